@@ -1,0 +1,1 @@
+"""The worker behind the `embedded` channel: one small local model, run in a process of its own."""
