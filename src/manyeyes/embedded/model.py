@@ -1,6 +1,5 @@
 """Load the first model that works, and generate with it."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,7 +40,7 @@ class Model:
             needs = f"the request needs {size + max_tokens} tokens with its answer"
             raise WorkerError("too_long", f"{needs}, and the embedded model takes {self.context}")
 
-    def generate(self, messages: Messages, max_tokens: int, schema: dict[str, Any] | None = None) -> Reply:
+    def generate(self, messages: Messages, max_tokens: int, pattern: str | None = None) -> Reply:
         from mistralrs import ChatCompletionRequest
 
         self.check_fits(messages, max_tokens)
@@ -52,8 +51,8 @@ class Model:
             temperature=0.0,
             stream=True,
             enable_thinking=False,
-            grammar=json.dumps(schema) if schema else None,
-            grammar_type="json_schema" if schema else None,
+            grammar=pattern,
+            grammar_type="regex" if pattern else None,
         )
         chunks: Any = self.runner.send_chat_completion_request(request)
         text, finish = "", None

@@ -1,6 +1,5 @@
 """Ask about each section, drop repeats, and write the review as Markdown."""
 
-import json
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -31,9 +30,8 @@ def review(model: Model, material: str, preset: str, question: str) -> Reply:
         model.check_fits(messages, max_tokens)
     findings, complete = [], True
     for section, messages, max_tokens in jobs:
-        reply = model.generate(messages, max_tokens, prompts.schema(section))
-        if reply.complete:
-            findings += [Finding(section.path, **item) for item in json.loads(reply.text, strict=False)["findings"]]
+        reply = model.generate(messages, max_tokens, prompts.pattern(section))
+        findings += [Finding(section.path, **item) for item in prompts.read(reply.text)]
         complete &= reply.complete
     return Reply(render(distinct(findings), complete), complete)
 

@@ -1,0 +1,128 @@
+"""The embedded worker, with a scripted model and no network."""
+
+import json
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from manyeyes.embedded import fetch, model, prompts, sections, worker
+from manyeyes.embedded.events import WorkerError
+
+CODE = "=== FILE: a.py ===\nimport os\n\n\ndef f(x):\n    return 1 / x\n\n\ndef g(p):\n    os.system(p)\n"
+NOTHING = model.Reply(prompts.NOTHING, True)
+
+
+class Scripted(model.Model):
+    def __init__(self, replies):
+        self.replies = list(replies)
+        self.runner = SimpleNamespace(tokenize_text=lambda text, *_: text.split())
+        self.context, self.input_tokens, self.output_tokens = model.CONTEXT_TOKENS, 0, 0
+
+    def generate(self, messages, max_tokens, pattern=None):
+        return self.replies.pop(0)
+
+
+def found(quote, problem, severity="low"):
+    finding = {"quote": quote, "problem": problem, "title": "A  title", "fix": "Mend it.", "severity": severity}
+    return model.Reply(prompts.write([finding]), True)
+
+
+@pytest.fixture
+def serve(monkeypatch):
+    def run(*replies, **request):
+        def locate(name, emit):
+            if name.startswith("gone/"):
+                raise WorkerError("network", "could not be fetched: 404")
+
+        monkeypatch.setattr(model, "locate", locate)
+        monkeypatch.setattr(model, "Model", lambda folder, emit: Scripted(replies))
+        monkeypatch.setattr(worker, "find_spec", lambda name: object())
+        events = []
+        defaults = {"models": ["org/small"], "task": "review", "preset": "code", "material": CODE, "marker": "DONE"}
+        worker.serve(json.dumps(defaults | request).encode(), events.append)
+        return {event["type"]: event for event in events}
+
+    return run
+
+
+def test_findings_are_rendered_worst_first_and_end_with_the_marker(serve):
+    events = serve(found("return 1 / x", "Zero crashes."), found("os.system(p)", "Runs anything.", "high"))
+    text = events["text"]["text"]
+    assert text.startswith("### [high] A title\nWhere: a.py\nQuote: os.system(p)\nWhy: Runs anything.\nFix: Mend it.")
+    assert "### [low]" in text
+    assert text.endswith("\nDONE\n")
+    assert "## UNASKED" in text
+    assert "end" in events
+
+
+def test_a_repeated_finding_appears_once(serve):
+    repeat = found("return 1 / x", "Zero crashes.")
+    assert serve(repeat, repeat)["text"]["text"].count("###") == 1
+
+
+def test_a_finding_copied_from_the_example_is_dropped(serve):
+    copied = found("return 1 / x", prompts.CODE_EXAMPLES[0][1][0]["problem"])
+    assert serve(copied, NOTHING)["text"]["text"].startswith("No findings.")
+
+
+def test_a_cut_off_review_keeps_its_findings_but_gets_no_marker(serve):
+    events = serve(found("return 1 / x", "Zero crashes."), model.Reply("Problem: It", False))
+    assert "Zero crashes." in events["text"]["text"]
+    assert "DONE" not in events["text"]["text"]
+    assert events["error"]["code"] == "truncated"
+
+
+def test_ask_gives_a_plain_answer(serve):
+    assert serve(model.Reply("Paris.", True), task="ask", question="Capital?")["text"]["text"] == "Paris.\n\nDONE\n"
+
+
+@pytest.mark.parametrize("words", [5_000, 50_000])
+def test_material_that_does_not_fit_is_refused(serve, words):
+    events = serve(material="=== FILE: a.md ===\n" + "word " * words)
+    assert events["error"]["code"] == "too_long"
+    assert "text" not in events
+
+
+def test_the_next_model_is_used_when_the_first_cannot_be_fetched(serve):
+    events = serve(NOTHING, NOTHING, models=["gone/first", "org/second"])
+    assert events["model"]["model"] == "org/second"
+    assert "gone/first could not be fetched" in events["note"]["text"]
+
+
+def test_every_failure_is_named_when_no_model_can_be_fetched(serve):
+    error = serve(models=["gone/first", "gone/second"])["error"]
+    assert error["code"] == "network"
+    assert "gone/first" in error["detail"]
+    assert "gone/second" in error["detail"]
+
+
+def test_code_is_split_by_function_and_prose_is_kept_whole():
+    parts = sections.split(CODE + "=== FILE: b.md ===\n# One\n\n# Two\n", "code")
+    assert [(part.path, prompts.quotable(part)) for part in parts] == [
+        ("a.py", ["import os", "def f(x):", "return 1 / x"]),
+        ("a.py", ["def g(p):", "os.system(p)"]),
+        ("b.md", ["# One", "# Two"]),
+    ]
+
+
+def test_a_half_downloaded_model_is_not_taken_for_a_whole_one(tmp_path):
+    for name in (*fetch.REQUIRED, "one.safetensors"):
+        (tmp_path / name).touch()
+    index = {"weight_map": {"a": "one.safetensors", "b": "two.safetensors"}}
+    (tmp_path / "model.safetensors.index.json").write_text(json.dumps(index))
+    assert not fetch.is_complete(tmp_path)
+    (tmp_path / "two.safetensors").touch()
+    assert fetch.locate(str(tmp_path), print) == tmp_path
+
+
+def test_a_download_that_would_fill_the_disk_is_refused(tmp_path):
+    with pytest.raises(WorkerError, match="GB is free"):
+        fetch.check_space(tmp_path, 10**18)
+
+
+def test_the_process_reports_a_bad_request_as_one_json_line():
+    done = subprocess.run([sys.executable, "-m", "manyeyes.embedded"], input=b"{", capture_output=True, check=False)
+    assert json.loads(done.stdout)["code"] == "vendor_error"
+    assert done.returncode == 1
