@@ -31,6 +31,8 @@ class Model:
         self.context = min(CONTEXT_TOKENS, self.runner.max_sequence_length() or CONTEXT_TOKENS)
         self.emit = emit
         self.input_tokens = self.output_tokens = 0
+        # A chat template that the engine cannot use fails here, while the next model can still be tried.
+        self.generate([{"role": "user", "content": "Hi"}], max_tokens=1)
 
     def check_fits(self, messages: Messages, max_tokens: int) -> None:
         size = TEMPLATE_HEADER_TOKENS + sum(
@@ -89,5 +91,7 @@ def load(name: str, emit: Emit) -> Model:
     emit({"type": "status", "text": "loading the model"})
     try:
         return Model(folder, emit)
-    except (ValueError, RuntimeError, OSError) as error:
+    except BaseException as error:  # A panic in the engine is not an Exception.
+        if isinstance(error, KeyboardInterrupt):
+            raise
         raise WorkerError("vendor_error", f"could not be loaded: {brief(error)}") from error

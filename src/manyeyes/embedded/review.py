@@ -42,7 +42,8 @@ def distinct(findings: list[Finding]) -> list[Finding]:
     kept: list[Finding] = []
     for finding in findings:
         repeated = any(
-            finding.path == other.path and (finding.quote == other.quote or finding.problem == other.problem)
+            finding.path == other.path
+            and (finding.quote == other.quote or (finding.title, finding.problem) == (other.title, other.problem))
             for other in kept
         )
         copied = any(SequenceMatcher(None, finding.problem, example).ratio() >= SAME_TEXT for example in examples)

@@ -1,0 +1,3 @@
+from manyeyes.cli.main import main
+
+main()

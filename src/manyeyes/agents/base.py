@@ -1,0 +1,93 @@
+"""What an adapter provides."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from manyeyes.core.channel import Channel
+from manyeyes.core.events import Event, Fault
+from manyeyes.core.faults import classify
+from manyeyes.core.lookup import Json, parse_json
+
+_REJECTED_FLAG = r"(?i)(unknown|unexpected|unrecognized|no such) (option|argument|flag|feature)|provided but not defined"
+
+
+@dataclass(frozen=True)
+class Job:
+    channel: Channel
+    system: str
+    user: str
+    cwd: Path  # new and empty
+    scratch: Path  # private, beside cwd: for files that the program needs and the model must not find
+    env: Mapping[str, str] = field(default_factory=dict)  # what the child inherits
+    fields: Mapping[str, str] = field(default_factory=dict)
+    version: str = ""
+
+
+@dataclass(frozen=True)
+class Launch:
+    args: Sequence[str]
+    stdin: str = ""
+    env: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[Path, str] = field(default_factory=dict)  # written before the start
+
+
+class Decoder:
+    """Reads JSON lines, and passes over banners between them."""
+
+    def line(self, line: str) -> Iterator[Event]:
+        if isinstance(data := parse_json(line), dict):
+            yield from self.decode(data)
+
+    def decode(self, data: Json) -> Iterator[Event]:
+        yield from ()
+
+    def stderr_line(self, line: str) -> Iterator[Event]:
+        yield from ()
+
+    def exited(self, exit_code: int | None, stderr: str) -> Iterator[Event]:
+        """The program has ended with neither a terminal event nor a fault."""
+        yield exit_fault(exit_code, stderr)
+
+
+def exit_fault(exit_code: int | None, stderr: str) -> Fault:
+    """Names a failure from the little that a program left on stderr."""
+    lines = [line.strip() for line in stderr.splitlines() if line.strip()]
+    if rejected := next((line for line in lines if re.search(_REJECTED_FLAG, line)), None):
+        return Fault("cli_changed", rejected)
+    detail = f"exit {exit_code}: {stderr.strip() or 'it ended without a result, and said nothing on stderr'}"
+    if exit_code in (126, 127):
+        return Fault("no_binary", detail)
+    return agent_fault(detail)
+
+
+def agent_fault(detail: str, status: int | None = None) -> Fault:
+    """A CLI has done its own retrying by the time that it gives up."""
+    return classify(detail, status=status)._replace(retryable=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adapter:
+    launch: Callable[[Job], Launch]
+    decoder: Callable[[], Decoder]
+    pass_env: tuple[str, ...] = ()  # beyond the common list; a trailing * matches a prefix
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agent(Adapter):
+    """A vendor's CLI."""
+
+    name: str
+    install: str
+    login: str
+    key_env: tuple[str, ...] = ()  # passed only to a channel whose billing is `paid`
+    help_args: tuple[str, ...] = ("--help",)
+    flags: Callable[[str], Sequence[str]]  # that the help of this version must list
+    login_args: tuple[str, ...] = ()
+    logged_out: str = ""  # a pattern in what login_args prints
+    still_sees: str = ""  # what cannot be kept from it
+
+
+def option(flag: str, value: object) -> list[str]:
+    return [flag, str(value)] if value else []

@@ -1,0 +1,100 @@
+"""Anthropic's Claude Code."""
+
+from collections.abc import Iterator
+
+from manyeyes.agents.base import Agent, Decoder, Job, Launch, agent_fault, option
+from manyeyes.core.events import End, Event, Fault, Note, Restart, Served, Text, Thinking, ToolCall, Usage
+from manyeyes.core.lookup import Json, at, count_at, number_at, objects_at, sum_at, text_at
+
+_CONFINED = ("--safe-mode", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence")
+_ENV = {
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or `@path` in a document sends that file, even with no tools
+    "CLAUDE_CODE_MAX_RETRIES": "1",
+}
+_ERROR_CODES = {"billing_error": "quota", "model_not_found": "unknown_model", "max_output_tokens": "truncated"}
+
+
+def launch(job: Job) -> Launch:
+    instructions = job.scratch / "system.md"
+    args = ["-p", "--output-format", "stream-json", "--verbose", *_CONFINED, "--permission-mode", "dontAsk"]
+    args += ["--tools", "", "--max-turns", str(job.channel.max_turns), "--system-prompt-file", str(instructions)]
+    args += [*option("--model", job.channel.model), *option("--effort", job.channel.effort)]
+    return Launch(args, stdin=job.user, env=_ENV, files={instructions: job.system})
+
+
+class ClaudeDecoder(Decoder):
+    """Joins the assistant's text itself: after a token limit, `result` holds only the last piece."""
+
+    def __init__(self) -> None:
+        self._said = False
+        self._used_tool = False
+        self._error = ""
+        self._resets_at: float | None = None
+
+    def decode(self, data: Json) -> Iterator[Event]:
+        kind = data.get("type")
+        if kind == "assistant" and data.get("is_api_error_message"):
+            self._error = text_at(data, "error")
+        elif kind == "assistant":
+            yield from self._message(data)
+        elif kind == "rate_limit_event" and text_at(data, "rate_limit_info", "status") == "rejected":
+            self._resets_at = number_at(data, "rate_limit_info", "resetsAt")
+        elif data.get("subtype") == "api_retry" and data.get("error_status") in (401, 403):
+            yield Fault("auth", f"HTTP {data['error_status']}: the login or key was rejected")
+        elif kind == "result":
+            yield from self._result(data)
+
+    def _message(self, data: Json) -> Iterator[Event]:
+        if (model := text_at(data, "message", "model")) != "<synthetic>":
+            yield Served(model)
+        for block in objects_at(data, "message", "content"):
+            if block.get("type") == "text":
+                if self._used_tool:
+                    yield Restart()
+                self._said, self._used_tool = True, False
+                yield Text(text_at(block, "text"))
+            elif block.get("type") == "tool_use":
+                self._used_tool = True
+                yield ToolCall(text_at(block, "name"))
+            else:
+                yield Thinking(len(text_at(block, "thinking")))
+
+    def _result(self, data: Json) -> Iterator[Event]:
+        usage = data.get("usage")
+        yield Usage(
+            sum_at(usage, "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"),
+            count_at(usage, "output_tokens"),
+            count_at(usage, "output_tokens_details", "thinking_tokens"),
+            number_at(data, "total_cost_usd"),
+        )
+        for denial in objects_at(data, "permission_denials"):
+            yield Note(f"denied tool: {text_at(denial, 'tool_name')}")
+        reason = text_at(data, "terminal_reason") or text_at(data, "subtype")
+        if "max_turns" in reason:
+            yield Fault("max_turns", text_at(data, "errors", 0) or "it reached its limit of turns")
+        elif data.get("is_error"):  # `subtype` says "success" even now
+            yield self._fault(data)
+        elif not self._said:
+            yield Text(text_at(data, "result"))
+        yield End(reason)
+
+    def _fault(self, data: Json) -> Fault:
+        message = text_at(data, "result") or text_at(data, "errors", 0) or text_at(data, "error", "message")
+        fault = agent_fault(message or "it failed with no message", count_at(data, "api_error_status"))
+        code = "refused" if at(data, "stop_reason") == "refusal" else _ERROR_CODES.get(self._error, fault.code)
+        return fault._replace(code="quota" if self._resets_at else code, resets_at=self._resets_at)
+
+
+AGENT = Agent(
+    name="claude",
+    install="npm install -g @anthropic-ai/claude-code",
+    login="claude auth login",
+    launch=launch,
+    decoder=ClaudeDecoder,
+    key_env=("ANTHROPIC_API_KEY",),
+    pass_env=("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_GIT_BASH_PATH"),
+    flags=lambda _: (*_CONFINED, "--output-format", "--permission-mode", "--tools"),
+    login_args=("auth", "status"),
+    logged_out=r'"loggedIn": ?false',
+)

@@ -1,0 +1,1 @@
+"""The registry, what this machine has, and the plan that follows from both."""

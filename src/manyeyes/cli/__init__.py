@@ -1,0 +1,1 @@
+"""Argument parsing. A command imports its body only when it runs."""

@@ -1,0 +1,1 @@
+"""Frozen types, the event vocabulary and the problem catalogue."""

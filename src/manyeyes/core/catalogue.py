@@ -1,0 +1,102 @@
+"""Cause and fix for every problem code. CHANNEL in a fix stands for the channel's name."""
+
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    cause: str
+    fix: str
+
+
+CATALOGUE = {
+    "no_key": Entry(
+        "The provider's API key is not set, or is still a placeholder.",
+        "Set the key; `manyeyes doctor` lists the variables.",
+    ),
+    "no_binary": Entry(
+        "The program is not installed, not on PATH, or cannot be started.",
+        "Install it, or give its path in the <AGENT>_BIN variable.",
+    ),
+    "no_channel": Entry(
+        "No selected channel has what it needs on this machine.",
+        "Set one API key or install one agent CLI; `manyeyes doctor` lists them.",
+    ),
+    "not_logged_in": Entry("The agent CLI has no login.", "Start the CLI once by itself and log in."),
+    "cli_changed": Entry(
+        "This version of the agent CLI lacks a flag that manyeyes needs.",
+        "Update the CLI and manyeyes; until then, use --skip CHANNEL.",
+    ),
+    "auth": Entry(
+        "The vendor rejected the key or login: it is wrong, expired, or lacks access.",
+        "Make a new key at the vendor, or log in again.",
+    ),
+    "quota": Entry(
+        "The account's credit, subscription or daily allowance is used up.",
+        "Add credit or wait for the reset; until then, use --skip CHANNEL.",
+    ),
+    "rate_limited": Entry(
+        "The vendor is limiting how often this account may call.",
+        "Wait a minute, then rerun with --only CHANNEL.",
+    ),
+    "unknown_model": Entry(
+        "The model was retired, is misspelled, or is not offered to this account.",
+        "Choose another with --set CHANNEL=MODEL.",
+    ),
+    "too_long": Entry(
+        "The prompt does not fit the model's context.",
+        "Split the document, or choose a model with a larger context.",
+    ),
+    "bad_request": Entry(
+        "The vendor rejected a parameter of the request.",
+        "Correct the channel's field that the message names, usually `effort` or `max_tokens`.",
+    ),
+    "vendor_error": Entry(
+        "The vendor or its program failed on its side.",
+        "Rerun later with --only CHANNEL; check the vendor's status page if it lasts.",
+    ),
+    "network": Entry(
+        "The server could not be reached, or the connection broke.",
+        "Check the connection, the proxy and the provider's base_url; start the server if it is local.",
+    ),
+    "timeout": Entry(
+        "The reviewer did not finish before its deadline.",
+        "Rerun with --only CHANNEL and a larger --timeout.",
+    ),
+    "truncated": Entry(
+        "The answer was cut off before its end marker.",
+        "Rerun that channel alone (--only CHANNEL), or split the document.",
+    ),
+    "overflow": Entry(
+        "The reviewer's output passed the size limit; it was probably looping.",
+        "Rerun with --only CHANNEL, or use another model.",
+    ),
+    "empty": Entry("The reviewer ended without an answer.", "Rerun with --only CHANNEL, or use another model."),
+    "refused": Entry(
+        "The model declined, was filtered, or said that it could not read the material.",
+        "Reword the request as verification rather than advice, or use --system legal-research.",
+    ),
+    "echo": Entry(
+        "The reviewer repeated the prompt instead of answering it.",
+        "Use a stronger model; for a command, check that it prints the answer and not its input.",
+    ),
+    "tool_denied": Entry(
+        "The agent reached for a tool, was denied, and dropped its turn.",
+        "Rerun with --only CHANNEL, adding to --question that all it needs is in the prompt.",
+    ),
+    "max_turns": Entry(
+        "The agent used up its turns before it answered.",
+        "Raise the `max_turns` field of CHANNEL.",
+    ),
+    "cancelled": Entry("The call was stopped before it finished.", "Rerun with --only CHANNEL if you want its review."),
+    "secret": Entry(
+        "The text that would be sent holds a secret, so nothing was sent.",
+        "Remove the secret, and rotate it if it is real.",
+    ),
+    "bad_input": Entry("An argument or an input cannot be used.", "Correct it; `manyeyes COMMAND --help` shows the usage."),
+    "bad_config": Entry("A configuration file has an error.", "Correct the field that the message names."),
+    "disk": Entry(
+        "A file could not be written: the disk is full, or the folder is not writable.",
+        "Free some space, or choose another folder with --out.",
+    ),
+    "crash": Entry("A bug in manyeyes.", "Report it, and attach diagnostics.json."),
+}

@@ -1,0 +1,78 @@
+"""The one vocabulary that every protocol and agent is decoded into."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+
+class Text(NamedTuple):
+    """A piece of the answer."""
+
+    text: str
+
+
+class Thinking(NamedTuple):
+    """Reasoning went by. Only its size is kept, so that it cannot be taken for the answer."""
+
+    chars: int
+
+
+class Restart(NamedTuple):
+    """The text so far was a preamble or an abandoned try."""
+
+
+class Usage(NamedTuple):
+    """Totals of the current request; None leaves a figure as it was. Output includes reasoning."""
+
+    input: int | None = None
+    output: int | None = None
+    reasoning: int | None = None
+    cost: float | None = None
+
+
+class Served(NamedTuple):
+    """The model that really answers."""
+
+    model: str
+
+
+class ToolCall(NamedTuple):
+    name: str
+
+
+class Note(NamedTuple):
+    """A warning for the record."""
+
+    text: str
+
+
+class Status(NamedTuple):
+    """What the reviewer is busy with before it answers; `done` is a share from 0 to 1."""
+
+    text: str
+    done: float | None = None
+
+
+class Fault(NamedTuple):
+    """A failure. It ends the call: nothing waits for a CLI's own retries after it."""
+
+    code: str
+    detail: str
+    retryable: bool = False
+    retry_after: float | None = None
+    resets_at: float | None = None
+    fix: str = ""
+
+
+class Pause(NamedTuple):
+    """The vendor paused the turn; sending `state` back continues it."""
+
+    state: Mapping[str, Any]
+
+
+class End(NamedTuple):
+    """The terminal signal, with the vendor's own word for why."""
+
+    reason: str
+
+
+Event = Text | Thinking | Restart | Usage | Served | ToolCall | Note | Status | Fault | Pause | End

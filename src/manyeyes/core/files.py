@@ -1,0 +1,27 @@
+"""Writes that a reader never sees half of."""
+
+import contextlib
+import os
+from pathlib import Path
+
+
+def write_whole(path: Path, content: str | bytes, *, private: bool = False) -> None:
+    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+    if private:
+        make_private_folder(path.parent)
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    mode = 0o600 if private else 0o666
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+        draft.replace(path)
+    except OSError:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+        raise
+
+
+def make_private_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)

@@ -1,0 +1,16 @@
+"""Where things live. Nothing here depends on the working directory."""
+
+import os
+from pathlib import Path
+
+
+def home() -> Path:
+    """The folder of settings, keys and all private state."""
+    return Path(os.environ.get("MANYEYES_HOME") or "~/.manyeyes").expanduser().absolute()
+
+
+def shipped(name: str) -> Path:
+    """A data file of ours: inside the package in a wheel, at the top of a checkout."""
+    package = Path(__file__).resolve().parents[1]
+    packed = package / "shipped"
+    return (packed if packed.is_dir() else package.parents[1]) / name

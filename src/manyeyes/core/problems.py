@@ -1,0 +1,70 @@
+"""A failure is a value with a code, and every code has a cause and a fix."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from enum import IntEnum
+
+from manyeyes.core.catalogue import CATALOGUE
+
+
+class Exit(IntEnum):
+    DONE = 0
+    FAILED = 1
+    USAGE = 2
+    REFUSED = 3
+    INCONCLUSIVE = 4
+    WAITING = 5
+    CRASH = 70
+    INTERRUPTED = 130
+
+
+@dataclass(frozen=True)
+class Problem:
+    code: str
+    detail: str
+    channel: str | None = None
+    fix: str = ""  # more exact than the catalogue's, where the fault's site knows better
+
+    @property
+    def likely_cause(self) -> str:
+        return CATALOGUE[self.code].cause
+
+    @property
+    def suggested_fix(self) -> str:
+        return self.fix or CATALOGUE[self.code].fix.replace("CHANNEL", self.channel or "CHANNEL")
+
+    def as_json(self) -> dict[str, str | None]:
+        return {
+            "code": self.code,
+            "channel": self.channel,
+            "detail": self.detail,
+            "likely_cause": self.likely_cause,
+            "suggested_fix": self.suggested_fix,
+        }
+
+
+class StopError(Exception):
+    """Ends a command for a reason that the user can act on."""
+
+    def __init__(self, exit_code: Exit, *problems: Problem) -> None:
+        super().__init__("; ".join(problem.detail for problem in problems))
+        self.exit_code = exit_code
+        self.problems = problems
+
+
+def bad_input(detail: str, fix: str = "") -> StopError:
+    return StopError(Exit.USAGE, Problem("bad_input", detail, fix=fix))
+
+
+def bad_config(detail: str, fix: str = "") -> StopError:
+    return StopError(Exit.USAGE, Problem("bad_config", detail, fix=fix))
+
+
+def nearest(word: object, valid: Iterable[str]) -> str:
+    """A sentence that points from a mistyped word to the valid ones."""
+    words = sorted(set(valid))
+    if close := get_close_matches(str(word).lower(), words, n=1):
+        return f"Did you mean '{close[0]}'?"
+    more = ", ..." if len(words) > 12 else ""
+    return f"Choose from: {', '.join(words[:12])}{more}."

@@ -1,0 +1,1 @@
+"""Any input, as text that knows its place."""

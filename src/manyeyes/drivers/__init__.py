@@ -1,0 +1,1 @@
+"""The only code that reaches the network or starts a process."""

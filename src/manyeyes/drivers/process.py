@@ -1,0 +1,96 @@
+"""Child processes. Whatever happens, the whole tree has ended when the caller leaves."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from manyeyes.drivers.tree import CHILD_MARK, ProcessTree
+
+STDOUT, STDERR = 1, 2
+DRAIN_SECONDS = 0.5  # after the exit, for a pipe that a grandchild still holds
+TERM_SECONDS = 0.5
+
+
+class Child(asyncio.SubprocessProtocol):
+    """Chunks of output as they come. Built on callbacks: asyncio's streams wait on inherited pipes."""
+
+    def __init__(self) -> None:
+        self.exited = asyncio.Event()
+        self.exit_code: int | None = None
+        self._chunks: asyncio.Queue[tuple[int, bytes] | None] = asyncio.Queue()
+
+    async def read(self) -> tuple[int, bytes] | None:
+        """The next stream number and chunk, or None once the child is done."""
+        return await self._chunks.get()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.SubprocessTransport, transport)
+
+    def pipe_data_received(self, fd: int, data: bytes) -> None:
+        self._chunks.put_nowait((fd, data))
+
+    def process_exited(self) -> None:
+        self.exit_code = self._transport.get_returncode()
+        self.exited.set()
+        asyncio.get_running_loop().call_later(DRAIN_SECONDS, self._chunks.put_nowait, None)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._chunks.put_nowait(None)
+
+
+@asynccontextmanager
+async def spawn(argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], stdin: bytes = b"") -> AsyncIterator[Child]:
+    """Raises OSError if the program cannot be started."""
+    mark = os.urandom(8).hex()
+    transport, child = await asyncio.get_running_loop().subprocess_exec(
+        Child, *argv, cwd=cwd, env={**env, CHILD_MARK: mark}, start_new_session=True
+    )
+    tree = ProcessTree(transport.get_pid(), mark)
+    try:
+        pipe = cast(asyncio.WriteTransport, transport.get_pipe_transport(0))
+        pipe.write(stdin)
+        pipe.close()
+        yield child
+    finally:
+        try:
+            if not child.exited.is_set():
+                tree.terminate()
+                await _exit_of(child)
+        finally:
+            tree.kill()
+            await _exit_of(child)
+            transport.close()
+
+
+async def _exit_of(child: Child) -> None:
+    try:
+        async with asyncio.timeout(TERM_SECONDS):
+            await child.exited.wait()
+    except TimeoutError:
+        return
+
+
+class Finished(NamedTuple):
+    exit_code: int | None  # None: it ran out of time
+    stdout: str
+    stderr: str
+
+
+async def run(
+    argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], seconds: float, keep_bytes: int = 1_000_000
+) -> Finished:
+    """Runs a program to its end, keeping the start of each stream."""
+    output = {STDOUT: bytearray(), STDERR: bytearray()}
+    exit_code = None
+    try:
+        async with asyncio.timeout(seconds), spawn(argv, cwd=cwd, env=env) as child:
+            while chunk := await child.read():
+                if len(output[chunk[0]]) < keep_bytes:
+                    output[chunk[0]] += chunk[1]
+            exit_code = child.exit_code
+    except TimeoutError:
+        pass
+    return Finished(exit_code, *(output[stream].decode("utf-8", "replace") for stream in (STDOUT, STDERR)))

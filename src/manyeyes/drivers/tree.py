@@ -1,0 +1,61 @@
+"""Ending a child and everything that it started."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+
+import psutil
+
+CHILD_MARK = "MANYEYES_CHILD"
+
+
+class ProcessTree:
+    """The child's process group, its descendants, and any daemon that still carries its mark."""
+
+    def __init__(self, pid: int, mark: str) -> None:
+        self._pid, self._mark = pid, mark
+        self._known: set[psutil.Process] = set()
+        self._keeper = _start_keeper(pid)
+
+    def terminate(self) -> None:
+        with contextlib.suppress(psutil.Error):
+            self._known.update(psutil.Process(self._pid).children(recursive=True))
+        self._signal_group(force=False)
+
+    def kill(self) -> None:
+        self._signal_group(force=True)
+        for process in self._known | self._marked():
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        if self._keeper:
+            self._keeper.communicate(b"done\n")
+
+    def _marked(self) -> set[psutil.Process]:
+        marked = set()
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error, OSError):
+                if process.environ().get(CHILD_MARK) == self._mark:
+                    marked.add(process)
+        return marked
+
+    def _signal_group(self, *, force: bool) -> None:
+        if sys.platform != "win32":
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._pid, signal.SIGKILL if force else signal.SIGTERM)
+
+
+def _start_keeper(group: int) -> subprocess.Popen[bytes] | None:
+    """A shell that ends the group if our end of its pipe closes unannounced, as after `kill -9`."""
+    try:
+        return subprocess.Popen(
+            ["/bin/sh", "-c", f"read word || kill -s KILL -- -{group}"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env={},
+            start_new_session=True,
+        )
+    except OSError:
+        return None

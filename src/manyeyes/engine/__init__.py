@@ -1,0 +1,1 @@
+"""One call to one channel, judged by its content, and many of them at once."""

@@ -1,0 +1,42 @@
+"""What a protocol module provides."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, NamedTuple, Protocol
+
+from manyeyes.core.channel import Channel, Provider
+from manyeyes.core.events import End, Event, Fault
+from manyeyes.core.lookup import Json
+
+
+class Ask(NamedTuple):
+    channel: Channel
+    provider: Provider
+    system: str
+    user: str
+    paused: tuple[Mapping[str, Any], ...] = ()
+
+
+class Decoder(Protocol):
+    def decode(self, data: Json) -> Iterator[Event]: ...
+
+
+class WireProtocol(Protocol):
+    def headers(self, key: str) -> dict[str, str]: ...
+
+    def request(self, ask: Ask) -> tuple[str, Json]:
+        """The path below the base URL, and the body."""
+
+    def decoder(self) -> Decoder: ...
+
+
+def bearer(key: str) -> dict[str, str]:
+    return {"authorization": f"Bearer {key}"} if key else {}
+
+
+def ending(reason: str, *, normal: Collection[str], refused: Collection[str] = ()) -> Iterator[Event]:
+    """Stop reasons are allow-listed: vendors keep adding them, and an unknown one is not a whole answer."""
+    if reason in refused:
+        yield Fault("refused", f"the vendor stopped the answer ({reason})")
+    elif reason not in normal:
+        yield Fault("truncated", f"the answer stopped early ({reason or 'no reason given'})")
+    yield End(reason)

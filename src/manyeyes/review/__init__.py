@@ -1,0 +1,1 @@
+"""One round, from material to report."""

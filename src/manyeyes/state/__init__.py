@@ -1,0 +1,1 @@
+"""Private memory between runs, in the home folder."""
