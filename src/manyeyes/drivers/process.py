@@ -80,13 +80,19 @@ class Finished(NamedTuple):
 
 
 async def run(
-    argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], seconds: float, keep_bytes: int = 1_000_000
+    argv: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    seconds: float,
+    stdin: bytes = b"",
+    keep_bytes: int = 1_000_000,
 ) -> Finished:
     """Runs a program to its end, keeping the start of each stream."""
     output = {STDOUT: bytearray(), STDERR: bytearray()}
     exit_code = None
     try:
-        async with asyncio.timeout(seconds), spawn(argv, cwd=cwd, env=env) as child:
+        async with asyncio.timeout(seconds), spawn(argv, cwd=cwd, env=env, stdin=stdin) as child:
             while chunk := await child.read():
                 if len(output[chunk[0]]) < keep_bytes:
                     output[chunk[0]] += chunk[1]
