@@ -1,4 +1,4 @@
-"""The outline of an answer, which both the verdict and the parser need: marker, headings, UNASKED."""
+"""The landmarks of an answer, which both the verdict and the parser need: marker, headings, UNASKED."""
 
 import re
 
@@ -7,39 +7,60 @@ SEVERITIES = ("critical", "high", "medium", "low")
 SEVERITY_WORDS = {
     **{severity: severity for severity in SEVERITIES},
     **dict.fromkeys(("blocker", "p0"), "critical"),
-    **dict.fromkeys(("major", "severe", "p1"), "high"),
+    **dict.fromkeys(("crítico", "crítica", "critique", "kritisch", "критично", "严重"), "critical"),
+    **dict.fromkeys(("major", "severe", "important", "p1"), "high"),
+    **dict.fromkeys(("alto", "alta", "élevé", "élevée", "haute", "hoch", "высокая", "высокий", "高"), "high"),
     **dict.fromkeys(("moderate", "med", "warning", "p2"), "medium"),
-    **dict.fromkeys(("minor", "nit", "info", "trivial", "p3"), "low"),
+    **dict.fromkeys(("medio", "media", "médio", "média", "moyen", "moyenne", "mittel", "средняя", "中"), "medium"),
+    **dict.fromkeys(("minor", "nit", "info", "trivial", "suggestion", "p3"), "low"),
+    **dict.fromkeys(("bajo", "baja", "baixa", "bassa", "faible", "niedrig", "низкая", "низкий", "低"), "low"),
 }
 
 _WORD = "|".join(SEVERITY_WORDS)
-_NUMBER = r"(?:(?:finding|issue) ?)?#?\d{1,3}[.):]? {0,3}"
-_LABEL = rf"(?:severity: ?)?[*_]{{0,2}}(?P<severity>{_WORD})(?: severity)?[*_]{{0,2}}"
+_NUMBER = r"(?:(?:finding|issue) ?)?#?\d{1,5}[.):]? {0,3}(?:[-–—] )?"
+_BOLD = r"[*_`]{0,2}"
+_ICON = r"(?:[^\w\s\[>#+/\"'-]{1,2} ?)?"
+_LABEL = rf"(?:severity: ?)?{_BOLD}(?P<severity>{_WORD})(?: severity)?{_BOLD}"
 _HEADINGS = tuple(
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf" {{0,4}}(?:#{{1,6}} {{0,3}}|[-*•] )?[*_]{{0,2}}(?:{_NUMBER})?(?:[^\w\s\[>]{{1,2}} ?)?[\[【]{_LABEL}[\]】](?!\()(?P<title>.*)",
-        rf" {{0,3}}#{{1,6}} [*_]{{0,2}}(?:{_NUMBER})?\(?{_LABEL}(?:\)|:| [-–—] )(?P<title>.*\w.*)",
-        rf" {{0,3}}#{{1,6}} (?:{_NUMBER})?(?P<title>.{{1,300}}?) [*_]{{0,2}}[\[(]{_LABEL}[\])][*_]{{0,2}}$",
+        rf" {{0,4}}(?:#{{1,6}} {{0,3}}|[-*•] )?{_BOLD}(?:{_NUMBER})?{_ICON}[\[【] ?{_LABEL} ?[\]】](?!\()(?P<title>.*)",
+        rf" {{0,3}}#{{1,6}} {_BOLD}(?:{_NUMBER})?{_ICON}\(?{_LABEL}(?:\)|[:：]| [-–—|] )(?P<title>.*)",
+        rf" {{0,3}}(?:[-*•] |{_NUMBER})?\*\*(?:{_NUMBER})?\(?{_LABEL}(?:\)|[:：]| [-–—|] )(?P<title>.*)",
+        rf" {{0,3}}(?:#{{1,6}} |(?:{_NUMBER})?\*\*)(?:{_NUMBER})?(?P<title>.{{1,300}}?) {_BOLD}[\[(]{_LABEL}[\])]{_BOLD}$",
     )
 )
-UNASKED = re.compile(r"^ {0,3}(?:#{1,6} {0,3}[*_]{0,2}unasked\b.*|[*_]{0,2}unasked[*_:]{0,3} *)$", re.IGNORECASE | re.MULTILINE)
+_TALLY = re.compile(r"[\W\d]*(?:(?:none(?: found)?|n/a|(?:no )?(?:findings?|issues?)(?: found)?)\W*)?", re.IGNORECASE)
+UNASKED = re.compile(
+    r" {0,3}(?:#{1,6} {0,3}[*_]{0,2}unasked\b[^:]{0,40}|[*_]{0,2}unasked[*_]{0,2})(?::[*_]{0,2}(?P<rest>.*)|$)",
+    re.IGNORECASE,
+)
 _DECORATION = " \t\r*_`~#>.!\"'[]<"
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 
 
 def finding_heading(line: str) -> tuple[str, str] | None:
     """Severity and title, if the line opens a finding."""
+    line = line.rstrip()
     for pattern in _HEADINGS:
-        if found := pattern.match(line.rstrip()):
-            title = found["title"].strip().lstrip("*:–— ").removeprefix("- ").removesuffix("**").strip()
-            return SEVERITY_WORDS[found["severity"].casefold()], title
+        if found := pattern.match(line):
+            if pattern is not _HEADINGS[0] and _TALLY.fullmatch(found["title"][:40]):  # "**High:** none"
+                return None
+            return SEVERITY_WORDS.get(found["severity"].casefold(), "medium"), plain_title(found["title"])
     return None
+
+
+def plain_title(title: str) -> str:
+    title = re.sub(r"^[*_`]{0,2}(?:[:\s–—]|- )+", "", title).strip()
+    if title.endswith("**") and "**" not in title[2:-2]:
+        return title.removeprefix("**").removesuffix("**").strip()
+    return title
 
 
 def split_marker(text: str, marker: str) -> tuple[str, bool]:
     """The text without its end marker, and whether the marker was its last line."""
     head, _, last = text.rstrip().rstrip("`~").rstrip().rpartition("\n")
-    if last.strip(_DECORATION).casefold() != marker.strip(_DECORATION).casefold():
+    if _COLOUR.sub("", last).strip(_DECORATION).casefold() != marker.strip(_DECORATION).casefold():
         return text, False
     fences = re.findall(r"(?m)^ {0,3}```", head)
     if len(fences) % 2:  # the fence that was opened around the marker
@@ -51,4 +72,5 @@ def without_thinking(text: str) -> str:
     """Drops the reasoning block that some servers leave in the text. An unclosed one means no answer."""
     if opening := re.match(r"\s*<(think|thinking|thought|reasoning)>", text):
         return text.partition(f"</{opening[1]}>")[2].lstrip()
-    return text
+    thought, closing, answer = text.partition("\n</think>\n")  # the chat template opened it
+    return answer.lstrip() if closing and "```" not in thought and "Quote:" not in thought else text

@@ -1,0 +1,57 @@
+"""Whether prose says that nothing was found, and no more. In doubt, it does not."""
+
+import re
+
+from manyeyes.core.all_clear import NOTHING_FOUND, clauses
+
+LONGEST = 20_000
+_CONTRAST = re.compile(
+    r"\b(?:but|however|except|although|though|apart from|aside from|other than|besides|otherwise|unless|beyond"
+    r"|pero|salvo|excepto|sin embargo|mais|sauf|cependant|aber|jedoch|ausser|mas|porém|ma|però|tranne|maar|но|однако|кроме)\b"
+    r"|但|不过|除了|ただし|しかし|以外|ですが|せんが|하지만|지만"
+)
+_TROUBLE = re.compile(
+    r"\b(?:bugs?|issues?|problems?|flaws?|defects?|wrong\w*|incorrect\w*|broken|breaks?|crash\w*|leak\w*|fails?|missing"
+    r"|off.by.one|race|overflow\w*|injection|vulnerab\w+|unsafe|insecure|unchecked|unhandled|undefined|deadlock\w*"
+    r"|contradict\w*|inconsisten\w+|ambiguous|unclear|typo|lacks?|loses?|drops|skips|ignores|forgets|should|must"
+    r"|needs? to|consider|never (?:closed|released|checked|called)|(?:is|are|does)(?: not|n't)|critical|only (?:read|reviewed)"
+    r"|problemas?|problèmes?|fehler|fehlt|falta|manque|erreurs?|ошибк\w+|проблем\w*)\b|问题|错误|問題"
+)
+_DENIED = re.compile(
+    r"\b(?:no|nor|without|free of|prevents?|avoids?|against|(?:checked|looked|reviewed)\b.{0,80} for)\b"
+)
+_REASSURING = re.compile(
+    r"\b(?:i|no|correct\w*|proper\w*|safe\w*|sound|fine|good|well|clean\w*|clear\w*|consistent\w*|solid|ready|simple"
+    r"|straightforward|expected|intended|appropriate\w*|reviewed|checked|handle[sd]|validate[sd]|thanks?|let me know"
+    r"|tokens?|bien|korrekt|corret\w+|коррект\w+)\b|正确|正し"
+)
+_SENTENCE_END = re.compile(r"[.!?](?!\w)|[\n。！？]")
+_OUR_PHRASE = re.compile(r"^[^\w\n]{0,9}no findings(?:[.*_`]|$)", re.IGNORECASE | re.MULTILINE)
+
+
+def says_clean(prose: str) -> bool:
+    if len(prose) > LONGEST:
+        return False
+    exact, said = bool(_OUR_PHRASE.search(prose)), False
+    for sentence in _SENTENCE_END.split(prose):
+        if describes_problem(sentence):
+            return False
+        parts = clauses(sentence)
+        if any(map(NOTHING_FOUND.search, parts)):
+            said = True
+        elif said and parts and not exact and not any(map(_REASSURING.search, parts)):
+            return False  # after a loose all-clear, a remark that we cannot place may be a finding
+    return said
+
+
+def describes_problem(sentence: str) -> bool:
+    denied = False  # "no leaks, races or crashes" is one denial
+    for clause in clauses(sentence):
+        if _CONTRAST.search(clause):
+            return True
+        if clear := NOTHING_FOUND.search(clause):
+            clause = clause[: clear.start()] + " " + "".join(clause[clear.end() :].partition(":")[1:])
+        denied = bool(_DENIED.search(clause)) or (denied and len(clause.split()) <= 4)
+        if not denied and _TROUBLE.search(clause):
+            return True
+    return False

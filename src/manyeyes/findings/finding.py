@@ -1,0 +1,25 @@
+"""What one reviewer wrote, taken apart."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Finding:
+    channel: str
+    index: int
+    severity: str
+    title: str
+    where: str = ""
+    quote: str = ""
+    why: str = ""
+    fix: str = ""
+    text: str = ""  # the whole block, as written
+
+
+@dataclass(frozen=True)
+class Answer:
+    channel: str
+    findings: tuple[Finding, ...] = ()
+    unasked: str = ""
+    prose: str = ""  # what has substance and stands outside any finding
+    clean: bool = False

@@ -1,0 +1,102 @@
+"""Takes an answer apart, however loosely it keeps to the format."""
+
+import re
+from textwrap import dedent
+
+from manyeyes.core.all_clear import NOTHING_FOUND, clauses
+from manyeyes.core.answer import MARKER, split_marker, without_thinking
+from manyeyes.core.outline import Block, fields, is_fence, outline
+from manyeyes.engine.refusal import is_refusal
+from manyeyes.findings.clean import describes_problem, says_clean
+from manyeyes.findings.finding import Answer, Finding
+from manyeyes.findings.from_json import from_json
+
+REMARK_CHARS = 70  # a shorter line that names no problem is a banner or a greeting
+_NOTHING = re.compile(
+    r"(?:(?:nothing|none)(?: (?:else|further|more|to add|to report|of note))?|n/a|nada|rien|nichts|niente|ничего|无|なし)?"
+)
+_NO_QUOTE = re.compile(r"[(\[]?(?:n/a|none|missing|not applicable|[-–—])[)\]]?\.?", re.IGNORECASE)
+_WRAPPERS = (("```", "```"), ("``", "``"), ("`", "`"), ('"', '"'), ("“", "”"), ("„", "“"), ("«", "»"), ("「", "」"))
+_SENTENCE_ENDS = tuple('.!?。！？`)"”')
+
+
+def parse_answer(text: str, channel: str, *, cut_off: bool = False) -> Answer:
+    text, ended = split_marker(without_thinking(text.removeprefix("\ufeff").replace("\r\n", "\n")), MARKER)
+    cut_off = cut_off and not ended
+    head, _, last = text.rpartition("\n")
+    if cut_off and len(last) > 1 and (MARKER.startswith(last) or "## UNASKED".startswith(last)):
+        text = head + "\n"
+    blocks = outline(text)
+    written = [block for block in blocks if block.kind == "finding"]
+    findings = [_finding(block, channel, index) for index, block in enumerate(written)]
+    unasked = "\n\n".join(block.text for block in blocks if block.kind == "unasked")
+    prose = "\n\n".join(block.text for block in blocks if block.kind == "prose")
+    if cut_off and written and blocks[-1] is written[-1] and _is_partial(findings, text.endswith("\n")):
+        findings.pop()
+    if not written and (found := from_json(prose, channel)):
+        findings, unasked, prose = found.findings, unasked or found.unasked, found.prose
+    clean = not (written or findings or cut_off) and says_clean(prose) and not is_refusal(blocks)
+    return Answer(
+        channel,
+        tuple(findings),
+        unasked="" if _NOTHING.fullmatch(unasked.casefold().strip(" \n\"'`*_-.。()")) else unasked.strip(),
+        prose=_remarks(prose) if findings or clean else prose.strip(),
+        clean=clean,
+    )
+
+
+def _finding(block: Block, channel: str, index: int) -> Finding:
+    parts = fields(block)
+    why = (parts.get("why") or parts[""]).strip()
+    return Finding(
+        channel,
+        index,
+        block.severity,
+        title=block.title or why.partition("\n")[0],
+        where=parts.get("where", "").replace("`", "").strip(),
+        quote=_bare_quote(parts.get("quote", "")),
+        why=why,
+        fix=parts.get("fix", "").strip(),
+        text=block.text,
+    )
+
+
+def _bare_quote(quote: str) -> str:
+    lines = quote.split("\n")
+    if is_fence(lines[0]):
+        mark = lines[0].strip()[:3]
+        end = max((at for at, line in enumerate(lines) if at and line.strip().startswith(mark)), default=len(lines))
+        return dedent("\n".join(lines[1:end])).strip("\n")
+    if all(line.lstrip().startswith("> ") for line in lines):
+        lines = [line.lstrip()[2:] for line in lines]
+    quote = dedent("\n".join(lines)).strip()
+    for opening, closing in _WRAPPERS:
+        inner = quote[len(opening) : -len(closing)]
+        if inner and quote == opening + inner + closing and closing not in inner:
+            return inner.strip()
+    return "" if _NO_QUOTE.fullmatch(quote) else quote
+
+
+def _is_partial(findings: list[Finding], line_ended: bool) -> bool:
+    """Whether the last finding evidently stops short, going by the habits of the one before."""
+    last, before = findings[-1], findings[-2] if len(findings) > 1 else None
+    if not (last.why or last.fix) and (not before or before.why or before.fix):
+        return bool(before) or not line_ended or "\n" in last.text
+    if sum(map(is_fence, last.fix.split("\n"))) % 2 or (before and before.fix and not last.fix):
+        return True
+    punctuates = not before or before.text.endswith(_SENTENCE_ENDS)
+    return punctuates and not line_ended and not last.text.endswith(_SENTENCE_ENDS)
+
+
+def _remarks(prose: str) -> str:
+    """Prose without banners, greetings, bare headings and the all-clear itself."""
+    paragraphs = (paragraph.strip() for paragraph in prose.split("\n\n"))
+    return "\n\n".join(paragraph for paragraph in paragraphs if any(map(_has_substance, paragraph.split("\n"))))
+
+
+def _has_substance(line: str) -> bool:
+    if len(line) >= REMARK_CHARS:
+        return True
+    if line.startswith("#") or line.rstrip("* ").endswith(":") or all(map(NOTHING_FOUND.search, clauses(line))):
+        return False
+    return describes_problem(line)
