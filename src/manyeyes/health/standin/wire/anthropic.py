@@ -23,7 +23,7 @@ class Messages(Wire):
 
     def events(self, reply: Reply, model: str) -> tuple[list[Json], list[Json]]:
         message = self.whole(reply, model)
-        started = message | {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 1}}
+        started: Json = message | {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 1}}
         opening: list[Json] = [{"type": "message_start", "message": started}]
         closing: list[Json] = []
         for index, block in enumerate(message["content"]):

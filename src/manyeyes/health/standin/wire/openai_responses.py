@@ -25,7 +25,7 @@ class Responses(Wire):
 
     def events(self, reply: Reply, model: str) -> tuple[list[Json], list[Json]]:
         response = self.whole(reply, model)
-        started = response | {"status": "in_progress", "incomplete_details": None, "output": [], "usage": None}
+        started: Json = response | {"status": "in_progress", "incomplete_details": None, "output": [], "usage": None}
         opening = [_event("created", response=started)]
         closing: list[Json] = []
         for index, item in enumerate(response["output"]):
