@@ -3,15 +3,18 @@
 import re
 
 # Only words that narrow nothing: "no critical issues" and "no other issues" leave room for some.
-_ANY = r"(?:(?:any|real|actual|actionable|obvious|apparent|concrete|genuine|reportable|notable|significant|material) ){0,2}"
+_ANY = r"(?:(?:any|real|actual|actionable|obvious|apparent|concrete|genuine|reportable|notable|significant) ){0,2}"
 _FAULTS = r"(?:finding|issue|problem|bug|defect|error|concern|flaw|fault|vulnerabilit(?:y|ie))s?\b"
 _FIND = r"(?:find|found|see|seen|spot|spotted|identify|identified|detect|detected|notice|noticed)"
-_WORDINGS = (
+_ENGLISH = (
     rf"\b(?:no|zero|0) {_ANY}{_FAULTS}",
     rf"(?:not|n't|unable to|not able to|n't able to) {_FIND} (?:an? )?{_ANY}(?:{_FAULTS}|anything (?:wrong|to |worth))",
     rf"^{_FAULTS}(?: found)?: ?(?:none|0)$|^(?:none|nothing)(?: found)?$",
-    r"\bnothing (?:to (?:report|flag|fix|raise)|wrong|of concern|worth (?:report|flagg)ing|(?:was )?found)|found nothing",
+    r"\bnothing (?:to (?:report|flag|fix|raise)|wrong|of concern|worth (?:report|flagg)ing"
+    r"|(?:was )?found)|found nothing",
     r"\blgtm\b|\blooks? (?:good|fine|correct|clean)(?: to me)?$|^all (?:good|clear)$",
+)
+_ABROAD = (
     r"\b(?:sin|no (?:se )?(?:hay|encontr\w+|detect\w+|veo|(?:he|han?) encontrado|(?:pude|puedo) encontrar))"
     r" (?:ningún |ninguna )?(?:hallazgo|problema|error)|\bningún (?:hallazgo|problema|error)",
     r"\b(?:aucune?|pas (?:trouvé )?de) (?:problème|constat|anomalie|erreur|défaut|remarque)|rien à signaler",
@@ -25,10 +28,30 @@ _WORDINGS = (
     r"(?:問題|指摘)(?:点|事項)?[はが]?(?:特に)?(?:ありません|見つかりません|見当たりません|なし)",
     r"문제(?:점)?[가를는이을]? ?(?:없|발견되지 않|(?:찾|발견하)지 못)",
 )
-NOTHING_FOUND = re.compile("|".join(_WORDINGS))
+NOTHING_FOUND = re.compile("|".join(_ENGLISH + _ABROAD))
+_WHOLE = (
+    r"(?:(?:the|this|these|your|provided|submitted|supplied|reviewed|given|attached) ){0,3}"
+    r"(?:code|changes?|diff|patch|files?|document|material|text|contract|agreement|design|plan|implementation|review"
+    r"|pr|pull request|commit|it|this|everything|\S+\.\w+)(?: (?:provided|reviewed|shown|under review))?"
+)
+_ALL_CLEAR = re.compile(
+    rf"\W*(?:\w+: )?(?:(?:overall|i|we|i've|there|there's|is|are|was|were|am|have|has|contains|found|see|identified"
+    rf"|can|could|did|do|ca|{_WHOLE}) ?){{0,4}}(?:{'|'.join(_ENGLISH)})(?: or (?:\w+ )?{_FAULTS})?"
+    r"(?: (?:was|were|have been|found|identified|detected|noted|spotted|to report|to flag|report|flag"
+    r"|here|at all)){0,3}"
+    rf"(?: (?:in|with|for|during|from) {_WHOLE})?\W*"
+)
+_ALL_CLEAR_ABROAD = re.compile("|".join(_ABROAD))
 _CLAUSE_END = re.compile(r"[.!?;,](?!\w)|[\n。！？；，、—–]| - | (?:and|so|because|since|y|et|und|и) ")
 
 
 def clauses(text: str) -> list[str]:
     plain = re.sub(r"[*_`#]", "", text.casefold().replace("’", "'"))
     return [clause for part in _CLAUSE_END.split(plain) if (clause := " ".join(part.split()).strip("->•()[] "))]
+
+
+def is_all_clear(clause: str) -> bool:
+    """Whether the clause says it of the whole material: "no errors are logged" and "the rest looks good" do not."""
+    if len(clause) > 150:
+        return False
+    return bool(_ALL_CLEAR.fullmatch(clause) or (len(clause.split()) <= 9 and _ALL_CLEAR_ABROAD.search(clause)))

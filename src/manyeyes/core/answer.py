@@ -27,7 +27,8 @@ _HEADINGS = tuple(
         rf" {{0,4}}(?:#{{1,6}} {{0,3}}|[-*•] )?{_BOLD}(?:{_NUMBER})?{_ICON}[\[【] ?{_LABEL} ?[\]】](?!\()(?P<title>.*)",
         rf" {{0,3}}#{{1,6}} {_BOLD}(?:{_NUMBER})?{_ICON}\(?{_LABEL}(?:\)|[:：]| [-–—|] )(?P<title>.*)",
         rf" {{0,3}}(?:[-*•] |{_NUMBER})?\*\*(?:{_NUMBER})?\(?{_LABEL}(?:\)|[:：]| [-–—|] )(?P<title>.*)",
-        rf" {{0,3}}(?:#{{1,6}} |(?:{_NUMBER})?\*\*)(?:{_NUMBER})?(?P<title>.{{1,300}}?) {_BOLD}[\[(]{_LABEL}[\])]{_BOLD}$",
+        rf" {{0,3}}(?:#{{1,6}} |(?:{_NUMBER})?\*\*)(?:{_NUMBER})?(?P<title>.{{1,300}}?) "
+        rf"{_BOLD}[\[(]{_LABEL}[\])]{_BOLD}$",
     )
 )
 _TALLY = re.compile(r"[\W\d]*(?:(?:none(?: found)?|n/a|(?:no )?(?:findings?|issues?)(?: found)?)\W*)?", re.IGNORECASE)

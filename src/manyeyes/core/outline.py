@@ -8,8 +8,10 @@ from typing import Literal
 from manyeyes.core.answer import SEVERITY_WORDS, UNASKED, finding_heading, plain_title
 
 _LABELS = {
-    "where": "where|location|file|path|dónde|ubicación|où|emplacement|wo|ort|stelle|onde|local|dove|где|место|位置|場所|위치",
-    "quote": "quote|quotation|evidence|excerpt|snippet|code|cita|citation|zitat|citação|citazione|цитата|引用|引文|인용",
+    "where": "where|location|file|path|dónde|ubicación|où|emplacement|wo|ort|stelle|onde|local|dove|где"
+    "|место|位置|場所|위치",
+    "quote": "quote|quotation|evidence|excerpt|snippet|code|cita|citation|zitat|citação|citazione|цитата"
+    "|引用|引文|인용",
     "why": "why|why it matters|problem|issue|reason|impact|description|explanation|por qué|porqué|motivo|pourquoi|warum"
     "|begründung|grund|por que|por quê|perché|почему|причина|原因|为什么|理由|이유",
     "fix": "fix|suggested fix|suggestion|recommendation|solution|remediation|solución|corrección|correction|correctif"

@@ -24,7 +24,10 @@ def after_prompt(text: str, prompt: str) -> str | None:
     blocks = outline(copy)
     if any(_own_findings(blocks, prompt)):
         return None
-    return rest if not copy.strip() or copy + closing in prompt or copied_share(blocks, prompt) > 0.5 else None
+    if copy.endswith(prompt.rstrip().removesuffix(closing)):
+        return rest
+    ends_line = not rest.partition("\n")[0].strip()
+    return rest if ends_line and (not copy.strip() or copied_share(blocks, prompt) > 0.5) else None
 
 
 def copied_share(blocks: list[Block], prompt: str) -> float:

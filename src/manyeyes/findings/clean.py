@@ -1,27 +1,31 @@
 """Whether prose says that nothing was found, and no more. In doubt, it does not."""
 
 import re
+from itertools import dropwhile
 
-from manyeyes.core.all_clear import NOTHING_FOUND, clauses
+from manyeyes.core.all_clear import NOTHING_FOUND, clauses, is_all_clear
 
 LONGEST = 20_000
 _CONTRAST = re.compile(
     r"\b(?:but|however|except|although|though|apart from|aside from|other than|besides|otherwise|unless|beyond"
-    r"|pero|salvo|excepto|sin embargo|mais|sauf|cependant|aber|jedoch|ausser|mas|porém|ma|però|tranne|maar|но|однако|кроме)\b"
+    r"|pero|salvo|excepto|sin embargo|mais|sauf|cependant|aber|jedoch|ausser|mas|porém|ma|però|tranne"
+    r"|maar|но|однако|кроме)\b"
     r"|但|不过|除了|ただし|しかし|以外|ですが|せんが|하지만|지만"
 )
 _TROUBLE = re.compile(
     r"\b(?:bugs?|issues?|problems?|flaws?|defects?|wrong\w*|incorrect\w*|broken|breaks?|crash\w*|leak\w*|fails?|missing"
     r"|off.by.one|race|overflow\w*|injection|vulnerab\w+|unsafe|insecure|unchecked|unhandled|undefined|deadlock\w*"
     r"|contradict\w*|inconsisten\w+|ambiguous|unclear|typo|lacks?|loses?|drops|skips|ignores|forgets|should|must"
-    r"|needs? to|consider|never (?:closed|released|checked|called)|(?:is|are|does)(?: not|n't)|critical|only (?:read|reviewed)"
+    r"|needs? to|consider|never (?:closed|released|checked|called)|(?:is|are|does)(?: not|n't)|critical"
+    r"|only (?:read|reviewed)"
     r"|problemas?|problèmes?|fehler|fehlt|falta|manque|erreurs?|ошибк\w+|проблем\w*)\b|问题|错误|問題"
 )
 _DENIED = re.compile(
     r"\b(?:no|nor|without|free of|prevents?|avoids?|against|(?:checked|looked|reviewed)\b.{0,80} for)\b"
 )
 _REASSURING = re.compile(
-    r"\b(?:i|no|correct\w*|proper\w*|safe\w*|sound|fine|good|well|clean\w*|clear\w*|consistent\w*|solid|ready|simple"
+    r"\b(?:i|no|none|0|correct\w*|proper\w*|safe\w*|sound|fine|good|well|clean\w*|clear\w*|consistent\w*"
+    r"|solid|ready|simple"
     r"|straightforward|expected|intended|appropriate\w*|reviewed|checked|handle[sd]|validate[sd]|thanks?|let me know"
     r"|tokens?|bien|korrekt|corret\w+|коррект\w+)\b|正确|正し"
 )
@@ -37,9 +41,11 @@ def says_clean(prose: str) -> bool:
         if describes_problem(sentence):
             return False
         parts = clauses(sentence)
-        if any(map(NOTHING_FOUND.search, parts)):
+        if any(map(is_all_clear, parts)):
             said = True
-        elif said and parts and not exact and not any(map(_REASSURING.search, parts)):
+            parts = list(dropwhile(lambda part: not is_all_clear(part), parts))
+        parts = [part for part in parts if not is_all_clear(part)]
+        if said and parts and not exact and not any(map(_REASSURING.search, parts)):
             return False  # after a loose all-clear, a remark that we cannot place may be a finding
     return said
 

@@ -13,7 +13,8 @@ from manyeyes.findings.from_json import from_json
 
 REMARK_CHARS = 70  # a shorter line that names no problem is a banner or a greeting
 _NOTHING = re.compile(
-    r"(?:(?:nothing|none)(?: (?:else|further|more|to add|to report|of note))?|n/a|nada|rien|nichts|niente|ничего|无|なし)?"
+    r"(?:(?:nothing|none)(?: (?:else|further|more|to add|to report|of note))?|n/a"
+    r"|nada|rien|nichts|niente|ничего|无|なし)?"
 )
 _NO_QUOTE = re.compile(r"[(\[]?(?:n/a|none|missing|not applicable|[-–—])[)\]]?\.?", re.IGNORECASE)
 _WRAPPERS = (("```", "```"), ("``", "``"), ("`", "`"), ('"', '"'), ("“", "”"), ("„", "“"), ("«", "»"), ("「", "」"))
