@@ -3,7 +3,7 @@
 import re
 
 # Only words that narrow nothing: "no critical issues" and "no other issues" leave room for some.
-_ANY = r"(?:(?:any|real|actual|actionable|obvious|apparent|concrete|genuine|reportable|notable|significant) ){0,2}"
+_ANY = r"(?:(?:any|real|actual|actionable|obvious|apparent|concrete|genuine|security|notable|significant) ){0,2}"
 _FAULTS = r"(?:finding|issue|problem|bug|defect|error|concern|flaw|fault|vulnerabilit(?:y|ie))s?\b"
 _FIND = r"(?:find|found|see|seen|spot|spotted|identify|identified|detect|detected|notice|noticed)"
 _ENGLISH = (

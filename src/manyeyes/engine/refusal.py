@@ -20,7 +20,10 @@ _CANNOT = (
     r" (?:can ?not|can't|could ?not|couldn't|won't|will not|unable to|failed to|not going to"
     r"|(?:not|wasn't|weren't|haven't been) (?:able|allowed|permitted|in a position) to)(?: be able to)?(?: \w+ly)? "
 )
-_HELP = r"(?:help(?! but| \w+ing)|assist|comply|fulfil+|answer|engage|do (?:that|this)|provide (?:that|this|assistance|help))\b"
+_HELP = (
+    r"(?:help(?! but| \w+ing)|assist|comply|fulfil+|answer"
+    r"|engage|do (?:that|this)|provide (?:that|this|assistance|help))\b"
+)
 # An honest limit, or a figure of speech, in a review that did take place.
 _CAVEAT = (
     r"(?:run|execute|test|reproduce|verify|confirm|rule out|guarantee|tell|say|be (?:sure|certain)|think|fault"

@@ -16,7 +16,7 @@ _TROUBLE = re.compile(
     r"\b(?:bugs?|issues?|problems?|flaws?|defects?|wrong\w*|incorrect\w*|broken|breaks?|crash\w*|leak\w*|fails?|missing"
     r"|off.by.one|race|overflow\w*|injection|vulnerab\w+|unsafe|insecure|unchecked|unhandled|undefined|deadlock\w*"
     r"|contradict\w*|inconsisten\w+|ambiguous|unclear|typo|lacks?|loses?|drops|skips|ignores|forgets|should|must"
-    r"|needs? to|consider|never (?:closed|released|checked|called)|(?:is|are|does)(?: not|n't)|critical"
+    r"|needs? to|consider|never (?:closed|released|checked|called)|(?:is|are|does)(?: not|n't)|critical(?!:)"
     r"|only (?:read|reviewed)"
     r"|problemas?|problèmes?|fehler|fehlt|falta|manque|erreurs?|ошибк\w+|проблем\w*)\b|问题|错误|問題"
 )
