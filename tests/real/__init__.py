@@ -1,0 +1,1 @@
+"""Tests against real programs. See docs/testing.md."""

@@ -1,0 +1,79 @@
+"""The real programs of one folder, set up for one rig. Call these from the body of a test, not from a fixture."""
+
+import json
+import shlex
+import socket
+import subprocess
+import time
+from contextlib import ExitStack
+from typing import NamedTuple
+
+KEY = "stand-in"
+
+
+class Pointing(NamedTuple):
+    """What logs an agent CLI in and sends it to the stand-in."""
+
+    vendor: str
+    model: str
+    args: tuple = ()  # ahead of the product's own
+    env: dict | None = None
+    files: dict | None = None  # below the home folder
+
+
+def codex(url):
+    login = {".codex/auth.json": json.dumps({"OPENAI_API_KEY": KEY})}
+    return Pointing("openai", "gpt-stand-in", args=("-c", f'openai_base_url="{url}/v1"'), files=login)
+
+
+def claude(url):
+    return Pointing("anthropic", "claude-stand-in", env={"ANTHROPIC_BASE_URL": url, "CLAUDE_CODE_OAUTH_TOKEN": KEY})
+
+
+AGENTS = {"codex": codex, "claude": claude}
+
+
+class Programs(ExitStack):
+    def __init__(self, folder, rig):
+        super().__init__()
+        self.folder, self.rig = folder, rig
+
+    def path(self, name):
+        assert (self.folder / name).exists(), f"{name} is missing: run .ci/install-programs {self.folder}"
+        return self.folder / name
+
+    def agent(self, name, **fields):
+        """A channel for this CLI. A wrapper does the pointing, since the product passes on few variables."""
+        pointing = AGENTS[name](self.rig.vendor.url)
+        for file, text in (pointing.files or {}).items():
+            self.rig.write(self.rig.home / file, text)
+        if not (self.rig.bin / "node").exists():
+            (self.rig.bin / "node").symlink_to(self.path("node"))
+        settings = [f"{variable}={value}" for variable, value in (pointing.env or {}).items()]
+        command = shlex.join(["env", *settings, str(self.path(name)), *pointing.args])
+        self.rig.env[f"{name.upper()}_BIN"] = str(self.rig.shell_program(f"real-{name}", f'exec {command} "$@"'))
+        return {"agent": name, "model": pointing.model, "vendor": pointing.vendor, "billing": "subscription", **fields}
+
+    def ollama(self, **fields):
+        """Starts Ollama, and gives a channel for its small model."""
+        with socket.create_server(("127.0.0.1", 0)) as spare:
+            port = spare.getsockname()[1]
+        env = {"OLLAMA_HOST": f"127.0.0.1:{port}", "OLLAMA_MODELS": str(self.path("models"))}
+        env |= {"OLLAMA_NO_CLOUD": "1", "OLLAMA_NOPRUNE": "1"}
+        log = self.rig.folder / "ollama.log"
+        with log.open("wb") as output:
+            server = subprocess.Popen(
+                [self.path("ollama"), "serve"], env=self.rig.env | env, stderr=output, stdout=output
+            )
+        self.enter_context(server)
+        self.callback(server.terminate)
+        while not _listening(port):
+            assert server.poll() is None, log.read_text()
+            time.sleep(0.05)
+        self.rig.providers["ollama"] = {"protocol": "ollama", "base_url": f"http://127.0.0.1:{port}"}
+        return {"provider": "ollama", "model": "smol", "vendor": "huggingface", "billing": "free", **fields}
+
+
+def _listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
