@@ -1,6 +1,7 @@
 """The embedded worker, with a scripted model and no network."""
 
 import json
+import re
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -21,6 +22,7 @@ class Scripted(model.Model):
         self.context, self.input_tokens, self.output_tokens = model.CONTEXT_TOKENS, 0, 0
 
     def generate(self, messages, max_tokens, pattern=None):
+        self.check_fits(messages, max_tokens)
         return self.replies.pop(0)
 
 
@@ -59,12 +61,31 @@ def test_findings_are_rendered_worst_first_and_end_with_the_marker(serve):
 
 def test_a_repeated_finding_appears_once(serve):
     repeat = found("return 1 / x", "Zero crashes.")
-    assert serve(repeat, repeat)["text"]["text"].count("###") == 1
+    twice = model.Reply(repeat.text.removesuffix(prompts.END) + repeat.text, True)
+    assert serve(twice, NOTHING)["text"]["text"].count("###") == 1
+
+
+def test_the_same_fault_in_two_functions_appears_twice(serve):
+    events = serve(found("return 1 / x", "Input is unchecked."), found("os.system(p)", "Input is unchecked."))
+    assert events["text"]["text"].count("###") == 2
 
 
 def test_a_finding_copied_from_the_example_is_dropped(serve):
     copied = found("return 1 / x", prompts.CODE_EXAMPLES[0][1][0]["problem"])
     assert serve(copied, NOTHING)["text"]["text"].startswith("No findings.")
+
+
+@pytest.mark.parametrize(
+    ("problem", "expected"),
+    [
+        ('"two pounds" is not "3 pounds".', "Quote: The fee is two pounds (£3)."),
+        ("The start has no date.", "Quote: Work starts soon."),
+        ('"six weeks" is not "a month".', "No findings."),
+    ],
+)
+def test_a_finding_in_prose_follows_the_phrases_that_it_cites(serve, problem, expected):
+    material = "=== FILE: a.md ===\nWork starts soon. The fee is two pounds (£3)."
+    assert expected in serve(found("Work starts soon.", problem), material=material)["text"]["text"]
 
 
 def test_a_cut_off_review_keeps_its_findings_but_gets_no_marker(serve):
@@ -79,10 +100,44 @@ def test_ask_gives_a_plain_answer(serve):
 
 
 @pytest.mark.parametrize("words", [5_000, 50_000])
-def test_material_that_does_not_fit_is_refused(serve, words):
-    events = serve(material="=== FILE: a.md ===\n" + "word " * words)
+@pytest.mark.parametrize(("task", "field"), [("ask", "material"), ("review", "question")])
+def test_what_cannot_be_cut_to_fit_is_refused(serve, task, field, words):
+    events = serve(task=task, **{field: "word " * words})
     assert events["error"]["code"] == "too_long"
     assert "text" not in events
+
+
+@pytest.mark.parametrize("path", ["a.md", "a.py"])
+@pytest.mark.parametrize("gap", ["\n\n", "\n", "\r\n", ". ", " ", ""])
+def test_the_model_is_shown_every_character_of_long_material(serve, monkeypatch, path, gap):
+    shown = []
+
+    def generate(self, messages, max_tokens, pattern):
+        self.check_fits(messages, max_tokens)
+        shown.append(messages[-1]["content"])
+        return NOTHING
+
+    monkeypatch.setattr(Scripted, "generate", generate)
+    monkeypatch.setattr(Scripted, "size", lambda self, messages: len(messages[-1]["content"].encode()))
+    text = gap.join(f"語{number}" for number in range(9000))
+    events = serve(material=f"=== FILE: {path} ===\n{text}")
+    assert "".join("".join(shown).split()) == "".join(text.split())
+    assert f"read in {len(shown)} separate sections" in events["text"]["text"]
+    assert "end" in events
+
+
+def test_blank_material_does_not_pass_for_reviewed(serve):
+    events = serve(material="=== FILE: a.py ===\n \n")
+    assert events["error"]["code"] == "empty"
+    assert "text" not in events
+
+
+def test_only_a_real_line_can_be_quoted():
+    line = r'rows[0] = f"{a}\n" + (b * c) ** 2 | d  # costs $1?'
+    pattern = prompts.pattern(sections.Section("a.py", f"def f():\n    {line}", is_code=True))
+    answer = "Problem: It is wrong.\nQuote: {}\nTitle: A title\nFix: Mend it.\nSeverity: low\nEnd"
+    assert re.fullmatch(pattern, answer.format(line))
+    assert not re.fullmatch(pattern, answer.format(line.replace("[0]", "0")))
 
 
 def test_the_next_model_is_used_when_the_first_cannot_be_fetched(serve):

@@ -34,12 +34,14 @@ class Model:
         # A chat template that the engine cannot use fails here, while the next model can still be tried.
         self.generate([{"role": "user", "content": "Hi"}], max_tokens=1)
 
-    def check_fits(self, messages: Messages, max_tokens: int) -> None:
-        size = TEMPLATE_HEADER_TOKENS + sum(
+    def size(self, messages: Messages) -> int:
+        return TEMPLATE_HEADER_TOKENS + sum(
             len(self.runner.tokenize_text(message["content"], False, None)) + TEMPLATE_TOKENS for message in messages
         )
-        if size + max_tokens > self.context:
-            needs = f"the request needs {size + max_tokens} tokens with its answer"
+
+    def check_fits(self, messages: Messages, max_tokens: int) -> None:
+        if (needed := self.size(messages) + max_tokens) > self.context:
+            needs = f"the request needs {needed} tokens with its answer"
             raise WorkerError("too_long", f"{needs}, and the embedded model takes {self.context}")
 
     def generate(self, messages: Messages, max_tokens: int, pattern: str | None = None) -> Reply:

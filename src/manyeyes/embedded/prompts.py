@@ -43,18 +43,19 @@ CODE_EXAMPLES: list[tuple[str, list[dict[str, str]]]] = [
 ]
 PROSE_EXAMPLES: list[tuple[str, list[dict[str, str]]]] = [
     (
-        "The workshop has three rooms: Oak and Elm.\nLunch is free.\nTea is at noon.\nLunch costs $9.",
+        "1. Guests meet in the hall.\n2. Lunch is free.\n3. Parking is at the back.\n"
+        "4. Each talk lasts forty minutes (45 min).\n5. Coats may be left at the desk.\n6. Lunch costs $9.",
         [
             {
-                "quote": "The workshop has three rooms: Oak and Elm.",
-                "problem": "It says three rooms but names only two.",
-                "title": "The room count is wrong",
-                "fix": "Name the third room, or say two.",
-                "severity": "low",
+                "problem": '"forty minutes" and "45 min" are different lengths.',
+                "quote": "4. Each talk lasts forty minutes (45 min).",
+                "title": "The words and the figure disagree",
+                "fix": "State one length.",
+                "severity": "medium",
             },
             {
-                "quote": "Lunch costs $9.",
-                "problem": "An earlier line says that lunch is free.",
+                "problem": '"Lunch is free" contradicts "Lunch costs $9".',
+                "quote": "6. Lunch costs $9.",
                 "title": "Lunch is both free and paid",
                 "fix": "State one price.",
                 "severity": "medium",
@@ -83,7 +84,7 @@ def quotable(section: Section) -> list[str]:
 
 
 def most_findings(section: Section) -> int:
-    return 1 if section.is_code else 4
+    return 1 if section.is_code else 3
 
 
 def write(findings: list[dict[str, str]]) -> str:
@@ -108,6 +109,6 @@ def pattern(section: Section) -> str:
         "fix": r"[^\n]{5,200}",
         "severity": f"({'|'.join(SEVERITIES)})",
     }
-    order = (CODE_EXAMPLES if section.is_code else PROSE_EXAMPLES)[0][1][0]
-    finding = "".join(rf"{name.title()}: {values[name]}\n" for name in order)
+    # The problem comes first: asked for the quote first, a small model walks down the lines and faults each one.
+    finding = "".join(rf"{name.title()}: {value}\n" for name, value in values.items())
     return f"({finding}){{1,{most_findings(section)}}}{END}|{NOTHING}"

@@ -31,7 +31,8 @@ def serve(raw_request: bytes, emit: Emit) -> bool:
 
 def check_possible(request: dict[str, Any]) -> None:
     """Refuse a hopeless request before gigabytes are downloaded for it."""
-    size = len(request.get("material", "")) + len(request.get("question", ""))
+    # A review cuts its material into sections; a question needs all of it in view at once.
+    size = len(request.get("question", "")) + (len(request.get("material", "")) if request["task"] == "ask" else 0)
     if size > CONTEXT_TOKENS * MOST_CHARS_PER_TOKEN:
         raise WorkerError("too_long", f"{size} characters do not fit the embedded model's {CONTEXT_TOKENS} tokens")
     for package in ("mistralrs", "huggingface_hub"):
@@ -47,8 +48,7 @@ def respond(model: Model, request: dict[str, Any], emit: Emit) -> None:
         messages = [{"role": "system", "content": ASK_SYSTEM}, {"role": "user", "content": prompt}]
         reply = model.generate(messages, ANSWER_TOKENS)
     else:
-        emit({"type": "status", "text": "reviewing"})
-        reply = review(model, material, request.get("preset", "general"), question)
+        reply = review(model, material, request.get("preset", "general"), question, emit)
     ending = f"\n\n{request['marker']}\n" if reply.complete else "\n"
     emit({"type": "text", "text": reply.text.strip() + ending})
     emit({"type": "usage", "input": model.input_tokens, "output": model.output_tokens})
