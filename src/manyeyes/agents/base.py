@@ -10,7 +10,9 @@ from manyeyes.core.events import Event, Fault
 from manyeyes.core.faults import classify
 from manyeyes.core.lookup import Json, parse_json
 
-_REJECTED_FLAG = r"(?i)(unknown|unexpected|unrecognized|no such) (option|argument|flag|feature)|provided but not defined"
+_REJECTED_FLAG = (
+    r"(?i)(unknown|unexpected|unrecognized|no such) (option|argument|flag|feature)|provided but not defined"
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class Decoder:
     def decode(self, data: Json) -> Iterator[Event]:
         yield from ()
 
+    def unfinished(self, line: str) -> str:
+        """What a line that no newline has ended adds to the answer."""
+        return ""
+
     def stderr_line(self, line: str) -> Iterator[Event]:
         yield from ()
 
@@ -63,8 +69,10 @@ def exit_fault(exit_code: int | None, stderr: str) -> Fault:
 
 
 def agent_fault(detail: str, status: int | None = None) -> Fault:
-    """A CLI has done its own retrying by the time that it gives up."""
-    return classify(detail, status=status)._replace(retryable=False)
+    """Retryable only for a rate limit or a server's error: anything else that ends a program will end it again."""
+    fault = classify(detail, status=status)
+    server_failed = (status or 0) >= 500 or re.search(r"(?i)\b(50[023]|529|overloaded)\b", detail) is not None
+    return fault._replace(retryable=fault.code == "rate_limited" or (fault.code == "vendor_error" and server_failed))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,6 +95,8 @@ class Agent(Adapter):
     login_args: tuple[str, ...] = ()
     logged_out: str = ""  # a pattern in what login_args prints
     still_sees: str = ""  # what cannot be kept from it
+    caution: str = ""  # a warning for the plan
+    has_web: bool = False
 
 
 def option(flag: str, value: object) -> list[str]:

@@ -14,6 +14,9 @@ class CommandDecoder(Decoder):
     def line(self, line: str) -> Iterator[Event]:
         yield Text(line + "\n")
 
+    def unfinished(self, line: str) -> str:
+        return line
+
     def exited(self, exit_code: int | None, stderr: str) -> Iterator[Event]:
         if exit_code:
             yield exit_fault(exit_code, stderr)

@@ -1,1 +1,1 @@
-"""The registry, what this machine has, and the plan that follows from both."""
+"""Who can be called, and who will be: registry + flags + machine facts give a plan."""

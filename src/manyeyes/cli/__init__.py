@@ -1,1 +1,1 @@
-"""Argument parsing. A command imports its body only when it runs."""
+"""Parses arguments. A command's body is imported only when it runs."""

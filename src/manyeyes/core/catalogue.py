@@ -92,7 +92,13 @@ CATALOGUE = {
         "The text that would be sent holds a secret, so nothing was sent.",
         "Remove the secret, and rotate it if it is real.",
     ),
-    "bad_input": Entry("An argument or an input cannot be used.", "Correct it; `manyeyes COMMAND --help` shows the usage."),
+    "over_budget": Entry(
+        "The call would have cost more than --max-cost allows, so it was not made.",
+        "Raise --max-cost, choose fewer or cheaper channels, or send less.",
+    ),
+    "bad_input": Entry(
+        "An argument or an input cannot be used.", "Correct it; `manyeyes COMMAND --help` shows the usage."
+    ),
     "bad_config": Entry("A configuration file has an error.", "Correct the field that the message names."),
     "disk": Entry(
         "A file could not be written: the disk is full, or the folder is not writable.",

@@ -21,6 +21,10 @@ class Provider:
     effort_field: str = "reasoning_effort"
     headers: Mapping[str, str] = field(default_factory=dict)
     body: Mapping[str, Any] = field(default_factory=dict)
+    web: Mapping[str, Any] | None = None  # what to add to the body for web search, if not the protocol's own
+    max_parallel: int | None = None
+    check: str = "/models"  # a free endpoint that tests the key; empty if there is none
+    credit: str = ""  # a free endpoint that tells the balance
 
 
 class Price(NamedTuple):
@@ -59,15 +63,28 @@ class Channel:
     explicit_only: bool = False
     never_read: bool = False
     trains_on_input: bool = False
+    may_train: bool = False  # a free tier whose terms do not rule it out
     panel: tuple[str, ...] | None = None
     aliases: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
     fallback: tuple[str, ...] = ()
     quota_group: str = ""
+    max_parallel: int = 4
+    web: bool = False  # set by the plan
 
     @property
     def paid(self) -> bool:
         return self.billing == "paid"
+
+    @property
+    def local(self) -> bool:
+        """The material stays here. A paid loopback server is a gateway, and a command may call anyone."""
+        served_here = self.provider is not None and is_loopback(self.provider.base_url) and self.billing == "free"
+        return bool(self.embedded) or "local" in self.groups or (served_here and not self.model.endswith("cloud"))
+
+    @property
+    def model_label(self) -> str:
+        return self.model or (self.embedded[0].model if self.embedded else "its default" if self.agent else "-")
 
     def in_panel(self, panel: str) -> bool:
         return self.panel is None or panel in self.panel

@@ -33,17 +33,22 @@ _BY_WORDS = (
     ("not_logged_in", r"not (logged|signed) in|missing bearer"),
     (
         "auth",
-        r"api[_ -]key[_ ](not valid|invalid|expired)|(invalid|incorrect)[_ ](x-)?api[_ -]key|authentication_(error|failed)"
+        r"api[_ -]key[_ ](not valid|invalid|expired)|(invalid|incorrect)[_ ](x-)?api[_ -]key"
+        r"|authentication_(error|failed)"
         r"|authorization failed|access_token_type_unsupported|not scoped to a workspace|\"code\": ?\"?100[0-4]\b",
     ),
     (
         "unknown_model",
         r"model_not_found|no longer available|not found for (api version|account)|unavailable for free|end of life"
-        r"|model\b.{0,80}(not exist|not found|not supported when)|(unknown|invalid|unsupported) model|no endpoints found"
+        r"|model\b.{0,80}(not exist|not found|not supported when)|(unknown|invalid|unsupported) model"
+        r"|no endpoints found"
         r"|not a valid model|issue with the selected model|\"code\": ?\"?1211\b",
     ),
     ("vendor_error", r"overloaded|server_error|server_shutting_down|high demand|api_error\""),
-    ("network", r"connection (refused|reset|failed|error)|econn(refused|reset)|enotfound|fetch failed|unable to connect"),
+    (
+        "network",
+        r"connection (refused|reset|failed|error)|econn(refused|reset)|enotfound|fetch failed|unable to connect",
+    ),
 )
 _BY_STATUS = {
     400: "bad_request",

@@ -1,6 +1,7 @@
 """What one call to one channel came to."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from manyeyes.core.channel import Channel
@@ -23,6 +24,8 @@ class Outcome:
     terminal_reason: str = ""
     tool_calls: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    resets_at: float | None = None  # when a used-up allowance comes back, if the vendor said
+    free_inround: str = ""  # which branch a free channel's failure took
 
     @property
     def ok(self) -> bool:
@@ -40,5 +43,30 @@ class Outcome:
             "tool_calls": len(self.tool_calls),
             "model": self.model or None,
             "terminal_reason": self.terminal_reason or None,
+            "free_inround": self.free_inround or None,
             "warnings": list(self.warnings),
         }
+
+
+def total_cost(outcomes: Sequence[Outcome]) -> float | None:
+    costs = [outcome.cost_usd for outcome in outcomes]
+    return None if None in costs else round(sum(cost or 0 for cost in costs), 8)
+
+
+def combined(outcomes: Sequence[Outcome]) -> Outcome:
+    """One channel's calls on the parts of one material, as if they had been one."""
+
+    def total(counts: list[int | None]) -> int | None:
+        return sum(filter(None, counts)) if any(count is not None for count in counts) else None
+
+    return replace(
+        next((outcome for outcome in outcomes if not outcome.ok), outcomes[-1]),
+        seconds=max(each.started_at + each.seconds for each in outcomes) - min(each.started_at for each in outcomes),
+        attempts=sum(each.attempts for each in outcomes),
+        input_tokens=total([each.input_tokens for each in outcomes]),
+        output_tokens=total([each.output_tokens for each in outcomes]),
+        reasoning_tokens=total([each.reasoning_tokens for each in outcomes]),
+        cost_usd=total_cost(outcomes),
+        tool_calls=tuple(name for each in outcomes for name in each.tool_calls),
+        warnings=tuple(dict.fromkeys(warning for each in outcomes for warning in each.warnings)),
+    )

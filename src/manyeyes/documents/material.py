@@ -1,6 +1,8 @@
 """What is under review."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+
+from manyeyes.core.lookup import Json
 
 
 @dataclass(frozen=True)
@@ -19,3 +21,10 @@ class Material:
 
     def render(self) -> str:
         return "\n".join(piece.render() for piece in self.pieces)
+
+    def as_json(self) -> Json:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, data: Json) -> "Material":
+        return cls(data["name"], tuple(Piece(**piece) for piece in data["pieces"]))

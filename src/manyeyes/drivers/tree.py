@@ -5,8 +5,10 @@ import os
 import signal
 import subprocess
 import sys
+from typing import TYPE_CHECKING
 
-import psutil
+if TYPE_CHECKING:
+    import psutil
 
 CHILD_MARK = "MANYEYES_CHILD"
 
@@ -20,25 +22,35 @@ class ProcessTree:
         self._keeper = _start_keeper(pid)
 
     def terminate(self) -> None:
-        with contextlib.suppress(psutil.Error):
-            self._known.update(psutil.Process(self._pid).children(recursive=True))
+        self._known = self._strays()
         self._signal_group(force=False)
 
     def kill(self) -> None:
+        strays = self._known | self._strays()
         self._signal_group(force=True)
-        for process in self._known | self._marked():
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+        if strays:
+            import psutil
+
+            for process in strays:
+                with contextlib.suppress(psutil.Error):
+                    process.kill()
         if self._keeper:
             self._keeper.communicate(b"done\n")
 
-    def _marked(self) -> set[psutil.Process]:
-        marked = set()
+    def _strays(self) -> "set[psutil.Process]":
+        """Those that the group's signal may miss."""
+        try:
+            import psutil
+        except ImportError:  # doctor runs before the dependencies are installed
+            return set()
+        found = set()
+        with contextlib.suppress(psutil.Error):
+            found.update(psutil.Process(self._pid).children(recursive=True))
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error, OSError):
                 if process.environ().get(CHILD_MARK) == self._mark:
-                    marked.add(process)
-        return marked
+                    found.add(process)
+        return found
 
     def _signal_group(self, *, force: bool) -> None:
         if sys.platform != "win32":

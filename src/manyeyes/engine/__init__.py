@@ -1,1 +1,1 @@
-"""One call to one channel, judged by its content, and many of them at once."""
+"""One call to one channel, and a fan-out of them: deadlines, retries, fallbacks, the budget and the verdict."""

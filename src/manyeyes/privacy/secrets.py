@@ -18,7 +18,8 @@ _SHAPES = {
     "SLACK_TOKEN": r"xox[abprs]-[A-Za-z0-9-]{20,}",
     "STRIPE_KEY": r"[sr]k_live_[A-Za-z0-9]{20,}",
     "JWT": r"eyJ[\w-]{10,2000}\.eyJ[\w-]{10,8000}\.[\w-]{16,}",
-    "PRIVATE_KEY": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\\[nr]|[A-Za-z0-9+/=\s]){40,}(?:-----END [A-Z ]{0,30}-----)?",
+    "PRIVATE_KEY": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\\[nr]|[A-Za-z0-9+/=\s]){40,}"
+    r"(?:-----END [A-Z ]{0,30}-----)?",
 }
 _SHAPE = "(?<![A-Za-z0-9])(?:" + "|".join(f"(?P<{kind}>{shape})" for kind, shape in _SHAPES.items()) + ")"
 

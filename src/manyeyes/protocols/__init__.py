@@ -1,5 +1,9 @@
 """One file a wire protocol. Each builds a request and decodes JSON into events, with no I/O."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from manyeyes.core.channel import Provider
 from manyeyes.protocols import anthropic, gemini, ollama, openai_chat, openai_responses
 from manyeyes.protocols.base import WireProtocol
 
@@ -10,3 +14,8 @@ PROTOCOLS: dict[str, WireProtocol] = {
     "gemini": gemini,
     "ollama": ollama,
 }
+
+
+def web_search(provider: Provider) -> Mapping[str, Any]:
+    """What turns this provider's search on; empty if it has none."""
+    return PROTOCOLS[provider.protocol].WEB if provider.web is None else provider.web

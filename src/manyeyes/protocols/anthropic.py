@@ -7,6 +7,7 @@ from manyeyes.core.events import End, Event, Pause, Served, Text, Thinking, Tool
 from manyeyes.core.lookup import Json, at, count_at, objects_at, parse_json, sum_at, text_at
 from manyeyes.protocols.base import Ask, ending
 
+WEB: Json = {"tools": [{"type": "web_search_20250305", "name": "web_search", "max_uses": 5}]}
 _DELTA_FIELDS = {
     "text_delta": "text",
     "thinking_delta": "thinking",

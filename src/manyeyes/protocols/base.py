@@ -21,6 +21,8 @@ class Decoder(Protocol):
 
 
 class WireProtocol(Protocol):
+    WEB: Json  # added to the body to turn the vendor's search on; empty if the protocol has none
+
     def headers(self, key: str) -> dict[str, str]: ...
 
     def request(self, ask: Ask) -> tuple[str, Json]:

@@ -24,13 +24,15 @@ def from_response(status: int, headers: Mapping[str, str], body: str) -> Fault:
 
 def from_stream(data: Json) -> Fault | None:
     """The error that an object inside a 200 carries, if it is one."""
-    flat = "title" in data and count_at(data, "status") or "code" in data and ("message" in data or "msg" in data)
+    flat = ("title" in data and count_at(data, "status")) or ("code" in data and ("message" in data or "msg" in data))
     if not (data.get("error") or data.get("type") == "error" or flat):
         return None
     body = json.dumps(data)
     status = count_at(data, "error", "code") or count_at(data, "status")
     status = status if status and 400 <= status < 600 else None
-    fault = classify(_message(data) or "an error with no message", status=status, body=body, retry_after=_wait({}, body))
+    fault = classify(
+        _message(data) or "an error with no message", status=status, body=body, retry_after=_wait({}, body)
+    )
     return fault._replace(resets_at=_reset({}, body))
 
 

@@ -7,6 +7,7 @@ from manyeyes.core.events import End, Event, Fault, Pause, Served, Text, Thinkin
 from manyeyes.core.lookup import Json, at, count_at, objects_at, sum_at, text_at
 from manyeyes.protocols.base import Ask, ending
 
+WEB: Json = {"tools": [{"googleSearch": {}}]}
 _FILTERED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION", "PUP_LIMITED_DISABLED")
 
 

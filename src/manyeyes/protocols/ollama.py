@@ -6,6 +6,8 @@ from manyeyes.core.events import Event, Served, Text, Thinking, Usage
 from manyeyes.core.lookup import Json, count_at, text_at
 from manyeyes.protocols.base import Ask, bearer, ending
 
+WEB: Json = {}
+
 headers = bearer
 
 

@@ -8,6 +8,7 @@ from manyeyes.core.lookup import Json, at, count_at, number_at, objects_at, text
 from manyeyes.protocols.base import Ask, bearer, ending
 from manyeyes.protocols.errors import from_stream
 
+WEB: Json = {}
 _VENDOR_FAILURES = ("error", "network_error", "insufficient_system_resource", "aborted")
 _USD_PER_TICK = 1e-10
 

@@ -8,6 +8,8 @@ from manyeyes.core.lookup import Json, at, count_at, number_at, objects_at, text
 from manyeyes.protocols.base import Ask, bearer, ending
 from manyeyes.protocols.errors import from_stream
 
+WEB: Json = {"tools": [{"type": "web_search"}]}
+
 headers = bearer
 
 

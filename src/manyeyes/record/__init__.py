@@ -1,1 +1,1 @@
-"""The one way out to the console and to a run's folder."""
+"""The one way out to the console and the disk: everything passes the redactor here."""

@@ -1,1 +1,1 @@
-"""Pure renderers of a plan and of a result."""
+"""Renderers: result.json in, text out, and no I/O."""

@@ -1,1 +1,1 @@
-"""Private memory between runs, in the home folder."""
+"""What manyeyes remembers between runs, in the home folder."""

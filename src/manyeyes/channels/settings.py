@@ -1,0 +1,61 @@
+"""settings.yaml: the user's default flags, and their changes to the registry."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from manyeyes.core import fields
+from manyeyes.core.answer import SEVERITIES
+from manyeyes.core.fields import Check
+from manyeyes.core.lookup import Json
+from manyeyes.core.places import home
+from manyeyes.core.problems import bad_config
+from manyeyes.documents.config import read_yaml
+
+_DEFAULTS: dict[str, Check] = {
+    "max_cost": fields.amount,
+    "timeout": fields.positive,
+    "fail_on": fields.one_of(SEVERITIES),
+    **dict.fromkeys(("panel", "system", "out"), fields.text),
+    **dict.fromkeys(("skip",), fields.texts),
+    **dict.fromkeys(("quorum", "min_reviews"), fields.whole),
+    **dict.fromkeys(("allow_training", "no_training", "no_fallback", "local_only", "web"), fields.flag),
+}
+_SECTIONS = ("providers", "channels")
+
+
+@dataclass(frozen=True)
+class Settings:
+    path: Path
+    defaults: Json = field(default_factory=dict)
+    sections: dict[str, Json] = field(default_factory=dict)
+
+    def section(self, name: str) -> Json:
+        return self.sections.get(name, {})
+
+    def choose(self, name: str, given: Any, otherwise: Any = None) -> Any:
+        """The flag if it was given, else the setting, else the built-in default."""
+        return self.defaults.get(name, otherwise) if given is None else given
+
+
+def load_settings() -> Settings:
+    path = home() / "settings.yaml"
+    if not path.exists():
+        # A setting such as local_only must not be lost to a near miss of the name.
+        for stray in (home() / "settings.yml", home() / "settings.yaml.txt"):
+            if stray.exists():
+                raise bad_config(f"{stray} is not read under that name", "Rename it to settings.yaml.")
+        return Settings(path)
+    data = read_yaml(path)
+    checks = _DEFAULTS | dict.fromkeys(_SECTIONS, fields.mapping) | {"schema": fields.version(1)}
+    values = fields.read_fields(_as_fields({} if data is None else data), checks, str(path))
+    sections = {name: values[name] for name in _SECTIONS if name in values}
+    return Settings(path, {name: value for name, value in values.items() if name in _DEFAULTS}, sections)
+
+
+def _as_fields(data: Any) -> Any:
+    """Flags may be spelled as on the command line, and may stand under `defaults`."""
+    if not isinstance(data, dict):
+        return data
+    nested = data.pop("defaults") if isinstance(data.get("defaults"), dict) else {}
+    return {str(name).lstrip("-").replace("-", "_"): value for name, value in (data | nested).items()}

@@ -1,0 +1,36 @@
+"""The list of commands."""
+
+from typing import Annotated
+
+import typer
+
+from manyeyes import __version__
+from manyeyes.cli import health, review
+from manyeyes.cli.flags import command, flag
+
+app = typer.Typer(
+    help="Send one document or diff to several AI models, and get one merged, checked list of findings.",
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"manyeyes {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[bool, flag("--version", "Show the version.", callback=_print_version, is_eager=True)] = False,
+) -> None:
+    pass
+
+
+for panel, bodies in {
+    "Start here": (review.review, review.ask, review.resume),
+    "Setting up": (health.doctor, health.selftest),
+}.items():
+    for body in bodies:
+        app.command(rich_help_panel=panel)(command(body))

@@ -1,0 +1,103 @@
+"""The events of one attempt, gathered as they arrive."""
+
+import time
+from collections.abc import Iterable
+
+from manyeyes.core import events
+from manyeyes.core.events import Event, Fault, Usage
+
+MAX_ANSWER_CHARS = 8_000_000
+MAX_STREAM_BYTES = 200_000_000
+MAX_REMARKS = 200
+
+
+class Reply:
+    def __init__(self) -> None:
+        self.chars = self.thinking_chars = self.stream_bytes = 0
+        self.model = self.reason = ""
+        self.accepted = False  # the vendor took the request, so it may be billed
+        self.ended = False
+        self.fault: Fault | None = None
+        self.pause: events.Pause | None = None
+        self.status: events.Status | None = None
+        self.tool_calls: list[str] = []
+        self.notes: list[str] = []
+        self.heard_at = time.monotonic()
+        self._pieces: list[str] = []
+        self._usages = [Usage()]
+
+    @property
+    def text(self) -> str:
+        return "".join(self._pieces)
+
+    @property
+    def tail(self) -> str:
+        return "".join(self._pieces[-40:])[-400:]
+
+    @property
+    def started(self) -> bool:
+        return bool(self.chars or self.thinking_chars or self.tool_calls or self.usage.output or len(self._usages) > 1)
+
+    @property
+    def usage(self) -> Usage:
+        """Summed over the requests of a paused turn."""
+        known = [[figure for figure in figures if figure is not None] for figures in zip(*self._usages, strict=True)]
+        return Usage(*(sum(figures) if figures else None for figures in known))
+
+    def received(self, size: int) -> None:
+        self.stream_bytes += size
+        if self.stream_bytes > MAX_STREAM_BYTES:
+            self.fail(Fault("overflow", f"the stream passed {MAX_STREAM_BYTES // 10**6} MB"))
+
+    def fail(self, fault: Fault) -> None:
+        """The first fault is the cause; later ones are its effects."""
+        self.fault = self.fault or fault
+
+    def note(self, text: str) -> None:
+        if text not in self.notes and len(self.notes) < MAX_REMARKS:
+            self.notes.append(text)
+
+    def continue_turn(self) -> None:
+        self.pause, self.ended = None, False
+        self._usages.append(Usage())
+
+    def take(self, arrivals: Iterable[Event]) -> None:
+        for event in arrivals:
+            self.heard_at = time.monotonic()
+            self._take(event)
+
+    def _take(self, event: Event) -> None:
+        match event:
+            case events.Text(text):
+                self._add(text)
+            case events.Thinking(chars):
+                self.thinking_chars += chars
+            case events.Restart():
+                self.thinking_chars += self.chars
+                self._pieces, self.chars = [], 0
+            case Usage():
+                given = {name: figure for name, figure in event._asdict().items() if figure is not None}
+                self._usages[-1] = self._usages[-1]._replace(**given)
+            case events.Served(model):
+                self.model = model[:200] or self.model
+            case events.ToolCall(name):
+                self.tool_calls.append(name[:80])
+            case events.Note(text):
+                self.note(text)
+            case events.Status():
+                self.status = event
+            case Fault():
+                self.fail(event)
+            case events.Pause():
+                self.pause = event
+            case events.End(reason):
+                self.ended, self.reason = True, reason[:80]
+
+    def _add(self, text: str) -> None:
+        room = MAX_ANSWER_CHARS - self.chars
+        if len(text) > room:
+            self.fail(Fault("overflow", f"the answer passed {MAX_ANSWER_CHARS // 10**6} million characters"))
+        if text := text[:room]:
+            self._pieces.append(text)
+            self.chars += len(text)
+            self.status = None

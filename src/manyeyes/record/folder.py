@@ -1,0 +1,78 @@
+"""A run's own folder under --out, and the three names beside it that stand for the newest run."""
+
+import contextlib
+import os
+import re
+import time
+from pathlib import Path
+
+from manyeyes.core.files import write_whole
+from manyeyes.core.problems import Exit, Problem, StopError
+
+NEWEST = ("run.log", "diagnostics.json", "report.md")
+RUN_ID = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]{4}")
+_IGNORED = "\n".join(["/.gitignore", "/" + "[0-9]" * 8 + "T*Z-*/", *(f"/{name}" for name in NEWEST), ""])
+
+
+def new_folder(out: Path) -> Path:
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        _refuse_foreign_files(out)
+        while True:
+            folder = out / f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{os.urandom(2).hex()}"
+            with contextlib.suppress(FileExistsError):
+                folder.mkdir()
+                break
+        _hide_from_git(folder)
+    except OSError as error:
+        raise StopError(Exit.USAGE, Problem("disk", f"cannot write to {out}: {error.strerror}")) from None
+    return folder
+
+
+def runs_in(out: Path) -> list[Path]:
+    """Oldest first. Two runs of one second are told apart by when they were made."""
+    runs = [path for path in out.iterdir() if RUN_ID.fullmatch(path.name)] if out.is_dir() else []
+    newest = sorted(runs)[-50:]
+    return sorted(runs)[:-50] + sorted(newest, key=lambda run: (run.name[:16], _made_at(run)))
+
+
+def point_at(folder: Path) -> bool:
+    """Makes the top-level names links into this folder; False where the system has no links."""
+    for name in NEWEST:
+        draft = folder.parent / f".{name}.{folder.name}"
+        try:
+            draft.symlink_to(Path(folder.name, name))
+        except (OSError, NotImplementedError):
+            return False
+        draft.replace(folder.parent / name)
+    return True
+
+
+def copy_to_top(folder: Path) -> None:
+    """In place of links. A run that has been overtaken leaves the names to the newer one."""
+    if runs_in(folder.parent)[-1:] == [folder]:
+        for name in NEWEST:
+            write_whole(folder.parent / name, (folder / name).read_bytes())
+
+
+def _made_at(run: Path) -> int:
+    try:
+        return (run / ".gitignore").stat().st_mtime_ns
+    except OSError:
+        return 0
+
+
+def _refuse_foreign_files(out: Path) -> None:
+    plain = [path for name in NEWEST if (path := out / name).exists() and not path.is_symlink()]
+    # Plain files of ours, as in a copied folder or on a system without links, come as a set.
+    if plain and not (
+        len(plain) == len(NEWEST) and b'"how_to_read_this"' in (out / "diagnostics.json").read_bytes()[:200]
+    ):
+        detail = f"{plain[0]} was not written by manyeyes, and a run would replace it"
+        raise StopError(Exit.USAGE, Problem("bad_input", detail, fix="Move it, or choose another folder with --out."))
+
+
+def _hide_from_git(folder: Path) -> None:
+    (folder / ".gitignore").write_text("*\n")
+    if not os.path.lexists(shared := folder.parent / ".gitignore"):
+        write_whole(shared, _IGNORED)

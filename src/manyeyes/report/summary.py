@@ -1,0 +1,70 @@
+"""The closing summary, for one screen."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from manyeyes.core.answer import SEVERITIES
+from manyeyes.core.lookup import Json
+from manyeyes.core.wording import columns, shorten, some_of
+from manyeyes.report.wording import headline, spending
+
+TOP_FINDINGS = 10
+TOP_NOTES = 5
+_STYLES = {"clean": "bold green", "findings": "bold", "inconclusive": "bold red"}
+
+
+class Line(NamedTuple):
+    text: str
+    style: str = ""
+    private: bool = False  # it holds words of the material or of an answer, so it stays out of the log
+
+
+def summary_lines(result: Json) -> Iterator[Line]:
+    yield Line(headline(result), _STYLES[result["verdict"]])
+    yield from _answers(result) if result["kind"] == "ask" else _findings(result)
+    yield from _problems(result["problems"])
+    for reviewer in result["reviewers"]:
+        if reviewer["answered_for"] and reviewer["ok"] and reviewer["part"][0] == 1:
+            yield Line(f"Note: {reviewer['channel']} answered for {reviewer['answered_for']}")
+        if reviewer["never_read"] and reviewer["answer"]:
+            yield Line(f"Never read: {result['folder']}/{reviewer['answer']}")
+    yield from (Line(f"Note: {note}") for note in result["notes"][:TOP_NOTES])
+    if len(result["notes"]) > TOP_NOTES:
+        yield Line(f"Note: {len(result['notes']) - TOP_NOTES} more in the report")
+    yield Line(f"Cost:   {spending(result)}")
+    yield Line(f"Report: {result['folder']}/report.md")
+    if result["reviews"]["valid"] < result["reviews"]["seated"] and result["problems"]:
+        yield Line(f"Retry:  manyeyes resume {result['folder']}  (calls only those that gave no valid review)")
+
+
+def _answers(result: Json) -> Iterator[Line]:
+    for answer in result["prose"]:
+        yield Line(f"\n{answer['channel']}", "bold", private=True)
+        yield Line(answer["text"], private=True)
+    yield Line("")
+
+
+def _findings(result: Json) -> Iterator[Line]:
+    findings = sorted(result["findings"], key=lambda finding: SEVERITIES.index(finding["severity"]))
+    rows = [(f["severity"], f["sources"][0]["channel"], shorten(f["title"], 70)) for f in findings[:TOP_FINDINGS]]
+    yield from (Line(row, private=True) for row in columns(rows))
+    if len(findings) > TOP_FINDINGS:
+        yield Line(f"  and {len(findings) - TOP_FINDINGS} more in the report")
+    for title, texts in (("Free prose", result["prose"]), ("Unasked points", result["unasked"])):
+        if texts:
+            yield Line(
+                f"  {title} from {some_of(list(dict.fromkeys(text['channel'] for text in texts)))}: see the report"
+            )
+
+
+def _problems(problems: list[Json]) -> Iterator[Line]:
+    """Channels that failed alike share one entry."""
+    alike: dict[tuple[str, str], list[Json]] = {}
+    for problem in problems:
+        if problem["code"] != "cancelled" or "stopped before" not in problem["detail"]:
+            alike.setdefault((problem["code"], problem["detail"]), []).append(problem)
+    for (code, detail), group in alike.items():
+        who = some_of([problem["channel"] for problem in group if problem["channel"]])
+        yield Line(f"{who}{': ' if who else ''}{code}: {detail}", "red")
+        yield Line(f"  Cause: {group[0]['likely_cause']}")
+        yield Line(f"  Fix:   {group[0]['suggested_fix']}")

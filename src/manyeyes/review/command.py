@@ -1,0 +1,123 @@
+"""`review` and `ask` from start to end. However a run ends, it leaves a record and a result."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from manyeyes.core.lookup import Json
+from manyeyes.core.problems import Exit, Problem, StopError
+from manyeyes.documents.material import Material
+from manyeyes.engine.context import load_context
+from manyeyes.engine.engine import Engine
+from manyeyes.record.console import Console
+from manyeyes.record.folder import new_folder
+from manyeyes.record.record import Record
+from manyeyes.report.markdown import render_markdown
+from manyeyes.report.summary import summary_lines
+from manyeyes.review.options import Options
+from manyeyes.review.preflight import Prepared, prepare, probe_all
+from manyeyes.review.result import empty_result, exit_code
+from manyeyes.review.round import Round
+from manyeyes.review.saved import SavedRound
+
+_CHECK_OF = {"secret": "privacy gate", "over_budget": "budget", "bad_config": "configuration", "bad_input": "input"}
+
+
+class Ending(NamedTuple):
+    result: Json
+    exit_code: Exit
+
+
+async def review(options: Options, read: Callable[[], Awaitable[Material]], console: Console) -> Ending:
+    try:
+        context = load_context(options.channels, console)
+    except StopError as stop:
+        return await recorded(Record(new_folder(options.out_folder), console), _raise(stop))
+    options = options.with_settings(context.settings)
+    record = Record(new_folder(options.out_folder), console)
+    record.sections["environment"] = context.environment()
+    record.check("output folder", True, str(record.folder))
+
+    async def work() -> Ending:
+        prepared = prepare(context, options, await read(), record)
+        async with Engine(context, options.limit) as engine:
+            if options.dry_run:
+                return await _dry_run(prepared, engine, record)
+            saved = SavedRound(record)
+            with saved.held():
+                saved.begin(prepared)
+                return await conduct(prepared, engine, record, saved)
+
+    return await recorded(record, work())
+
+
+async def conduct(prepared: Prepared, engine: Engine, record: Record, saved: SavedRound) -> Ending:
+    """Runs a prepared round. Being cancelled is one of its endings."""
+    round_, state = Round(prepared, record, saved), "finished"
+    record.console.say()
+    try:
+        await round_.run(engine)
+    except asyncio.CancelledError:
+        state = "interrupted"
+    result = round_.publish(state)
+    saved.finish(complete=all(lane.ok for lane in prepared.lanes) and not record.lost_writes)
+    record.console.say()
+    for line in summary_lines(result):
+        (record.console.show if line.private else record.console.say)(line.text, line.style)
+    code = exit_code(result, prepared.options.fail_on)
+    return Ending(result, Exit.INCONCLUSIVE if record.lost_writes and code < Exit.USAGE else code)
+
+
+async def recorded(record: Record, work: Awaitable[Ending]) -> Ending:
+    try:
+        return await work
+    except StopError as stop:
+        for problem in stop.problems:
+            record.check(_CHECK_OF.get(problem.code, "keys and programs"), False, problem.detail)
+        return _cut_short(record, "refused", stop.exit_code, *stop.problems)
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        return _cut_short(
+            record, "interrupted", Exit.INTERRUPTED, Problem("cancelled", "interrupted", fix="Run it again.")
+        )
+    except Exception as error:
+        ending = _cut_short(record, "crashed", Exit.CRASH, record.crashed(error))
+        record.console.say(f"The traceback is in {record.folder / 'diagnostics.json'}")
+        return ending
+    finally:
+        record.close()
+
+
+async def _dry_run(prepared: Prepared, engine: Engine, record: Record) -> Ending:
+    await probe_all(engine, prepared.plan, record)
+    record.note_versions(engine.versions)
+    tasks = {id(lane.task): lane.task.text for lane in prepared.lanes}
+    copy = SavedRound(record).keep_prompt("\n\n\f\n".join(tasks.values()))
+    record.console.say(
+        "\nDry run: nothing was sent." + (f" The exact text that would be is in {copy}" if copy else ""), "bold"
+    )
+    result = empty_result(record.folder, "dry_run", record.problems)
+    result["reviews"]["seated"] = len(prepared.plan.seats)
+    estimate: Json = {"likely_usd": prepared.estimate.likely, "ceiling_usd": prepared.estimate.ceiling}
+    if None in prepared.estimate.by_channel.values():
+        estimate = dict.fromkeys(estimate)
+    return Ending(_publish(record, result | {"plan": record.sections["plan"], "estimate": estimate}), Exit.DONE)
+
+
+def _cut_short(record: Record, state: str, code: Exit, *problems: Problem) -> Ending:
+    record.add(*problems)
+    record.console.fatal(*problems)
+    result = empty_result(record.folder, state, record.problems)
+    if (record.folder / "result.json").exists() and state == "refused":  # a resume that was refused changes nothing
+        return Ending(result, code)
+    return Ending(_publish(record, result), code)
+
+
+def _publish(record: Record, result: Json) -> Json:
+    record.sections["state"] = result["state"]
+    result = record.deliver_json("result.json", result)
+    record.deliver("report.md", render_markdown(result))
+    return result
+
+
+async def _raise(stop: StopError) -> Ending:
+    raise stop

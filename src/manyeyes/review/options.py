@@ -1,0 +1,44 @@
+"""What the user asked of a round."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from manyeyes.channels.cost import DEFAULT_MAX_COST
+from manyeyes.channels.selection import Selection
+from manyeyes.channels.settings import Settings
+from manyeyes.core.answer import MARKER
+
+
+@dataclass(frozen=True)
+class Options:
+    """None means "not given": the settings decide."""
+
+    question: str = ""
+    ask: bool = False
+    system: str | None = None
+    marker: str = MARKER
+    selection: Selection = field(default_factory=Selection)
+    channels: Path | None = None
+    max_cost: float | None = None
+    quorum: int | None = None
+    min_reviews: int | None = None
+    fail_on: str | None = None
+    out: Path | None = None
+    dry_run: bool = False
+
+    @property
+    def limit(self) -> float:
+        return DEFAULT_MAX_COST if self.max_cost is None else self.max_cost
+
+    @property
+    def out_folder(self) -> Path:
+        return Path(self.out or "reviews").expanduser()
+
+    def required(self, seated: int) -> int:
+        """How many valid reviews make a result that can be trusted."""
+        return self.min_reviews or (1 if seated < 2 or self.quorum == 1 else 2)
+
+    def with_settings(self, settings: Settings) -> "Options":
+        names = ("system", "max_cost", "quorum", "min_reviews", "fail_on", "out")
+        chosen = {name: settings.choose(name, getattr(self, name)) for name in names}
+        return replace(self, selection=self.selection.with_settings(settings), **chosen)

@@ -1,0 +1,124 @@
+"""Everything that can be checked for free, and the plan, before anything is spent."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from manyeyes.agents import AGENTS
+from manyeyes.channels.cost import Estimate, fit_budget, refuse_over_budget
+from manyeyes.channels.describe import plan_json, plan_lines
+from manyeyes.channels.plan import Plan, make_plan
+from manyeyes.core.problems import Exit, Problem, StopError
+from manyeyes.core.wording import count
+from manyeyes.documents.material import Material
+from manyeyes.drivers.signals import interrupt, on_signals
+from manyeyes.engine.context import Context
+from manyeyes.engine.engine import Engine
+from manyeyes.engine.fanout import Lane
+from manyeyes.record.record import Record
+from manyeyes.review.brief import Brief
+from manyeyes.review.options import Options
+from manyeyes.review.prompt import load_instructions
+
+
+@dataclass(frozen=True)
+class Prepared:
+    options: Options
+    brief: Brief
+    plan: Plan
+    estimate: Estimate
+    lanes: list[Lane]
+
+
+def prepare(context: Context, options: Options, material: Material, record: Record) -> Prepared:
+    size = sum(len(piece.text) for piece in material.pieces)
+    record.check("document", True, f"{count(len(material.pieces), 'file')}, {count(size, 'character')}")
+    system = options.system or ("" if options.ask else "general")
+    instructions = load_instructions(system, options.question, options.marker, ask=options.ask)
+    record.check("preset", True, instructions.name)
+    plan = make_plan(context.registry, options.selection, context.machine)
+    record.sections["plan"] = plan_json(plan)
+    brief = Brief(material, instructions, options, context.gate)
+    record.check("privacy gate", True, "no secret")
+    if not options.ask:
+        record.console.say(f"Reviewing {material.name} ({count(size, 'character')}, {instructions.name} preset)")
+    if not plan.seats:
+        plan = _offer_embedded(context, options, record) or plan
+    lanes = [Lane(seat, task, seat.channel.name) for seat in plan.seats for task in brief.tasks(brief.room(seat))]
+    return announce(context, options, brief, plan, lanes, record)
+
+
+def announce(
+    context: Context, options: Options, brief: Brief, plan: Plan, lanes: list[Lane], record: Record
+) -> Prepared:
+    """Prices the lanes that are still to run, shows the plan, and refuses one that cannot go ahead."""
+    load: dict[str, list[int]] = {seat.channel.name: [] for seat in plan.seats}
+    for lane in lanes:
+        if not lane.ok and lane.seat in plan.seats:
+            load[lane.seat.channel.name].append(lane.task.tokens)
+    plan, estimate = fit_budget(plan, load, options.limit)
+    fitted = {seat.channel.name: seat for seat in plan.seats}
+    for lane in lanes:
+        lane.seat = fitted.get(lane.seat.channel.name, lane.seat)
+    record.sections["plan"] = plan_json(plan)
+    record.console.say("\n".join(plan_lines(plan, estimate, context.registry)))
+    if not plan.seats and not (lanes and all(lane.ok for lane in lanes)):
+        raise StopError(Exit.REFUSED, *(plan.problems or _nobody(plan)))
+    record.add(*plan.problems)
+    record.check("keys and programs", not plan.problems, f"{count(len(plan.startable), 'channel')} ready")
+    seated = len({lane.name for lane in lanes})
+    if options.required(seated) > seated:
+        record.console.say(
+            f"Note: --min-reviews {options.min_reviews} cannot be met, so the result will be inconclusive"
+        )
+    refuse_over_budget(plan, estimate)
+    record.check("budget", True, f"likely {estimate.likely:.4f}, at most {estimate.ceiling:.4f} USD")
+    return Prepared(options, brief, plan, estimate, lanes)
+
+
+async def probe_all(engine: Engine, plan: Plan, record: Record) -> None:
+    """For a dry run. In a real one each CLI is probed in its own lane, so that it delays nobody else."""
+    channels = [channel for channel in plan.startable.values() if channel.agent]
+    broken = set()
+    for channel, probe in zip(
+        channels, await asyncio.gather(*(engine.probe(c, live=True) for c in channels)), strict=True
+    ):
+        problem = probe.fault and Problem(probe.fault.code, probe.fault.detail, channel.name, probe.fault.fix)
+        if problem:
+            broken.add(channel.name)
+        elif probe.logged_in is False and channel.billing == "subscription":
+            fix = f"Log in with `{AGENTS[channel.agent].login}`."
+            problem = Problem("not_logged_in", f"{channel.agent} says that it has no login", channel.name, fix)
+        record.check(channel.name, not problem, problem.detail if problem else f"{channel.agent} {probe.version}")
+        if problem:
+            record.add(problem)
+            record.console.problem(problem)
+    if broken == plan.startable.keys():
+        raise StopError(Exit.REFUSED, Problem("no_channel", "no channel of the plan can start"))
+
+
+def _offer_embedded(context: Context, options: Options, record: Record) -> Plan | None:
+    channel = next((channel for channel in context.registry.channels.values() if channel.embedded), None)
+    selection = options.selection
+    if (
+        not channel
+        or not channel.enabled
+        or selection.only
+        or selection.route
+        or options.dry_run
+        or not record.console.can_ask
+    ):
+        return None
+    plan = make_plan(context.registry, replace(selection, also=(channel.name,)), context.machine)
+    size = f"{channel.embedded[0].download_gb:g} GB"
+    question = f"No key or agent CLI was found. Use a small local model instead (a one-time download of {size})?"
+    with on_signals(interrupt):  # the question blocks
+        return plan if plan.seats and record.console.confirm(question) else None
+
+
+def _nobody(plan: Plan) -> list[Problem]:
+    """With one kind of obstacle, that is the problem; with many, it is that nothing is set up."""
+    obstacles = [skip.barrier.problem for skip in plan.skipped if skip.barrier.problem]
+    embedded = next((skip.channel.name for skip in plan.skipped if skip.channel.embedded), None)
+    fix = f"Set a key or install an agent CLI (see `manyeyes doctor`), or try a small local model: --only {embedded}"
+    nobody = Problem("no_channel", "no selected channel can run, so nothing was sent", fix=fix if embedded else "")
+    return [*obstacles, nobody] if len(obstacles) <= 4 else [nobody]

@@ -1,0 +1,60 @@
+"""The words that a reviewer gets."""
+
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+from manyeyes.core.places import home, shipped
+from manyeyes.core.problems import bad_input, nearest
+from manyeyes.documents.text import read_text
+
+
+class Instructions(NamedTuple):
+    name: str  # the preset, or the user's file
+    text: str
+    question: str
+
+
+def presets() -> dict[str, Path]:
+    """The user's own, in the home folder, come before ours."""
+    return {
+        path.stem: path for folder in (shipped("presets"), home() / "presets") for path in sorted(folder.glob("*.md"))
+    }
+
+
+def load_instructions(system: str, question: str, marker: str, *, ask: bool) -> Instructions:
+    if not marker.strip(" *_`#") or "\n" in marker:
+        raise bad_input("--marker must be one line of text")
+    if question.startswith("@") and (Path(question[1:]).expanduser().is_file() or len(question.split()) == 1):
+        question = read_text(Path(question[1:]).expanduser())
+    if ask and not question.strip():
+        raise bad_input("the question is empty")
+    shape = read_text(shipped("presets") / "shared" / ("ask.md" if ask else "answer.md")).replace("{marker}", marker)
+    text = f"{_preset(system).rstrip()}\n\n{shape}" if system else shape
+    return Instructions(system or "ask", text.rstrip(), question.strip())
+
+
+def user_text(material: str, question: str, marker: str, *, ask: bool, remarks: str = "") -> str:
+    """Opens with a line of ours, so that no CLI takes the material for a slash command."""
+    # The material cannot hold its own hash, so it cannot forge the line that ends it.
+    fence = hashlib.sha256(material.encode("utf-8", "replace")).hexdigest()[:8]
+    blocks = ["Here is a question for you." if ask else "Here is the material for your review.", remarks]
+    if question:
+        blocks.append(question if ask else f"The person who asks for the review adds:\n{question}")
+    if material:
+        blocks.append(f"<<<MATERIAL-{fence}\n{material.removesuffix(chr(10))}\nMATERIAL-{fence}>>>")
+    blocks.append(
+        f"That is all. Write your {'answer' if ask else 'review'} as instructed, with {marker} as its last line."
+    )
+    return "\n\n".join(filter(None, blocks))
+
+
+def _preset(system: str) -> str:
+    known = presets()
+    path = known.get(system) or Path(system).expanduser()
+    if not path.exists():
+        raise bad_input(f"--system {system} is neither a preset nor a file. {nearest(system, known)}")
+    text = read_text(path)
+    if not text.strip():
+        raise bad_input(f"--system {system} is empty")
+    return text

@@ -1,0 +1,128 @@
+"""result.json, from which every report is made."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from manyeyes.core.answer import SEVERITIES
+from manyeyes.core.lookup import Json
+from manyeyes.core.outcome import total_cost
+from manyeyes.core.problems import Exit, Problem
+from manyeyes.documents.material import Material
+from manyeyes.review.tally import Entry, Tally
+
+SCHEMA = 1
+WEAK_PANEL = (
+    "One small local model is a weak panel: it misses most bugs and reports some that are not there. For a real one, "
+    "set an OpenRouter key (`manyeyes channels set-key openrouter`) or install an agent CLI such as codex or claude."
+)
+
+
+def empty_result(folder: Path | None, state: str, problems: Sequence[Problem] = ()) -> Json:
+    """For a run in which nothing was reviewed."""
+    return {
+        "schema": SCHEMA,
+        "verdict": "inconclusive",
+        "state": state,
+        "kind": "review",
+        "folder": folder and str(folder),
+        "reviews": {"seated": 0, "valid": 0, "vendors": 0, "required": 1},
+        "cost_usd": 0,
+        "material": {"name": "", "files": []},
+        **{name: [] for name in ("findings", "unasked", "prose", "reviewers", "notes")},
+        "problems": [problem.as_json() for problem in problems],
+    }
+
+
+def build_result(tally: Tally, material: Material, folder: Path, state: str, problems: Sequence[Problem]) -> Json:
+    valid, entries = tally.valid_seats(), tally.latest()
+    answers = [(entry, entry.answer) for entry in entries if entry.answer]
+    result = empty_result(folder, state, problems) | {
+        "kind": "ask" if tally.options.ask else "review",
+        "reviews": {
+            "seated": tally.seated,
+            "valid": len(valid),
+            "vendors": len({parts[0].outcome.channel.vendor for parts in valid.values()}),
+            "required": tally.required,
+        },
+        "cost_usd": total_cost([entry.outcome for entry in tally.entries]),
+        "material": {"name": material.name, "files": [{"path": piece.path} for piece in material.pieces]},
+        "findings": list(_findings(entries)),
+        "unasked": [{"channel": answer.channel, "text": answer.unasked} for _, answer in answers if answer.unasked],
+        "prose": [
+            {"channel": answer.channel, "text": answer.prose}
+            for entry, answer in answers
+            if entry.outcome.ok and not answer.clean and (answer.prose or not answer.findings)
+        ],
+        "reviewers": [_reviewer(entry) for entry in entries],
+        "notes": list(_notes(tally)),
+    }
+    return result | {"verdict": _verdict(result, tally)}
+
+
+def exit_code(result: Json, fail_on: str | None) -> Exit:
+    if result["state"] == "interrupted":
+        return Exit.INTERRUPTED
+    if result["verdict"] == "inconclusive":
+        return Exit.INCONCLUSIVE
+    failing = SEVERITIES[: SEVERITIES.index(fail_on) + 1] if fail_on else ()
+    return Exit.FAILED if any(finding["severity"] in failing for finding in result["findings"]) else Exit.DONE
+
+
+def answer_path(label: str) -> str:
+    return f"answers/{label}.md"
+
+
+def _verdict(result: Json, tally: Tally) -> str:
+    if result["state"] != "finished" or result["reviews"]["valid"] < tally.required:
+        return "inconclusive"
+    if result["findings"] or result["prose"]:
+        return "findings"
+    return "inconclusive" if tally.only_embedded() else "clean"
+
+
+def _findings(entries: Sequence[Entry]) -> Iterator[Json]:
+    for entry in entries:
+        for finding in entry.answer.findings if entry.answer else ():
+            yield {
+                "id": hashlib.sha256(f"{finding.channel} {finding.index} {finding.text}".encode()).hexdigest()[:6],
+                "severity": finding.severity,
+                "title": finding.title,
+                "path": None,
+                "line": None,
+                "quote_status": "none",
+                **{name: getattr(finding, name) for name in ("where", "quote", "why", "fix")},
+                "vendors": [entry.outcome.channel.vendor],
+                "sources": [
+                    {"channel": finding.channel, "index": finding.index, "title": finding.title, "text": finding.text}
+                ],
+            }
+
+
+def _reviewer(entry: Entry) -> Json:
+    lane, outcome, channel = entry.lane, entry.outcome, entry.outcome.channel
+    stood_in_for = lane.seat.instead_of.channel.name if lane.seat.instead_of else None
+    return {
+        "channel": channel.name,
+        "answered_for": lane.name if lane.name != channel.name else stood_in_for,
+        "part": list(lane.task.part),
+        "vendor": channel.vendor,
+        "billing": channel.billing,
+        "counts": entry.valid,
+        "never_read": channel.never_read,
+        "findings": len(entry.answer.findings) if entry.answer else None,
+        "answer": answer_path(lane.label(channel.name)) if outcome.text else None,
+        "started_at": round(outcome.started_at, 2),
+        **outcome.as_json(),
+        "model": outcome.model or channel.model_label,
+    }
+
+
+def _notes(tally: Tally) -> Iterator[str]:
+    if tally.only_embedded():
+        yield WEAK_PANEL
+    for entry in tally.latest():
+        name = entry.outcome.channel.name
+        if entry.outcome.ok and entry.answer and not entry.valid:
+            yield f"{name}: its answer is free prose, which does not count under --fail-on"
+        yield from (f"{name}: {warning}" for warning in entry.outcome.warnings)

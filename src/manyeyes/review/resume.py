@@ -1,0 +1,130 @@
+"""`resume`: the same material again, to those reviewers only that gave no valid review."""
+
+import contextlib
+from dataclasses import replace
+from pathlib import Path
+
+from manyeyes.channels.plan import Plan, Seat, make_plan
+from manyeyes.channels.settings import load_settings
+from manyeyes.core.lookup import Json, parse_json
+from manyeyes.core.problems import Exit, Problem, StopError, bad_input
+from manyeyes.engine.context import Context, load_context
+from manyeyes.engine.engine import Engine
+from manyeyes.engine.fanout import Lane
+from manyeyes.record.console import Console
+from manyeyes.record.folder import RUN_ID, runs_in
+from manyeyes.record.record import Record
+from manyeyes.report.wording import headline
+from manyeyes.review import saved as stored
+from manyeyes.review.brief import Brief
+from manyeyes.review.command import Ending, conduct, recorded
+from manyeyes.review.options import Options
+from manyeyes.review.preflight import announce
+from manyeyes.review.result import exit_code
+from manyeyes.state.locks import BusyError, exclusive
+from manyeyes.state.store import Store
+
+
+async def resume(name: str | None, given: Options, console: Console) -> Ending:
+    """Of `given`, only the registry, the folder to look in, the budget, the timeout and --set are used."""
+    private = _find(name, given)
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(exclusive(private / "lock"))
+            state, sent = Store(private / "round.json").read(), stored.load_sent(private)
+        except BusyError:
+            raise StopError(
+                Exit.REFUSED, Problem("bad_input", f"round {private.name} is still running", fix="Wait for it.")
+            ) from None
+        except OSError as error:
+            raise bad_input(f"round {private.name} cannot be read: {error}", "Run the review again.") from None
+        options = _options(stored.load_options(state["options"]), given)
+        folder = (
+            Path(name)
+            if name and Path(name).name == private.name and Path(name).is_dir()
+            else _near(Path(state["folder"]))
+        )
+        if sent is None:
+            return _already_complete(folder, options, console)
+        context = load_context(options.channels, console)
+        record = Record(folder, console)
+        record.sections["environment"] = context.environment()
+
+        async def work() -> Ending:
+            console.say(f"Resuming the review of {sent[0].name or 'a question'} in {folder}")
+            brief = Brief(*sent, options, context.gate)
+            lanes = _lanes(private, state, brief)
+            plan = _replan(context, options, state, lanes)
+            prepared = announce(context, options, brief, plan, lanes, record)
+            async with Engine(context, options.limit) as engine:
+                return await conduct(prepared, engine, record, stored.SavedRound(record))
+
+        return await recorded(record, work())
+
+
+def _find(name: str | None, given: Options) -> Path:
+    if name and RUN_ID.fullmatch(Path(name).name):
+        runs = [Path(name)]
+    else:
+        runs = runs_in(Path(name) if name else given.with_settings(load_settings()).out_folder)
+    for run in reversed(runs):  # dry and refused runs have nothing to resume
+        if (stored.rounds_folder() / run.name / "round.json").exists():
+            return stored.rounds_folder() / run.name
+    fix = "Give a round's folder. A round can be resumed only from the home folder that started it."
+    raise bad_input(f"there is no round to resume in {name or given.out_folder}", fix)
+
+
+def _options(options: Options, given: Options) -> Options:
+    selection = replace(
+        options.selection,
+        timeout=given.selection.timeout or options.selection.timeout,
+        models=(*options.selection.models, *given.selection.models),
+    )
+    max_cost = options.max_cost if given.max_cost is None else given.max_cost
+    return replace(
+        options,
+        selection=selection,
+        channels=given.channels or options.channels,
+        max_cost=max_cost,
+        quorum=None,
+        min_reviews=options.min_reviews or (1 if options.quorum == 1 else None),
+    )
+
+
+def _lanes(private: Path, state: Json, brief: Brief) -> list[Lane]:
+    seats = [(Seat(stored.load_channel(seat["channel"])), seat["room"]) for seat in state["seats"]]
+    lanes = [Lane(seat, task, seat.channel.name) for seat, room in seats for task in brief.tasks(room)]
+    by_part = {(lane.name, lane.task.part[0]): lane for lane in lanes}
+    for seat_name, part, outcome in stored.load_outcomes(private):
+        by_part[seat_name, part].outcomes.append(outcome)
+    return lanes
+
+
+def _replan(context: Context, options: Options, state: Json, lanes: list[Lane]) -> Plan:
+    """Gives each unfinished lane its seat on today's machine."""
+    pending = tuple(
+        dict.fromkeys(lane.name for lane in lanes if not lane.ok and lane.name in context.registry.channels)
+    )
+    if not pending:
+        return Plan(())
+    answered = {lane.outcomes[-1].channel.name for lane in lanes if lane.ok and lane.name not in pending}
+    within = tuple(name for name in state["startable"] if name not in answered)
+    selection = replace(options.selection, only=pending, also=(), skip=(), route="", within=within)
+    plan = make_plan(context.registry, selection.with_settings(context.settings), context.machine)
+    seats = {(seat.instead_of or seat).channel.name: seat for seat in plan.seats}
+    for lane in lanes:
+        lane.seat = seats.get(lane.name, lane.seat)
+    return replace(plan, skipped=tuple(skip for skip in plan.skipped if skip.channel.name in pending))
+
+
+def _already_complete(folder: Path, options: Options, console: Console) -> Ending:
+    path = folder / "result.json"
+    result = parse_json(path.read_text("utf-8")) if path.is_file() else None
+    if not isinstance(result, dict):
+        raise bad_input(f"that round was complete, but {path} is gone", "Run the review again.")
+    console.say(f"{headline(result)}\nNothing to resume: every reviewer has answered. Report: {folder / 'report.md'}")
+    return Ending(result, exit_code(result, options.fail_on))
+
+
+def _near(folder: Path) -> Path:
+    return folder.relative_to(Path.cwd()) if folder.is_relative_to(Path.cwd()) else folder

@@ -1,0 +1,102 @@
+"""A round in flight: each answer is on disk as it lands, and the report follows."""
+
+import asyncio
+import time
+from collections import defaultdict
+
+from manyeyes.core.answer import without_thinking
+from manyeyes.core.lookup import Json
+from manyeyes.core.outcome import combined
+from manyeyes.engine import progress
+from manyeyes.engine.call import Call
+from manyeyes.engine.engine import Engine
+from manyeyes.engine.fanout import FanOut, Lane
+from manyeyes.record.record import Record
+from manyeyes.report.markdown import render_markdown
+from manyeyes.review.preflight import Prepared
+from manyeyes.review.result import answer_path, build_result
+from manyeyes.review.saved import SavedRound
+from manyeyes.review.tally import Tally, read_entry
+
+TICK_SECONDS = 0.25
+STATUS_SECONDS = 30  # between plain lines about a call that is still running
+
+
+class Round:
+    def __init__(self, prepared: Prepared, record: Record, saved: SavedRound) -> None:
+        self._prepared, self._record, self._saved = prepared, record, saved
+        options, self._lanes = prepared.options, prepared.lanes
+        self._entries = [read_entry(lane, outcome, options) for lane in self._lanes for outcome in lane.outcomes]
+        self._tally = Tally(self._lanes, self._entries, options)
+        self._width = max(len(lane.label(route.name)) for lane in self._lanes for route in lane.seat.routes)
+        self._changed = False
+        self._written: dict[str, int] = {}
+        self._announced: dict[str, float] = {}
+
+    async def run(self, engine: Engine) -> None:
+        console, planned = self._record.console, self._prepared.plan.startable
+        lanes = [lane for lane in self._lanes if lane.ok or lane.seat.channel.name in planned]
+        self.publish("running")
+        ticker = asyncio.create_task(self._keep_current())
+        try:
+            with console.live(lambda: list(progress.rows(lanes))):
+                await FanOut(engine, console, self._landed).run(lanes, self._tally.has_quorum)
+        finally:
+            ticker.cancel()
+            self._record.note_versions(engine.versions)
+
+    def publish(self, state: str) -> Json:
+        """Rewrites the result, the report and the diagnostics."""
+        record, by_channel = self._record, defaultdict(list)
+        for entry in self._tally.latest():
+            by_channel[entry.outcome.channel.name].append(entry.outcome)
+        record.sections["channels"] = {name: combined(outcomes).as_json() for name, outcomes in by_channel.items()}
+        record.sections["state"] = state
+        result = build_result(self._tally, self._prepared.brief.material, record.folder, state, record.problems)
+        result = record.deliver_json("result.json", result)
+        record.deliver("report.md", render_markdown(result))
+        record.save()
+        return result
+
+    def _landed(self, lane: Lane, call: Call) -> None:
+        record, outcome = self._record, lane.outcomes[-1]
+        label = lane.label(outcome.channel.name)
+        self._saved.add_outcome(lane, outcome)
+        if outcome.text:
+            record.deliver(
+                answer_path(label), f"{outcome.text}\n\n{lane.task.marker}\n" if outcome.ok else outcome.text
+            )
+        if call.crash:
+            record.crashed(call.crash)
+        stopped_by_quorum = outcome.problem and outcome.problem.code == "cancelled" and self._tally.has_quorum()
+        if outcome.problem and not stopped_by_quorum:
+            record.add(outcome.problem)
+        self._entries.append(read_entry(lane, outcome, self._prepared.options))
+        record.console.progress(progress.ended_line(label, outcome, self._width))
+        self._changed = True
+
+    async def _keep_current(self) -> None:
+        """Many answers landing at once cost one rewrite, and large ones are rewritten less often."""
+        pause = TICK_SECONDS
+        while True:
+            await asyncio.sleep(pause)
+            began = time.monotonic()
+            for lane in self._lanes:
+                if lane.call:
+                    self._follow(lane.label(lane.call.channel.name), lane.call)
+            if self._changed:
+                self._changed = False
+                self.publish("running")
+            pause = max(TICK_SECONDS, 10 * (time.monotonic() - began))
+
+    def _follow(self, label: str, call: Call) -> None:
+        if call.reply.chars > self._written.get(label, 0):
+            self._written[label] = call.reply.chars
+            text = without_thinking(call.reply.text)
+            # The last word may be the first half of a key, which the redactor would not know.
+            if whole_words := text[: max(text.rfind(" "), text.rfind("\n")) + 1]:
+                self._record.deliver(answer_path(label), whole_words)
+        now = time.monotonic()
+        if now - self._announced.setdefault(label, now) > STATUS_SECONDS and not self._record.console.is_terminal:
+            self._announced[label] = now
+            self._record.console.show(f"  {label:<{self._width}}  {progress.state(call)}")

@@ -1,0 +1,27 @@
+"""Locks that the system releases when their holder dies, and that no child inherits."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from manyeyes.core.files import make_private_folder
+
+
+class BusyError(OSError):
+    """Another process holds the lock."""
+
+
+@contextmanager
+def exclusive(path: Path, wait: float = 0) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    make_private_folder(path.parent)
+    lock = FileLock(path, timeout=wait, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise BusyError(f"another run holds {path}") from None
+    try:
+        yield
+    finally:
+        lock.release()
