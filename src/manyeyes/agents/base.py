@@ -25,6 +25,7 @@ class Job:
     env: Mapping[str, str] = field(default_factory=dict)  # what the child inherits
     fields: Mapping[str, str] = field(default_factory=dict)
     version: str = ""
+    editing: bool = False  # cwd is a throwaway copy of a repository, which the agent is to change
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,7 @@ class Agent(Adapter):
     still_sees: str = ""  # what cannot be kept from it
     caution: str = ""  # a warning for the plan
     has_web: bool = False
+    can_edit: bool = False  # it has an editing mode that keeps its writes inside the working folder
 
 
 def option(flag: str, value: object) -> list[str]:

@@ -2,7 +2,8 @@
 
 from manyeyes.health.checks.base import Claims, called, codes
 from manyeyes.health.rig import Rig
-from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, Scripted, failure
+from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
+from manyeyes.health.standin.script import Scripted
 from manyeyes.protocols import PROTOCOLS
 
 
