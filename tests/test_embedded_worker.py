@@ -10,6 +10,7 @@ import pytest
 
 from manyeyes.embedded import fetch, model, prompts, sections, worker
 from manyeyes.embedded.events import WorkerError
+from manyeyes.findings.parse import parse_answer
 
 CODE = "=== FILE: a.py ===\nimport os\n\n\ndef f(x):\n    return 1 / x\n\n\ndef g(p):\n    os.system(p)\n"
 NOTHING = model.Reply(prompts.NOTHING, True)
@@ -57,6 +58,13 @@ def test_findings_are_rendered_worst_first_and_end_with_the_marker(serve):
     assert text.endswith("\nDONE\n")
     assert "## UNASKED" in text
     assert "end" in events
+
+
+def test_the_review_parses_like_any_other(serve):
+    events = serve(found("return 1 / x", "Zero crashes."), NOTHING, marker="REVIEW-COMPLETE")
+    answer = parse_answer(events["text"]["text"], "embedded")
+    assert [(finding.severity, finding.quote) for finding in answer.findings] == [("low", "return 1 / x")]
+    assert "2 separate sections" in answer.unasked
 
 
 def test_a_repeated_finding_appears_once(serve):
