@@ -1,36 +1,12 @@
 """The real programs of one folder, set up for one rig. Call these from the body of a test, not from a fixture."""
 
-import json
 import shlex
 import socket
 import subprocess
 import time
 from contextlib import ExitStack
-from typing import NamedTuple
 
-KEY = "stand-in"
-
-
-class Pointing(NamedTuple):
-    """What logs an agent CLI in and sends it to the stand-in."""
-
-    vendor: str
-    model: str
-    args: tuple = ()  # ahead of the product's own
-    env: dict | None = None
-    files: dict | None = None  # below the home folder
-
-
-def codex(url):
-    login = {".codex/auth.json": json.dumps({"OPENAI_API_KEY": KEY})}
-    return Pointing("openai", "gpt-stand-in", args=("-c", f'openai_base_url="{url}/v1"'), files=login)
-
-
-def claude(url):
-    return Pointing("anthropic", "claude-stand-in", env={"ANTHROPIC_BASE_URL": url, "CLAUDE_CODE_OAUTH_TOKEN": KEY})
-
-
-AGENTS = {"codex": codex, "claude": claude}
+from real.setups import SETUPS
 
 
 class Programs(ExitStack):
@@ -44,15 +20,19 @@ class Programs(ExitStack):
 
     def agent(self, name, **fields):
         """A channel for this CLI. A wrapper does the pointing, since the product passes on few variables."""
-        pointing = AGENTS[name](self.rig.vendor.url)
+        pointing = SETUPS[name](self.rig.vendor.url)
         for file, text in (pointing.files or {}).items():
             self.rig.write(self.rig.home / file, text)
         if not (self.rig.bin / "node").exists():
             (self.rig.bin / "node").symlink_to(self.path("node"))
         settings = [f"{variable}={value}" for variable, value in (pointing.env or {}).items()]
         command = shlex.join(["env", *settings, str(self.path(name)), *pointing.args])
-        self.rig.env[f"{name.upper()}_BIN"] = str(self.rig.shell_program(f"real-{name}", f'exec {command} "$@"'))
-        return {"agent": name, "model": pointing.model, "vendor": pointing.vendor, "billing": "subscription", **fields}
+        agent = pointing.agent or name
+        self.rig.env[f"{agent.upper()}_BIN"] = str(
+            self.rig.shell_program(f"real-{name}", f'{pointing.shell}\nexec {command} "$@"')
+        )
+        channel = {"agent": agent, "model": pointing.model, "vendor": pointing.vendor, "billing": "subscription"}
+        return channel | (pointing.fields or {}) | fields
 
     def ollama(self, **fields):
         """Starts Ollama, and gives a channel for its small model."""

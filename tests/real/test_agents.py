@@ -3,7 +3,8 @@
 import pytest
 
 from manyeyes.health.standin import GOOD_REVIEW, SAMPLE_CODE, Reply, failure
-from real.programs import AGENTS
+
+AGENTS = ("codex", "claude")
 
 PRIVATE = "the-neighbour-file-was-read"
 FAILURES = {
