@@ -13,6 +13,7 @@ from manyeyes.core.lookup import Json, parse_json
 _REJECTED_FLAG = (
     r"(?i)(unknown|unexpected|unrecognized|no such) (option|argument|flag|feature)|provided but not defined"
 )
+_JOINER = "\u2060"
 
 
 @dataclass(frozen=True)
@@ -83,6 +84,14 @@ class Adapter:
     pass_env: tuple[str, ...] = ()  # beyond the common list; a trailing * matches a prefix
 
 
+@dataclass(frozen=True)
+class Permissions:
+    """A settings file of the user's, for a CLI that no flag confines."""
+
+    file: str  # below the home folder
+    fault: Callable[[str, str], Fault | None]  # given the version and the file's text
+
+
 @dataclass(frozen=True, kw_only=True)
 class Agent(Adapter):
     """A vendor's CLI."""
@@ -95,6 +104,7 @@ class Agent(Adapter):
     flags: Callable[[str], Sequence[str]]  # that the help of this version must list
     login_args: tuple[str, ...] = ()
     logged_out: str = ""  # a pattern in what login_args prints
+    permissions: Permissions | None = None
     still_sees: str = ""  # what cannot be kept from it
     caution: str = ""  # a warning for the plan
     has_web: bool = False
@@ -103,3 +113,17 @@ class Agent(Adapter):
 
 def option(flag: str, value: object) -> list[str]:
     return [flag, str(value)] if value else []
+
+
+def without_mentions(prompt: str) -> str:
+    """An invisible character after each `@`, for a CLI that would attach the file that `@path` names."""
+    return prompt.replace("@", f"@{_JOINER}")
+
+
+def with_mentions(answer: str) -> str:
+    """Undoes `without_mentions`, so that quotes match the material."""
+    return answer.replace(f"@{_JOINER}", "@")
+
+
+def version_numbers(version: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", version)[:3]))

@@ -1,6 +1,5 @@
 """What this machine has: keys, programs, and allowances that are used up."""
 
-import shutil
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from manyeyes.channels.keys import Keys
 from manyeyes.channels.schema import is_exposed
 from manyeyes.core.channel import Channel, Provider
 from manyeyes.core.problems import Problem
-from manyeyes.drivers.programs import find_on_path
+from manyeyes.drivers.programs import find_on_path, runnable
 from manyeyes.state.quota import Refusal
 
 
@@ -55,7 +54,7 @@ class Machine:
         """An absolute path. A bare name is never found through the working directory, which may be hostile."""
         if word not in self._found:
             if Path(word).name != word:
-                found = shutil.which(Path(word).expanduser().absolute())
+                found = runnable(Path(word).expanduser().absolute())
             else:
                 found = find_on_path(word, self.environ)
             self._found[word] = str(found) if found else None

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple, cast
 
+from manyeyes.drivers import windows
 from manyeyes.drivers.tree import CHILD_MARK, ProcessTree
 
 STDOUT, STDERR = 1, 2
@@ -44,6 +45,8 @@ class Child(asyncio.SubprocessProtocol):
 @asynccontextmanager
 async def spawn(argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], stdin: bytes = b"") -> AsyncIterator[Child]:
     """Raises OSError if the program cannot be started."""
+    if windows.is_windows():
+        argv = windows.command_line(argv, env)
     mark = os.urandom(8).hex()
     transport, child = await asyncio.get_running_loop().subprocess_exec(
         Child, *argv, cwd=cwd, env={**env, CHILD_MARK: mark}, start_new_session=True

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from typing import TYPE_CHECKING
 
+from manyeyes.drivers import windows
+
 if TYPE_CHECKING:
     import psutil
 
@@ -14,12 +16,13 @@ CHILD_MARK = "MANYEYES_CHILD"
 
 
 class ProcessTree:
-    """The child's process group, its descendants, and any daemon that still carries its mark."""
+    """The child's process group or Job Object, its descendants, and any daemon that still carries its mark."""
 
     def __init__(self, pid: int, mark: str) -> None:
         self._pid, self._mark = pid, mark
         self._known: set[psutil.Process] = set()
-        self._keeper = _start_keeper(pid)
+        self._job = windows.JobObject(pid) if windows.is_windows() else None
+        self._keeper = None if self._job else _start_keeper(pid)
 
     def terminate(self) -> None:
         self._known = self._strays()
@@ -53,7 +56,9 @@ class ProcessTree:
         return found
 
     def _signal_group(self, *, force: bool) -> None:
-        if sys.platform != "win32":
+        if self._job:
+            self._job.end()
+        elif sys.platform != "win32":
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._pid, signal.SIGKILL if force else signal.SIGTERM)
 

@@ -50,8 +50,15 @@ async def converse(
     except LineTooLongError:
         reply.fail(Fault("overflow", f"one line of its output passed {MAX_LINE_BYTES // 10**6} MB"))
     except OSError as error:
-        code = {errno.E2BIG: "too_long", errno.ENOSPC: "disk", errno.EROFS: "disk"}.get(error.errno or 0, "no_binary")
-        reply.fail(Fault(code, f"cannot start {program}: {error.strerror}"))
+        reply.fail(_start_fault(program, error))
+
+
+def _start_fault(program: str, error: OSError) -> Fault:
+    if error.errno == errno.E2BIG:
+        detail = f"the prompt does not fit on the command line of {Path(program).name}, so nothing was sent"
+        return Fault("too_long", detail, fix="Send less, or lower this channel's `context_tokens` to send it in parts.")
+    code = "disk" if error.errno in (errno.ENOSPC, errno.EROFS) else "no_binary"
+    return Fault(code, f"cannot start {program}: {error.strerror}")
 
 
 async def _listen(child: Child, decoder: Decoder, task: Task, reply: Reply, is_whole: Callable[[], bool]) -> None:

@@ -14,6 +14,7 @@ from manyeyes.agents.base import Agent
 from manyeyes.core.events import Fault
 from manyeyes.core.lookup import number_at, text_at
 from manyeyes.drivers.process import Finished, run
+from manyeyes.drivers.programs import home_of
 from manyeyes.state.store import Store
 
 PROBE_SECONDS = 30
@@ -27,6 +28,18 @@ class Probe(NamedTuple):
 
 
 async def probe(agent: Agent, program: str, env: Mapping[str, str], *, live: bool) -> Probe:
+    """Permissions are read every time, since they change while the program does not."""
+    found = await _probe_program(agent, program, env, live=live)
+    if found.fault or not agent.permissions:
+        return found
+    try:
+        settings = (home_of(env) / agent.permissions.file).read_text("utf-8-sig", "replace")
+    except OSError:
+        settings = ""  # what cannot be read forbids nothing
+    return found._replace(fault=agent.permissions.fault(found.version, settings))
+
+
+async def _probe_program(agent: Agent, program: str, env: Mapping[str, str], *, live: bool) -> Probe:
     """A live probe asks about the login too. Otherwise a healthy program's last answer serves while it is unchanged."""
     try:
         stamp = _stamp(program)
