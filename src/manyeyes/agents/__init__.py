@@ -4,7 +4,9 @@ from manyeyes.agents import agy, claude, codex, command, embedded, gemini, grok,
 from manyeyes.agents.base import Adapter, Agent
 from manyeyes.core.channel import Channel
 
-AGENTS: dict[str, Agent] = {module.AGENT.name: module.AGENT for module in (codex, claude, gemini, opencode, qwen, grok, kimi, hermes, agy)}
+AGENTS: dict[str, Agent] = {
+    module.AGENT.name: module.AGENT for module in (codex, claude, gemini, opencode, qwen, grok, kimi, hermes, agy)
+}
 
 
 def adapter_for(channel: Channel) -> Adapter:

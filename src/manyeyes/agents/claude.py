@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 from manyeyes.agents.base import Agent, Decoder, Job, Launch, agent_fault, option
+from manyeyes.agents.modes import prompt, turn_cap
 from manyeyes.core.events import End, Event, Fault, Note, Restart, Served, Text, Thinking, ToolCall, Usage
 from manyeyes.core.lookup import Json, at, count_at, number_at, objects_at, sum_at, text_at
 
-_CONFINED = ("--safe-mode", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence")
+_ALWAYS = ("--strict-mcp-config", "--no-session-persistence")
+_CONFINED = ("--safe-mode", "--disable-slash-commands")
+_EDITING_TOOLS = ("Read", "Edit", "Write", "Glob", "Grep", "Skill")
 _ENV = {
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or `@path` in a document sends that file, even with no tools
@@ -17,10 +20,17 @@ _ERROR_CODES = {"billing_error": "quota", "model_not_found": "unknown_model", "m
 
 def launch(job: Job) -> Launch:
     instructions = job.scratch / "system.md"
-    args = ["-p", "--output-format", "stream-json", "--verbose", *_CONFINED, "--permission-mode", "dontAsk"]
-    args += ["--tools", "", "--max-turns", str(job.channel.max_turns), "--system-prompt-file", str(instructions)]
+    search = ["WebSearch"] if job.channel.web else []
+    args = ["-p", "--output-format", "stream-json", "--verbose", *_ALWAYS]
+    if job.editing:  # the repository's own instructions and skills apply, and the user's do not
+        args += ["--permission-mode", "acceptEdits", "--setting-sources", "project"]
+        args += ["--tools", ",".join([*_EDITING_TOOLS, *search])]
+    else:
+        args += [*_CONFINED, "--permission-mode", "dontAsk", "--system-prompt-file", str(instructions)]
+        args += ["--tools", ",".join(search)]
+    args += [*option("--allowedTools", ",".join(search)), *option("--max-turns", turn_cap(job))]
     args += [*option("--model", job.channel.model), *option("--effort", job.channel.effort)]
-    return Launch(args, stdin=job.user, env=_ENV, files={instructions: job.system})
+    return Launch(args, stdin=prompt(job), env=_ENV, files={instructions: job.system})
 
 
 class ClaudeDecoder(Decoder):
@@ -75,6 +85,8 @@ class ClaudeDecoder(Decoder):
             yield Fault("max_turns", text_at(data, "errors", 0) or "it reached its limit of turns")
         elif data.get("is_error"):  # `subtype` says "success" even now
             yield self._fault(data)
+        elif data.get("num_turns") == 0 and not self._said:
+            yield Fault("empty", "it took the prompt for a command of its own, and called no model")
         elif not self._said:
             yield Text(text_at(data, "result"))
         yield End(reason)
@@ -94,7 +106,9 @@ AGENT = Agent(
     decoder=ClaudeDecoder,
     key_env=("ANTHROPIC_API_KEY",),
     pass_env=("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_GIT_BASH_PATH"),
-    flags=lambda _: (*_CONFINED, "--output-format", "--permission-mode", "--tools"),
+    flags=lambda _: (*_ALWAYS, *_CONFINED, "--output-format", "--permission-mode", "--tools"),
     login_args=("auth", "status"),
     logged_out=r'"loggedIn": ?false',
+    has_web=True,
+    can_edit=True,
 )

@@ -4,11 +4,12 @@ import json
 from collections.abc import Iterator
 
 from manyeyes.agents.base import Agent, Decoder, Job, Launch, agent_fault, option
+from manyeyes.agents.modes import prompt
 from manyeyes.core.events import End, Event, Fault, Note, Restart, Text, Thinking, ToolCall, Usage
 from manyeyes.core.lookup import Json, count_at, text_at
 
 _FEATURES_OFF = (
-    *("hooks", "apps", "plugins", "multi_agent", "goals", "image_generation", "view_image", "shell_tool"),
+    *("hooks", "apps", "plugins", "multi_agent", "goals", "image_generation", "view_image"),
     "unbounded_connection_retries",
 )
 _TOOL_ITEMS = ("command_execution", "file_change", "web_search", "mcp_tool_call")
@@ -18,23 +19,25 @@ def launch(job: Job) -> Launch:
     instructions = job.scratch / "system.md"
     settings: Json = {
         "approval_policy": "never",
-        "model_instructions_file": str(instructions),
-        "project_doc_max_bytes": 0,
-        "skills.include_instructions": False,
         "agents.enabled": False,
-        "web_search": "disabled",
+        "web_search": "live" if job.channel.web else "disabled",
         "analytics.enabled": False,
         "check_for_update_on_startup": False,
     }
+    if job.editing:
+        settings |= {f"sandbox_workspace_write.exclude_{place}": True for place in ("slash_tmp", "tmpdir_env_var")}
+    else:
+        settings["model_instructions_file"] = str(instructions)
+        settings |= {"project_doc_max_bytes": 0, "skills.include_instructions": False}
     if job.channel.effort:
         settings["model_reasoning_effort"] = job.channel.effort
     args = ["exec", "--json", "--skip-git-repo-check", "--ephemeral", "--ignore-user-config", "--ignore-rules"]
-    args += ["-s", "read-only", *option("-m", job.channel.model)]
+    args += ["-s", "workspace-write" if job.editing else "read-only", *option("-m", job.channel.model)]
     for name, value in settings.items():
         args += ["-c", f"{name}={json.dumps(value, ensure_ascii=False)}"]
-    for feature in _FEATURES_OFF:
+    for feature in _FEATURES_OFF if job.editing else (*_FEATURES_OFF, "shell_tool"):
         args += ["--disable", feature]
-    return Launch([*args, "-"], stdin=job.user, files={instructions: job.system})
+    return Launch([*args, "-"], stdin=prompt(job), files={instructions: job.system})
 
 
 class CodexDecoder(Decoder):
@@ -92,4 +95,6 @@ AGENT = Agent(
     login_args=("login", "status"),
     logged_out="Not logged in",
     still_sees="AGENTS.md in its own home folder",
+    has_web=True,
+    can_edit=True,
 )

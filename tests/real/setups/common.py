@@ -31,7 +31,8 @@ def opencode(url):
 
 
 def qwen(url):
-    return Pointing("alibaba", "qwen-stand-in", env={"OPENAI_BASE_URL": f"{url}/v1", "OPENAI_API_KEY": KEY})
+    login = {"security": {"auth": {"selectedType": "openai", "apiKey": KEY, "baseUrl": f"{url}/v1"}}}
+    return Pointing("alibaba", "qwen-stand-in", files={".qwen/settings.json": json.dumps(login)})
 
 
 SETUPS = {"codex": codex, "claude": claude, "gemini": gemini, "opencode": opencode, "opencode2": opencode, "qwen": qwen}
