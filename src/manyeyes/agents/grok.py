@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from manyeyes.agents import modes
 from manyeyes.agents.base import Agent, Decoder, Job, Launch, agent_fault, option, with_mentions, without_mentions
 from manyeyes.core.events import End, Event, Fault, Note, Restart, Served, Text, Thinking, ToolCall, Usage
 from manyeyes.core.lookup import Json, count_at, number_at, objects_at, sum_at, text_at
@@ -23,18 +24,17 @@ _OPENING_CHARS = 20
 
 
 def launch(job: Job) -> Launch:
-    prompt_file, prompt = job.scratch / "prompt.md", job.user
+    prompt_file = job.scratch / "prompt.md"
     args = ["--prompt-file", str(prompt_file), "--output-format", "streaming-messages-json", *_CONFINED, "--no-memory"]
-    args += ["--permission-mode", "dontAsk", "--max-turns", str(job.channel.max_turns)]
+    args += ["--permission-mode", "dontAsk", *option("--max-turns", modes.turn_cap(job))]
     args += [*option("--model", job.channel.model), *option("--effort", job.channel.effort)]
     args += ["--disallowed-tools", "search_tool,use_tool,todo_write"]
     if job.editing:
-        prompt = f"{job.system}\n\n{job.user}".lstrip()
         args += ["--tools", "read_file,list_dir,grep,search_replace", "--allow", f"Edit({job.cwd.as_posix()}/**)"]
     else:
         # An empty list means every tool; one that is both allowed and removed leaves none.
         args += ["--tools", "todo_write", f"--system-prompt-override={job.system}"]
-    return Launch(args, env=_ENV, files={prompt_file: without_mentions(prompt)})
+    return Launch(args, env=_ENV, files={prompt_file: without_mentions(modes.prompt(job))})
 
 
 class GrokDecoder(Decoder):

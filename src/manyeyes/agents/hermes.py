@@ -1,5 +1,6 @@
 """Nous Research's Hermes Agent."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -8,11 +9,14 @@ from manyeyes.core.events import End, Event, Fault, Text
 
 _ENV = {
     "HERMES_SAFE_MODE": "1",  # no plugins, hooks or MCP; the flag of that name would also hide the chosen provider
-    "TIRITH_ENABLED": "false",  # a scanner of shell commands, which it would download
     "PYTHONUTF8": "1",
 }
-_NOTICE = re.compile(r"\s*(⚠|⚕|❌|Warning: )")
-_ERROR = re.compile(r"HTTP [45]\d\d\b|API call failed|Error( code)?: |Billing or credits exhausted")
+_SETTINGS = {
+    "display": {"show_reasoning": False},  # or the reasoning runs into the answer, with nothing between them
+    "security": {"tirith_enabled": False},  # a scanner of shell commands, which it would download
+}
+_NOTICE = re.compile(r" +⚠|⚠\ufe0f?( No reply|  )")  # narrow, since a finding may open with the same sign
+_ERROR = re.compile(r"HTTP [45]\d\d\b|API call failed|Error( code)?: |Billing or credits|It looks like Hermes")
 _NO_LOGIN = re.compile(r"(?i)No (inference provider|API keys?)\b|isn't configured yet|not logged in")
 
 
@@ -20,7 +24,9 @@ def launch(job: Job) -> Launch:
     """`chat`, since `-z` ignores both --ignore-rules and the limit of turns. Neither reads stdin or a file."""
     prompt = f"{job.system}\n\n{job.user}".replace("\0", "\ufffd")
     args = ["chat", "--quiet", "--ignore-rules", "--toolsets", "todo", "--max-turns", str(job.channel.max_turns)]
-    return Launch([*args, *option("--model", job.channel.model), f"--query={prompt}"], env=_ENV)
+    args += [*option("--model", job.channel.model), f"--query={prompt}"]
+    env = _ENV | {"HERMES_MANAGED_DIR": str(job.scratch)}  # settings there are laid over the user's
+    return Launch(args, env=env, files={job.scratch / "config.yaml": json.dumps(_SETTINGS)})
 
 
 class HermesDecoder(Decoder):
@@ -29,14 +35,16 @@ class HermesDecoder(Decoder):
     def __init__(self) -> None:
         self._answering = False
         self._notice: Fault | None = None
+        self._held = ""  # it reads as an error, unless an answer follows
 
     def line(self, line: str) -> Iterator[Event]:
         if self._answering:
-            yield Text(line + "\n")
+            yield Text(f"{self._held}{line}\n")
+            self._held = ""
         elif _NOTICE.match(line):
             self._notice = _named_notice(line.strip()) or self._notice
-        elif _ERROR.match(line) or _NO_LOGIN.match(line.removeprefix("It looks like Hermes ")):
-            self._notice, self._answering = _fault(line), True
+        elif _ERROR.match(line) or _NO_LOGIN.match(line):
+            self._notice, self._held, self._answering = _fault(line), line + "\n", True
         elif line.strip():
             self._answering = True
             yield Text(line + "\n")

@@ -58,7 +58,7 @@ class KimiDecoder(Decoder):
 
 
 def _fault(message: str, status: int | None) -> Fault:
-    if re.search(r"No model configured|login_required", message):
+    if re.search(r"(?i)no (default )?model configured|login_required", message):
         return Fault("not_logged_in", message)
     if re.search(r"(?i)model .{0,100} is not configured", message):
         return Fault("unknown_model", message)

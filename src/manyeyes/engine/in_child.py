@@ -56,7 +56,7 @@ async def converse(
 def _start_fault(program: str, error: OSError) -> Fault:
     if error.errno == errno.E2BIG:
         detail = f"the prompt does not fit on the command line of {Path(program).name}, so nothing was sent"
-        return Fault("too_long", detail, fix="Send less, or lower this channel's `context_tokens` to send it in parts.")
+        return Fault("too_long", detail, fix="Split the document, or use another channel.")
     code = "disk" if error.errno in (errno.ENOSPC, errno.EROFS) else "no_binary"
     return Fault(code, f"cannot start {program}: {error.strerror}")
 

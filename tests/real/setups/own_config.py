@@ -20,6 +20,7 @@ def grok(url):
 
 def kimi(url):
     config = f"""
+        default_model = "{MODEL}"
         [providers.stand-in]
         type = "openai"
         base_url = "{url}/v1"
