@@ -81,9 +81,9 @@ def resolve(word: str, registry: Registry) -> Match:
 
 
 def resolve_skipped(word: str, registry: Registry) -> list[str]:
-    """Leaving out errs on the wide side: a word that is both a channel and a vendor drops the vendor."""
+    """Leaving out errs on the wide side: a word that is both a channel and a group drops the group."""
     key = word.strip().lower()
-    family = _FAMILIES["gemini"] if key == "gemini" else lambda channel: channel.vendor == key
+    family = _FAMILIES["gemini"] if key == "gemini" else lambda channel: key in (channel.vendor, *channel.groups)
     return [*resolve(word, registry).names, *(c.name for c in registry.channels.values() if family(c))]
 
 

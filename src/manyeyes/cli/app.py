@@ -1,5 +1,6 @@
 """The list of commands."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -28,9 +29,11 @@ def _top(
     pass
 
 
-for panel, bodies in {
+COMMANDS: dict[str, tuple[Callable[..., int | None], ...]] = {
     "Start here": (review.review, review.ask, review.resume),
-    "Setting up": (health.doctor, health.selftest),
-}.items():
+    "Setting up": (health.doctor, health.diagnose, health.selftest),
+}
+for panel, bodies in COMMANDS.items():
     for body in bodies:
         app.command(rich_help_panel=panel)(command(body))
+app.add_typer(health.channels_app, name="channels", rich_help_panel="Setting up")

@@ -41,6 +41,10 @@ JsonFlag = Annotated[bool, flag("--json", "Print one JSON document on stdout.")]
 DryRun = Annotated[bool, flag("--dry-run", "Run the free checks and show the plan; send nothing.")]
 Out = Annotated[Path | None, flag("--out", "Where rounds are kept (./reviews).", "DIR")]
 ChannelsFile = Annotated[Path | None, flag("--channels", "Use this registry in place of the shipped one.", "FILE", WHO)]
+Unused = Annotated[Path | None, flag("--channels", "", hidden=True)]  # so that a script may pass it to every command
+RoundName = Annotated[
+    str | None, typer.Argument(metavar="ROUND", help="Its folder or id; the newest by default.", show_default=False)
+]
 Models = Annotated[list[str] | None, flag("--set", "Give a channel another model.", "CHANNEL=MODEL", WHO)]
 MaxCost = Annotated[float | None, flag("--max-cost", "The most to spend (2).", "USD", LIMITS, min=0, callback=_finite)]
 Timeout = Annotated[
@@ -79,6 +83,12 @@ class Who:
         return Selection(self.panel, only, skip, models=models, route=self.route, timeout=self.timeout, **switches)
 
 
+def out_folder(given: Path | None) -> Path:
+    from manyeyes.channels.settings import load_settings
+
+    return Path(given or load_settings().choose("out", None, "reviews")).expanduser()
+
+
 def _names(values: list[str] | None) -> tuple[str, ...]:
     return tuple(name for value in values or () for name in value.replace(",", " ").split())
 
@@ -88,22 +98,17 @@ def command(body: Callable[..., int | None]) -> Callable[..., int | None]:
     declared = inspect.signature(body).parameters.values()
     grouped = [p for p in declared if is_dataclass(p.annotation)]
     groups = {p.name: inspect.signature(p.annotation).parameters for p in grouped}
-    consoles = [p.name for p in declared if p.annotation is Console]
-    flat = [
-        each
-        for p in declared
-        if p.name not in consoles
-        for each in (groups[p.name].values() if p.name in groups else [p])
-    ]
+    supplied = [p for p in declared if p.annotation in (Console, typer.Context)]
+    own = [p for p in declared if p not in supplied]
+    flat = [each for p in own for each in (groups[p.name].values() if p.name in groups else [p])]
     context = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
     parameters = [context, *(p.replace(kind=inspect.Parameter.KEYWORD_ONLY) for p in flat)]
 
     @functools.wraps(body)
     def spread(context: typer.Context, **values: Any) -> int | None:
-        for p in declared:
-            if p.name in groups:
-                values[p.name] = p.annotation(**{name: values.pop(name) for name in groups[p.name]})
-        return body(**values, **dict.fromkeys(consoles, context.obj))
+        for p in grouped:
+            values[p.name] = p.annotation(**{name: values.pop(name) for name in groups[p.name]})
+        return body(**values, **{p.name: context.obj if p.annotation is Console else context for p in supplied})
 
     spread.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     spread.__annotations__ = {p.name: p.annotation for p in parameters}

@@ -1,18 +1,89 @@
-"""doctor and selftest."""
+"""doctor, diagnose, selftest and channels."""
+
+from typing import Annotated
+
+import typer
 
 from manyeyes.cli import flags
+from manyeyes.cli.flags import Who, command, flag, one_of
 from manyeyes.record.console import Console
 
+channels_app = typer.Typer()
 
-def doctor(*, channels: flags.ChannelsFile = None, as_json: flags.JsonFlag = False, console: Console) -> int:
+
+def doctor(
+    *,
+    online: Annotated[
+        bool, flag("--online", "Check keys, credit and model ids on the vendors' free endpoints.")
+    ] = False,
+    ping: Annotated[bool, flag("--ping", "Send each channel a tiny prompt; paid ones cost a little.")] = False,
+    fix: Annotated[
+        str | None, flag("--fix", "Mend an agent CLI's settings, with a backup.", "agy", callback=one_of("agy"))
+    ] = None,
+    who: Who,
+    as_json: flags.JsonFlag = False,
+    console: Console,
+) -> int:
     """Show which keys and agent CLIs this machine has, and what is broken."""
-    from manyeyes.health import doctor
+    from manyeyes.health.doctor import Visit, doctor
 
-    return doctor.doctor(console, channels, as_json=as_json)
+    return doctor(console, Visit(who.channels, who.selection(), who.max_cost, online, ping, fix), as_json=as_json)
+
+
+def diagnose(
+    *,
+    name: flags.RoundName = None,
+    compare: Annotated[bool, flag("--compare", "Show what changed since the last good run.")] = False,
+    out: flags.Out = None,
+    channels: flags.Unused = None,
+    as_json: flags.JsonFlag = False,
+    console: Console,
+) -> int:
+    """Explain a run's problems."""
+    from manyeyes.health.diagnose import diagnose
+
+    return diagnose(name, flags.out_folder(out), console, compare=compare, as_json=as_json)
 
 
 def selftest(*, console: Console) -> int:
     """Check this installation against a stand-in vendor. Contacts nobody."""
-    from manyeyes.health.selftest import selftest as run
+    from manyeyes.health.selftest import selftest
 
-    return run(console)
+    return selftest(console)
+
+
+@channels_app.callback(invoke_without_command=True)
+@command
+def channels(*, context: typer.Context, who: Who, as_json: flags.JsonFlag = False, console: Console) -> None:
+    """List the channels and what is ready; store a key."""
+    from manyeyes.engine.context import load_context
+    from manyeyes.health.listing import list_channels
+
+    context.meta["channels"] = who.channels
+    if context.invoked_subcommand is None:
+        list_channels(load_context(who.channels, console), who.selection(), as_json=as_json)
+
+
+@channels_app.command()
+@command
+def set_key(
+    *,
+    context: typer.Context,
+    provider: Annotated[str, typer.Argument(help="Such as openrouter.")],
+    channels: flags.ChannelsFile = None,
+    console: Console,
+) -> None:
+    """Store a provider's key in keys.env, from a hidden prompt."""
+    from manyeyes.engine.context import load_context
+    from manyeyes.health.listing import set_key
+
+    set_key(load_context(channels or context.meta["channels"], console), provider)
+
+
+@channels_app.command()
+@command
+def forget_quota(*, channels: flags.Unused = None, console: Console) -> None:
+    """Forget which daily allowances are used up."""
+    from manyeyes.health.listing import forget_quota
+
+    forget_quota(console)

@@ -71,10 +71,7 @@ def ask(
 
 def resume(
     *,
-    name: Annotated[
-        str | None,
-        typer.Argument(metavar="[ROUND]", help="Its folder or id; the newest by default.", show_default=False),
-    ] = None,
+    name: flags.RoundName = None,
     out: flags.Out = None,
     models: flags.Models = None,
     channels: flags.ChannelsFile = None,

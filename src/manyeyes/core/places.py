@@ -9,6 +9,11 @@ def home() -> Path:
     return Path(os.environ.get("MANYEYES_HOME") or "~/.manyeyes").expanduser().absolute()
 
 
+def rounds_folder() -> Path:
+    """Private state, in a folder named like each round."""
+    return home() / "rounds"
+
+
 def shipped(name: str) -> Path:
     """A data file of ours: inside the package in a wheel, at the top of a checkout."""
     package = Path(__file__).resolve().parents[1]

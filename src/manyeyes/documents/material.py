@@ -1,23 +1,56 @@
-"""What is under review."""
+"""What is under review, and where each line of it comes from."""
 
+from bisect import bisect_right
 from dataclasses import asdict, dataclass
+from typing import Literal, NamedTuple
 
 from manyeyes.core.lookup import Json
+
+Kind = Literal["text", "diff", "word", "pdf", "notebook"]
+
+
+class Place(NamedTuple):
+    """Holds from line `start` of a piece's text (counted from 0) until the next place."""
+
+    start: int
+    line: int | None = None  # in the user's file; it counts up through the run
+    label: str = ""  # such as "page 3", "clause 4.2", "paragraph 12" or "cell 5"
+    removed: bool = False  # in a diff: `line` is that of the old file
 
 
 @dataclass(frozen=True)
 class Piece:
     path: str
-    text: str
+    text: str  # with LF line ends
+    kind: Kind = "text"
+    places: tuple[Place, ...] = (Place(0, 1),)
+
+    def place_at(self, index: int) -> Place:
+        run = self.places[max(0, bisect_right(self.places, index, key=lambda place: place.start) - 1)]
+        return run._replace(start=index, line=None if run.line is None else run.line + max(0, index - run.start))
+
+    def where(self, index: int) -> str:
+        place = self.place_at(index)
+        return (
+            f"{self.path}, {place.label}" if place.label else f"{self.path}:{place.line}" if place.line else self.path
+        )
 
     def render(self) -> str:
         return f"=== FILE: {self.path} ===\n{self.text}"
+
+
+class LeftOut(NamedTuple):
+    path: str
+    reason: str
+    unread: bool = False  # it holds something that should have been reviewed, so the round is inconclusive
 
 
 @dataclass(frozen=True)
 class Material:
     name: str
     pieces: tuple[Piece, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    notes: tuple[str, ...] = ()  # for the user and the reviewers, such as that changes were tracked; no content
 
     def render(self) -> str:
         return "\n".join(piece.render() for piece in self.pieces)
@@ -27,4 +60,6 @@ class Material:
 
     @classmethod
     def from_json(cls, data: Json) -> "Material":
-        return cls(data["name"], tuple(Piece(**piece) for piece in data["pieces"]))
+        pieces = (Piece(**piece | {"places": tuple(Place(*p) for p in piece["places"])}) for piece in data["pieces"])
+        left_out = (LeftOut(*entry) for entry in data["left_out"])
+        return cls(data["name"], tuple(pieces), tuple(left_out), tuple(data["notes"]))

@@ -31,6 +31,7 @@ class Call:
         self._engine, self._has_standby = engine, has_standby
         self._attempts = 0
         self._cost: float | None = 0
+        self._attempt_cost: float | None = 0
         self._notes: list[str] = []
         self._abandoned = ""  # the longest text of an attempt that was given up
 
@@ -101,7 +102,7 @@ class Call:
         channel = replace(self.channel, max_tokens=grant.max_tokens)
         if grant.max_tokens < self.channel.max_tokens:
             self._notes.append(f"its output cap was lowered to {grant.max_tokens:,} tokens to fit --max-cost")
-        before = self._price()[0] if paused else 0
+        before = self._attempt_cost if paused else 0
         try:
             if channel.provider:
                 key = machine.keys.usable(channel.provider.key_env)
@@ -112,6 +113,7 @@ class Call:
                 await in_child.converse(program, channel, self.task, env, version, reply, self._is_whole)
         finally:
             total, exact = self._price()
+            self._attempt_cost = total
             cost = None if total is None or before is None else total - before
             engine.budget.settle(grant, cost if exact else None)
             self._cost = None if cost is None or self._cost is None else self._cost + cost

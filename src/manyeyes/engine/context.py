@@ -32,6 +32,9 @@ class Context:
     def gate(self) -> Gate:
         return Gate(self.console.redactor.held)
 
+    def present_keys(self) -> dict[str, str]:
+        return {name: value for name in key_names(self.registry) if (value := self.machine.keys.get(name))}
+
     def environment(self) -> Json:
         """For diagnostics. The versions of the programs in use are added as they are probed."""
         keys, programs = self.machine.keys, {name: self.machine.agent_program(name) for name in AGENTS}

@@ -3,11 +3,14 @@
 import asyncio
 import os
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from manyeyes.agents import AGENTS, embedded
+from manyeyes.channels.cost import DEFAULT_MAX_COST
 from manyeyes.channels.keys import Keys
 from manyeyes.channels.machine import Machine
 from manyeyes.channels.plan import make_plan
@@ -22,6 +25,7 @@ from manyeyes.core.wording import columns
 from manyeyes.drivers.signals import run_interruptible
 from manyeyes.engine.child_env import child_env
 from manyeyes.engine.context import Context, load_context
+from manyeyes.engine.engine import Engine
 from manyeyes.engine.probe import probe
 from manyeyes.record.console import Console
 
@@ -35,21 +39,39 @@ class Checkup:
     sections: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
 
+    def add(self, title: str, rows: Sequence[tuple[str, ...]], problems: Sequence[Problem]) -> None:
+        self.sections[title], self.facts[title.lower()] = list(rows), {row[0]: row[1:] for row in rows}
+        self.problems += problems
+
+
+class Visit(NamedTuple):
+    """What the user asked of the doctor."""
+
+    channels: Path | None = None
+    selection: Selection = Selection()
+    max_cost: float | None = None
+    online: bool = False
+    ping: bool = False
+    fix: str | None = None
+
 
 def missing_dependencies() -> list[str]:
     return [name for name in DEPENDENCIES if not find_spec(name)]
 
 
-def doctor(console: Console, channels: Path | None = None, *, as_json: bool = False) -> int:
+def doctor(console: Console, visit: Visit, *, as_json: bool = False) -> int:
     checkup, missing = Checkup(), missing_dependencies()
     if missing:
         detail = f"{sys.executable} lacks {', '.join(missing)}, so manyeyes is not installed for it"
         checkup.problems.append(Problem("no_binary", detail, fix=f"In the manyeyes folder, run: {INSTALL}"))
-    context = _context(channels, console, checkup)
+    context = _context(visit.channels, console, checkup)
+    selection = visit.selection.with_settings(context.settings)
     checkup.facts = context.environment()
     run_interruptible(_check_agents(context, checkup))
     _check_keys(context, checkup)
-    ready = _check_panel(context, checkup)
+    ready = _check_panel(context, selection, checkup)
+    if (visit.online or visit.ping) and not any(problem.code.startswith("bad_") for problem in checkup.problems):
+        run_interruptible(_reach_out(context, visit._replace(selection=selection), checkup))
     step = INSTALL if missing else _next_step(context, checkup, ready)
     healthy = not checkup.problems
     if as_json:
@@ -111,9 +133,9 @@ def _check_keys(context: Context, checkup: Checkup) -> None:
                 checkup.problems.append(Problem("no_key", f"{name} {flaw}", fix=fix))
 
 
-def _check_panel(context: Context, checkup: Checkup) -> list[str]:
+def _check_panel(context: Context, selection: Selection, checkup: Checkup) -> list[str]:
     try:
-        plan = make_plan(context.registry, Selection().with_settings(context.settings), context.machine)
+        plan = make_plan(context.registry, selection, context.machine)
     except StopError as stop:
         checkup.problems += stop.problems
         return []
@@ -124,6 +146,17 @@ def _check_panel(context: Context, checkup: Checkup) -> list[str]:
         ("embedded model", "installed" if installed else f"not installed: {embedded.INSTALL}"),
     ]
     return [seat.channel.name for seat in plan.seats]
+
+
+async def _reach_out(context: Context, visit: Visit, checkup: Checkup) -> None:
+    from manyeyes.health.online import check_online
+    from manyeyes.health.ping import ping
+
+    async with Engine(context, context.settings.choose("max_cost", visit.max_cost, DEFAULT_MAX_COST)) as engine:
+        if visit.online:
+            checkup.add("Online", *await check_online(context, engine, visit.selection.only))
+        if visit.ping:
+            checkup.add("Ping", *await ping(context, engine, visit.selection))
 
 
 def _next_step(context: Context, checkup: Checkup, ready: list[str]) -> str:

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from manyeyes.core.files import write_whole
-from manyeyes.core.problems import Exit, Problem, StopError
+from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 
 NEWEST = ("run.log", "diagnostics.json", "report.md")
 RUN_ID = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]{4}")
@@ -34,6 +34,16 @@ def runs_in(out: Path) -> list[Path]:
     runs = [path for path in out.iterdir() if RUN_ID.fullmatch(path.name)] if out.is_dir() else []
     newest = sorted(runs)[-50:]
     return sorted(runs)[:-50] + sorted(newest, key=lambda run: (run.name[:16], _made_at(run)))
+
+
+def find_run(name: str | None, out: Path) -> Path:
+    """A round by its folder or its id; the newest one if a folder of rounds, or nothing, is named."""
+    for folder in (Path(name), out / name) if name else ():
+        if folder.is_dir() and not runs_in(folder) and (folder / "diagnostics.json").exists():
+            return folder
+    if runs := runs_in(Path(name) if name else out):
+        return runs[-1]
+    raise bad_input(f"there is no round in {name or out}", "Run `manyeyes review` first, or name a round's folder.")
 
 
 def point_at(folder: Path) -> bool:

@@ -1,13 +1,14 @@
 """`review` and `ask` from start to end. However a run ends, it leaves a record and a result."""
 
 import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.documents.material import Material
-from manyeyes.engine.context import load_context
+from manyeyes.engine.context import Context, load_context
 from manyeyes.engine.engine import Engine
 from manyeyes.record.console import Console
 from manyeyes.record.folder import new_folder
@@ -19,6 +20,7 @@ from manyeyes.review.preflight import Prepared, prepare, probe_all
 from manyeyes.review.result import empty_result, exit_code
 from manyeyes.review.round import Round
 from manyeyes.review.saved import SavedRound
+from manyeyes.state import setups
 
 _CHECK_OF = {"secret": "privacy gate", "over_budget": "budget", "bad_config": "configuration", "bad_input": "input"}
 
@@ -48,7 +50,7 @@ async def review(options: Options, read: Callable[[], Awaitable[Material]], cons
                 saved.begin(prepared)
                 return await conduct(prepared, engine, record, saved)
 
-    return await recorded(record, work())
+    return await recorded(record, work(), context)
 
 
 async def conduct(prepared: Prepared, engine: Engine, record: Record, saved: SavedRound) -> Ending:
@@ -68,7 +70,7 @@ async def conduct(prepared: Prepared, engine: Engine, record: Record, saved: Sav
     return Ending(result, Exit.INCONCLUSIVE if record.lost_writes and code < Exit.USAGE else code)
 
 
-async def recorded(record: Record, work: Awaitable[Ending]) -> Ending:
+async def recorded(record: Record, work: Awaitable[Ending], context: Context | None = None) -> Ending:
     try:
         return await work
     except StopError as stop:
@@ -85,6 +87,10 @@ async def recorded(record: Record, work: Awaitable[Ending]) -> Ending:
         return ending
     finally:
         record.close()
+        if context:
+            good = record.sections["state"] == "finished" and not record.problems
+            with contextlib.suppress(OSError):  # only `diagnose --compare` misses it
+                setups.remember(record.folder.name, record.sections, context.present_keys(), good=good)
 
 
 async def _dry_run(prepared: Prepared, engine: Engine, record: Record) -> Ending:

@@ -7,6 +7,7 @@ from manyeyes.agents import AGENTS
 from manyeyes.channels.cost import Estimate, fit_budget, refuse_over_budget
 from manyeyes.channels.describe import plan_json, plan_lines
 from manyeyes.channels.plan import Plan, make_plan
+from manyeyes.core.places import shipped
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import count
 from manyeyes.documents.material import Material
@@ -43,6 +44,12 @@ def prepare(context: Context, options: Options, material: Material, record: Reco
         record.console.say(f"Reviewing {material.name} ({count(size, 'character')}, {instructions.name} preset)")
     if not plan.seats:
         plan = _offer_embedded(context, options, record) or plan
+    if (
+        any(seat.channel.embedded for seat in plan.seats)
+        and system
+        and not (shipped("presets") / f"{system}.md").exists()
+    ):
+        record.console.say("Note: the embedded model keeps to its own short instructions, and is not given yours")
     lanes = [Lane(seat, task, seat.channel.name) for seat in plan.seats for task in brief.tasks(brief.room(seat))]
     return announce(context, options, brief, plan, lanes, record)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from manyeyes.channels.plan import Plan, Seat, make_plan
 from manyeyes.channels.settings import load_settings
 from manyeyes.core.lookup import Json, parse_json
+from manyeyes.core.places import rounds_folder
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.engine.context import Context, load_context
 from manyeyes.engine.engine import Engine
@@ -59,7 +60,7 @@ async def resume(name: str | None, given: Options, console: Console) -> Ending:
             async with Engine(context, options.limit) as engine:
                 return await conduct(prepared, engine, record, stored.SavedRound(record))
 
-        return await recorded(record, work())
+        return await recorded(record, work(), context)
 
 
 def _find(name: str | None, given: Options) -> Path:
@@ -68,8 +69,8 @@ def _find(name: str | None, given: Options) -> Path:
     else:
         runs = runs_in(Path(name) if name else given.with_settings(load_settings()).out_folder)
     for run in reversed(runs):  # dry and refused runs have nothing to resume
-        if (stored.rounds_folder() / run.name / "round.json").exists():
-            return stored.rounds_folder() / run.name
+        if (rounds_folder() / run.name / "round.json").exists():
+            return rounds_folder() / run.name
     fix = "Give a round's folder. A round can be resumed only from the home folder that started it."
     raise bad_input(f"there is no round to resume in {name or given.out_folder}", fix)
 

@@ -36,6 +36,8 @@ class Round:
     async def run(self, engine: Engine) -> None:
         console, planned = self._record.console, self._prepared.plan.startable
         lanes = [lane for lane in self._lanes if lane.ok or lane.seat.channel.name in planned]
+        for lane in filter(lambda lane: lane.ok, lanes):  # resumed: its file may have been lost to a full disk
+            self._save_answer(lane)
         self.publish("running")
         ticker = asyncio.create_task(self._keep_current())
         try:
@@ -62,10 +64,7 @@ class Round:
         record, outcome = self._record, lane.outcomes[-1]
         label = lane.label(outcome.channel.name)
         self._saved.add_outcome(lane, outcome)
-        if outcome.text:
-            record.deliver(
-                answer_path(label), f"{outcome.text}\n\n{lane.task.marker}\n" if outcome.ok else outcome.text
-            )
+        self._save_answer(lane)
         if call.crash:
             record.crashed(call.crash)
         stopped_by_quorum = outcome.problem and outcome.problem.code == "cancelled" and self._tally.has_quorum()
@@ -74,6 +73,12 @@ class Round:
         self._entries.append(read_entry(lane, outcome, self._prepared.options))
         record.console.progress(progress.ended_line(label, outcome, self._width))
         self._changed = True
+
+    def _save_answer(self, lane: Lane) -> None:
+        outcome = lane.outcomes[-1]
+        if outcome.text:
+            text = f"{outcome.text}\n\n{lane.task.marker}\n" if outcome.ok else outcome.text
+            self._record.deliver(answer_path(lane.label(outcome.channel.name)), text)
 
     async def _keep_current(self) -> None:
         """Many answers landing at once cost one rewrite, and large ones are rewritten less often."""

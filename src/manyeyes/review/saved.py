@@ -14,7 +14,7 @@ from manyeyes.core.channel import Channel, EmbeddedModel
 from manyeyes.core.files import write_whole
 from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import Outcome
-from manyeyes.core.places import home
+from manyeyes.core.places import rounds_folder
 from manyeyes.core.problems import Problem
 from manyeyes.documents.material import Material
 from manyeyes.engine.fanout import Lane
@@ -26,10 +26,6 @@ from manyeyes.state.locks import BusyError, exclusive
 from manyeyes.state.store import Store
 
 T = TypeVar("T")
-
-
-def rounds_folder() -> Path:
-    return home() / "rounds"
 
 
 class SavedRound:

@@ -1,0 +1,1 @@
+"""Git repositories, GitHub, and throwaway copies."""
