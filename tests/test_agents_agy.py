@@ -35,6 +35,8 @@ def context_of(rig, **fields):
         (result(), "", None),
         (result("ERROR", error="the stream was reset"), "", None),
         (result(response=""), "headless mode cannot prompt for, so it was auto-denied", "tool_denied"),
+        (result(response="I will look.", denied_actions=["command"]), "", "tool_denied"),
+        (result(denied_actions=["command"]), "", None),
         (result(response=GOOD_REVIEW[:80]), "", "truncated"),
         (result("ERROR", "", error="Individual quota reached"), "", "quota"),
         (result("ERROR", ""), 'AGY_ERROR: {"status": "RESOURCE_EXHAUSTED"}', "quota"),

@@ -95,6 +95,8 @@ class AgyDecoder(Decoder):
             yield fault_of(message) if error else self._failure or Fault("vendor_error", f"it ended as {status!r}")
         elif not text.strip():
             yield Fault("tool_denied", "agy reported success with no text, as it does when a tool is denied")
+        elif denied:  # the verdict still keeps a whole answer
+            yield Fault("tool_denied", "agy was denied a tool")
         yield End(status)
 
 

@@ -15,6 +15,7 @@ _SETTINGS = {
     "display": {"show_reasoning": False},  # or the reasoning runs into the answer, with nothing between them
     "security": {"tirith_enabled": False},  # a scanner of shell commands, which it would download
 }
+_CONTINUATIONS = 4  # after a token limit; each counts as a turn, and must not pass for a want of turns
 _NOTICE = re.compile(r" +⚠|⚠\ufe0f?( No reply|  )")  # narrow, since a finding may open with the same sign
 _ERROR = re.compile(r"HTTP [45]\d\d\b|API call failed|Error( code)?: |Billing or credits|It looks like Hermes")
 _NO_LOGIN = re.compile(r"(?i)No (inference provider|API keys?)\b|isn't configured yet|not logged in")
@@ -23,7 +24,8 @@ _NO_LOGIN = re.compile(r"(?i)No (inference provider|API keys?)\b|isn't configure
 def launch(job: Job) -> Launch:
     """`chat`, since `-z` ignores both --ignore-rules and the limit of turns. Neither reads stdin or a file."""
     prompt = f"{job.system}\n\n{job.user}".replace("\0", "\ufffd")
-    args = ["chat", "--quiet", "--ignore-rules", "--toolsets", "todo", "--max-turns", str(job.channel.max_turns)]
+    turns = job.channel.max_turns + _CONTINUATIONS
+    args = ["chat", "--quiet", "--ignore-rules", "--toolsets", "todo", "--max-turns", str(turns)]
     args += [*option("--model", job.channel.model), f"--query={prompt}"]
     env = _ENV | {"HERMES_MANAGED_DIR": str(job.scratch)}  # settings there are laid over the user's
     return Launch(args, env=env, files={job.scratch / "config.yaml": json.dumps(_SETTINGS)})
