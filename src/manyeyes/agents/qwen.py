@@ -3,24 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from manyeyes.agents.base import (
-    Agent,
-    Decoder,
-    Job,
-    Launch,
-    agent_fault,
-    exit_fault,
-    option,
-    with_mentions,
-    without_mentions,
-)
+from manyeyes.agents.base import Agent, Decoder, Job, Launch, agent_fault, exit_fault, option
 from manyeyes.core.events import End, Event, Fault, Note, Restart, Served, Text, Thinking, ToolCall, Usage
 from manyeyes.core.lookup import Json, count_at, objects_at, text_at
 
 _KEY = "DASHSCOPE_API_KEY"
 _BASE_URL = "https://dashscope-intl.aliyuncs.com/compatible-mode/v1"
 _TOOLS = (
-    "read_file,edit,notebook_edit,run_shell_command,get_goal,update_goal,agent,list_agents,skill,tool_call,tool_search"
+    "read_file,edit,notebook_edit,run_shell_command,get_goal,update_goal,agent,list_agents,skill,tool_call,tool_search,"
+    "cron_create,cron_delete,cron_list,enter_worktree,exit_worktree,loop_wakeup,read_mcp_resource,record_artifact,"
+    "report_findings,send_message,task_stop,web_fetch"
 )
 _OWN_WORDS = (
     ("not_logged_in", "No auth type is selected|Missing API key"),
@@ -44,8 +36,10 @@ def launch(job: Job) -> Launch:
         env |= {"OPENAI_API_KEY": job.env.get(_KEY, ""), "OPENAI_BASE_URL": job.env.get("OPENAI_BASE_URL", _BASE_URL)}
     else:  # --bare would hide the stored login
         args += ["--safe-mode"]
-    # Even where it finds no file to attach, it changes the spaces and line ends around an `@`.
-    return Launch(args, stdin=without_mentions(job.user), env=env, files={instructions: job.system})
+    if "@" in job.user:  # on stdin it would attach files, or at best change the spaces and line ends around each `@`
+        files = {instructions: f"{job.system}\n\n{job.user}"}
+        return Launch(args, stdin="Answer the request above, as instructed.", env=env, files=files)
+    return Launch(args, stdin=job.user, env=env, files={instructions: job.system})
 
 
 class QwenDecoder(Decoder):
@@ -70,7 +64,7 @@ class QwenDecoder(Decoder):
             if self._used_tool:
                 yield Restart()
             self._used_tool = False
-            yield Text(with_mentions(re.sub(r"\[API Error: [^\n]{0,2000}\]\Z", "", text_at(block, "text"))))
+            yield Text(re.sub(r"\[API Error: [^\n]{0,2000}\]\Z", "", text_at(block, "text")))
         elif block.get("type") == "tool_use":
             self._used_tool = True
             yield ToolCall(text_at(block, "name"))
