@@ -1,43 +1,49 @@
-"""Finds secrets: known token shapes, private keys, and the exact values that we hold."""
+"""Finds secrets: the exact values that we hold, private keys, known shapes, logins and labelled values."""
 
-import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 
-from manyeyes.privacy.hit import Hit, without_overlaps
+from manyeyes.privacy.hit import Hit, replace_hits, without_overlaps
+from manyeyes.privacy.keyblocks import find_key_blocks
+from manyeyes.privacy.labelled import find_labelled
+from manyeyes.privacy.logins import find_logins
+from manyeyes.privacy.nearmiss import compiled
+from manyeyes.privacy.tokens import find_tokens
 
-_SHAPES = {
-    "ANTHROPIC_KEY": r"sk-ant-[\w-]{24,}",
-    "OPENROUTER_KEY": r"sk-or-[\w-]{24,}",
-    "OPENAI_KEY": r"sk-(?:proj|svcacct|admin)-[\w-]{24,}|sk-[A-Za-z0-9]{24,}",
-    "GOOGLE_KEY": r"AIza[\w-]{30,}|AQ\.[\w-]{30,}",
-    "NVIDIA_KEY": r"nvapi-[\w-]{24,}",
-    "XAI_KEY": r"xai-[A-Za-z0-9]{32,}",
-    "HUGGINGFACE_TOKEN": r"hf_[A-Za-z0-9]{30,}",
-    "AWS_KEY": r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",
-    "GITHUB_TOKEN": r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,}",
-    "SLACK_TOKEN": r"xox[abprs]-[A-Za-z0-9-]{20,}",
-    "STRIPE_KEY": r"[sr]k_live_[A-Za-z0-9]{20,}",
-    "JWT": r"eyJ[\w-]{10,2000}\.eyJ[\w-]{10,8000}\.[\w-]{16,}",
-    "PRIVATE_KEY": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:\\[nr]|[A-Za-z0-9+/=\s]){40,}"
-    r"(?:-----END [A-Z ]{0,30}-----)?",
-}
-_SHAPE = "(?<![A-Za-z0-9])(?:" + "|".join(f"(?P<{kind}>{shape})" for kind, shape in _SHAPES.items()) + ")"
+_SHORTEST = 11  # a label, a sign and a password
 
 
 def find_secrets(text: str, held: Mapping[str, str]) -> list[Hit]:
     """`held` maps each value that we hold to the name of its variable."""
-    return without_overlaps([*_held(text, held), *_shaped(text)])
+    hits = [*_held(text, held)]
+    if len(text) >= _SHORTEST:
+        lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
+        # Of two hits on the same value, the first names it.
+        hits += (*find_key_blocks(text), *find_tokens(text), *find_logins(text, lowered), *find_labelled(text, lowered))
+    return without_overlaps(hits) if hits else hits
+
+
+def mask_secrets(text: str, held: Mapping[str, str]) -> str:
+    """A copy with `[REDACTED:KIND]` for each secret, and every line still at its number."""
+    for _ in range(2):  # taking one value out can uncover another that was glued to it
+        if not (hits := find_secrets(text, held)):
+            break
+        text = replace_hits(text, hits, partial(_mask, text))
+    return text
+
+
+def _mask(text: str, hit: Hit) -> str:
+    line_ends = compiled(r"\r\n|[\r\n]").findall(text, hit.start, hit.end)
+    if not line_ends:
+        return f"[REDACTED:{hit.kind}]"
+    margin = text[text.rfind("\n", 0, hit.start) + 1 : hit.start][:1]
+    diff_sign = margin if margin in "+- " else ""
+    return f"[REDACTED:{hit.kind}]" + "".join(line_end + diff_sign for line_end in line_ends)
 
 
 def _held(text: str, held: Mapping[str, str]) -> Iterator[Hit]:
     for value, name in held.items():
-        start = text.find(value)
+        start = text.find(value) if value else -1
         while start >= 0:
             yield Hit(start, start + len(value), name)
             start = text.find(value, start + len(value))
-
-
-def _shaped(text: str) -> Iterator[Hit]:
-    for found in re.finditer(_SHAPE, text, re.ASCII):
-        if "EXAMPLE" not in found[0] and len(set(found[0][-16:])) > 4:
-            yield Hit(found.start(), found.end(), found.lastgroup or "SECRET")

@@ -1,0 +1,108 @@
+"""Tells a credential from what only looks like one: words, placeholders, references and test values."""
+
+import re
+from functools import cache
+from itertools import pairwise
+
+# Each letter, then the letters that often follow it in English and in code. Random text strays from these.
+_FOLLOWERS = (
+    "a:bcdfgiklmnprstuvwxy b:aeijlorsuy c:acehiklorstuy d:abdeilorsuy e:abcdefgilmnpqrstvwxy f:aefilortuy "
+    "g:aeghilnorsu h:aeiortu i:abcdefgklmnoprstvxz j:aeosu k:aeis l:adefilostuy m:abeilmopsuy n:acdefgiklnopstuvy "
+    "o:abcdfgiklmnoprstuvwx p:aehiloprstuy q:lu r:acdefgiklmnorstuvy s:acehiklopqstuwy t:acehiloprstuy "
+    "u:abcdefgilmnprst v:aeio w:aehinors x:aceipt y:elmnopst z:aeio"
+)
+_MADE_UP = (
+    "example placeholder redacted changeme change_me change-me replace sample dummy notreal foobar deadbeef xxxxx"
+)
+_MADE_UP_WORD = r"(?<![A-Za-z])(?:test|fake|your|mock|demo|here|TEST|FAKE|YOUR|MOCK|DEMO|HERE|Test|Fake|Your)(?![a-z])"
+_STOCK_PASSWORD = (
+    r"(?i)p[a@4][s$5]{2}|pwd|s[e3]cr[e3]t|hunter2|qwert|asdf|letmein|admin|t[e3]st|1234|abc|tr0ub4dor|token|user|"
+    r"postgres|mysql|root|guest|default|wrong|invalid|strong|hello|ch[a4@]ng[e3]"
+)
+_REFERENCE = (
+    r"\$[{(]|[{<%#]\{|<%|\{[\w.\[\]'\"!:]*\}|<[\w .|/-]+>|%\(\w+\)|\.\.\.|…|\*\*\*|•|\[REDACTED|://|\\[dwsxuN]"
+    r"|^(?:\$[A-Za-z_][\w:.>-]*|%\w+%|@\w+@|(?:%[-\d.]*[a-z]\W*)+)$"
+    r"|^(?:[~.]{0,2}/[a-z_.-]+/|[A-Z]:\\|arn:|vault:|ENC[\[(]|AQICAH|projects/)"
+)
+_HASH_OR_PUBLIC = (
+    r"\$(?:\d[a-z]?|argon2\w*|apr1|y|scrypt|pbkdf2[\w-]*)\$|(?i:pbkdf2|scrypt|bcrypt|argon2|sha\d+|md5)\w*[$:-]"
+    r"|\{[A-Z0-9-]+\}|0x[0-9a-fA-F]{40}$|pk[_.-]|phc_|pub[_-]?[0-9a-f]{32}|sb_publishable_|ssh-|age1|eyJ[\w-]+\.eyJ"
+)
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    """Compiled on first use, since every command imports the detectors and few need them all."""
+    return re.compile(pattern, re.ASCII)
+
+
+@cache
+def _common_pairs() -> frozenset[tuple[str, str]]:
+    return frozenset((entry[0], follower) for entry in _FOLLOWERS.split() for follower in entry[2:])
+
+
+def is_words(value: str) -> bool:
+    """Whether it reads as words, in any naming style, perhaps with a short number among them."""
+    common = _common_pairs()
+    usual = unusual = 0.0
+    for piece in compiled("[A-Za-z0-9]+").findall(value):
+        if len(piece) <= 4 and piece.isdigit():
+            continue
+        for first, second in pairwise(piece):
+            if first.islower() and second.isupper():
+                unusual += 0.4
+            elif (first.lower(), second.lower()) in common:
+                usual += 1
+            else:
+                unusual += 1
+    return usual >= 2 * unusual
+
+
+def is_made_up(value: str) -> bool:
+    """Whether it says that it is not real, counts up, or repeats itself."""
+    lowered = value.lower()
+    if any(word in lowered for word in _MADE_UP.split()) or "12345678" in value or "abcdefg" in lowered:
+        return True
+    if len(value) < 64 and compiled(_MADE_UP_WORD).search(value):
+        return True
+    tail = compiled("[^A-Za-z0-9]").sub("", value[-64:])
+    steps = [ord(second) - ord(first) in (0, 1) for first, second in pairwise(tail)]
+    counts_in_turns = "a1b2c3" in lowered or "1a2b3c" in lowered or "abc123" in lowered
+    return counts_in_turns or 2 * sum(steps) > len(steps) or 2 * len(set(pairwise(tail))) <= len(steps)
+
+
+def is_random(value: str) -> bool:
+    return not is_made_up(value) and not is_words(value[-256:])
+
+
+def is_token(value: str) -> bool:
+    """Whether a value that is labelled as a key or token could be one."""
+    return (
+        len(value) >= 16
+        and bool(compiled(r"[\w+/.~:|!@#$%^&*()=-]+").fullmatch(value))
+        and bool(compiled("[A-Za-z0-9]{8}").search(value))
+        and not value.isdigit()
+        and not _stands_for_another(value)
+        and is_random(value)
+    )
+
+
+def is_password(value: str) -> bool:
+    """Whether a value that is labelled as a password is random, or a word dressed up with digits and signs."""
+    if len(value) < 8 or not value.isascii() or _stands_for_another(value) or is_made_up(value):
+        return False
+    has_digit, has_sign = bool(compiled(r"\d").search(value)), bool(compiled("[!@#$%^&*?]").search(value))
+    mixed_case = value not in (value.lower(), value.upper())
+    if len(value) >= 16 and is_token(value):
+        return True
+    if compiled(_STOCK_PASSWORD).search(value) or not compiled("[A-Za-z].*[A-Za-z]").search(value):
+        return False
+    if has_digit and has_sign:
+        return True
+    if not is_words(value):
+        return has_digit or (mixed_case and len(value) >= 10)
+    return mixed_case and bool(compiled(r"\d.*\d").search(value)) and value.isalnum()
+
+
+def _stands_for_another(value: str) -> bool:
+    return bool(compiled(_REFERENCE).search(value[:256]) or compiled(_HASH_OR_PUBLIC).match(value))
