@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from manyeyes.agents.base import Adapter, Decoder, Job, Launch
 from manyeyes.core.catalogue import CATALOGUE
 from manyeyes.core.events import End, Event, Fault, Note, Served, Status, Text, Thinking, Usage
+from manyeyes.core.fence import inside
 from manyeyes.core.lookup import Json, count_at, text_at
 
 MODULES = ("mistralrs", "huggingface_hub")
@@ -13,7 +14,7 @@ INSTALL = "pip install '.[embedded]' in the manyeyes folder"
 
 
 def launch(job: Job) -> Launch:
-    request = {"models": [entry.model for entry in job.channel.embedded], "material": job.user, **job.fields}
+    request = {"models": [entry.model for entry in job.channel.embedded], "material": inside(job.user), **job.fields}
     return Launch(["-m", "manyeyes.embedded"], stdin=json.dumps(request))
 
 

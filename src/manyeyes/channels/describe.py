@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from manyeyes.agents import AGENTS
-from manyeyes.channels.cost import OUTPUT_FLOOR, WEB_USD, Estimate
+from manyeyes.channels.cost import OUTPUT_FLOOR, WEB_USD, Estimate, Load
 from manyeyes.channels.plan import Plan, Seat
 from manyeyes.channels.registry import Registry
 from manyeyes.core.channel import Channel
@@ -14,7 +14,7 @@ from manyeyes.core.wording import columns, count, dollars, some_of
 MOST_SKIP_LINES = 6
 
 
-def plan_lines(plan: Plan, estimate: Estimate, registry: Registry) -> Iterator[str]:
+def plan_lines(plan: Plan, estimate: Estimate, registry: Registry, load: Load) -> Iterator[str]:
     vendors = {seat.channel.vendor for seat in plan.seats}
     yield (
         f"Plan: {count(len(plan.seats), 'reviewer')} from {count(len(vendors), 'vendor')}"
@@ -22,7 +22,8 @@ def plan_lines(plan: Plan, estimate: Estimate, registry: Registry) -> Iterator[s
         else "Plan: nobody can run"
     )
     rows = [
-        (c.name, c.model_label, c.vendor, billing(c, estimate), _remarks(c)) for c in (s.channel for s in plan.seats)
+        (c.name, c.model_label, c.vendor, billing(c, estimate), _remarks(c, len(load[c.name])))
+        for c in (s.channel for s in plan.seats)
     ]
     for seat, row in zip(plan.seats, columns(rows), strict=True):
         yield row
@@ -55,12 +56,13 @@ def plan_json(plan: Plan) -> list[Json]:
         why = f"instead of {seat.instead_of.channel.name}" if seat.instead_of else "selected and ready"
         rows[seat.channel.name] = row(seat.channel, "run", why)
         rows |= {c.name: row(c, "standby", f"fallback for {seat.channel.name}") for c in seat.standbys}
-    return [*rows.values(), *(row(channel, "skip", barrier.reason) for channel, barrier in plan.skipped)]
+    return [*rows.values(), *(row(channel, "skip", barrier.reason) for channel, barrier, _ in plan.skipped)]
 
 
-def _remarks(channel: Channel) -> str:
+def _remarks(channel: Channel, parts: int = 1) -> str:
     size = channel.embedded[0].download_gb if channel.embedded else 0
     remarks = {
+        f"in {parts} parts": parts > 1,
         "trains on input": channel.trains_on_input,
         "may train on input": channel.may_train and not channel.trains_on_input,
         "never read": channel.never_read,
@@ -76,35 +78,31 @@ def _route_lines(seat: Seat, estimate: Estimate) -> Iterator[str]:
     for channel in seat.standbys:
         facts = filter(None, (channel.model_label, billing(channel, estimate), _remarks(channel)))
         yield f"fallback {channel.name}: {', '.join(facts)}"
-    for channel, barrier in seat.off:
-        yield f"fallback {channel.name}: OFF ({barrier.reason})"
+    if seat.off:
+        yield "fallback " + ", ".join(f"{skip.channel.name}: OFF ({skip.barrier.reason})" for skip in seat.off)
     for entry in seat.channel.embedded[1:]:
         yield f"if that cannot be fetched: {entry.model}, {entry.download_gb:g} GB"
 
 
 def _skip_lines(plan: Plan) -> Iterator[str]:
+    """A few lines: first what is half set up or was just refused, then the steps that would add the most."""
     above = {skip.channel.name for seat in plan.seats for skip in seat.off}
+    skipped = [skip for skip in plan.skipped if skip.channel.name not in above]
+    few = len({skip.barrier.reason for skip in skipped}) <= MOST_SKIP_LINES
     groups: dict[tuple[str, str], list[str]] = defaultdict(list)
-    # Something half set up, such as a placeholder key, comes before what is merely absent.
-    for channel, barrier in sorted(plan.skipped, key=lambda skip: skip.barrier.reason.endswith(_ABSENT)):
-        if channel.name not in above:
+    for channel, barrier, wanted in skipped:
+        if few or (wanted and channel.enabled):
             groups[barrier.reason, barrier.step].append(channel.name)
-    if not groups:
-        return
-    absent = [key for key in groups if key[0].endswith(_ABSENT)]
-    folded = absent[max(2, MOST_SKIP_LINES - (len(groups) - len(absent))) :]
-    folded = folded if len(folded) > 1 else []
+    shown = sorted(groups.items(), key=lambda group: (group[0][0].endswith(_ABSENT), -len(group[1])))
+    shown = shown if few else shown[: MOST_SKIP_LINES - 1]
     rows = [
-        (some_of(names, 2 if len(names) > 3 else 3), f"{reason}: {step}" if step else reason)
-        for (reason, step), names in groups.items()
-        if (reason, step) not in folded
+        (some_of(names, 1 if len(names) > 2 and not few else 3), ": ".join(filter(None, why))) for why, names in shown
     ]
-    if folded:
-        rows.append(
-            (f"{sum(len(groups[key]) for key in folded)} others", "no key or program: manyeyes channels lists them")
-        )
-    yield "Skipped"
-    yield from columns(rows)
+    if others := len(skipped) - sum(len(names) for _, names in shown):
+        rows.append((count(others, "other"), "not set up, not selected, or off: manyeyes channels"))
+    if rows:
+        yield "Skipped"
+        yield from columns(rows)
 
 
 def _cost_lines(plan: Plan, estimate: Estimate, registry: Registry) -> Iterator[str]:

@@ -18,6 +18,7 @@ from manyeyes.protocols import web_search
 class Skip(NamedTuple):
     channel: Channel
     barrier: Barrier
+    wanted: bool = True  # the selection asks for it
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,9 @@ def make_plan(registry: Registry, selection: Selection, machine: Machine) -> Pla
             else rules.unwanted(channel)
         )
 
-    skipped = tuple(Skip(channel, why(channel)) for name, channel in channels.items() if name not in shown)
+    skipped = tuple(
+        Skip(channel, why(channel), name in rules.wanted) for name, channel in channels.items() if name not in shown
+    )
     problems = (skip.barrier.problem for skip in skipped if skip.channel.name in rules.pinned - served.keys())
     return Plan(tuple(seats), skipped, tuple(problem for problem in problems if problem), selection.web)
 

@@ -15,11 +15,12 @@ from manyeyes.documents.config import read_yaml
 _DEFAULTS: dict[str, Check] = {
     "max_cost": fields.amount,
     "timeout": fields.positive,
+    "pii": fields.one_of(("mask", "send", "refuse")),
     "fail_on": fields.one_of(SEVERITIES),
     **dict.fromkeys(("panel", "system", "out"), fields.text),
-    **dict.fromkeys(("skip",), fields.texts),
+    **dict.fromkeys(("skip", "mask"), fields.texts),
     **dict.fromkeys(("quorum", "min_reviews"), fields.whole),
-    **dict.fromkeys(("allow_training", "no_training", "no_fallback", "local_only", "web"), fields.flag),
+    **dict.fromkeys(("allow_training", "no_training", "no_fallback", "local_only", "web", "mask_secrets"), fields.flag),
 }
 _SECTIONS = ("providers", "channels")
 

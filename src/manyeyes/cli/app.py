@@ -30,7 +30,7 @@ def _top(
 
 
 COMMANDS: dict[str, tuple[Callable[..., int | None], ...]] = {
-    "Start here": (review.review, review.ask, review.resume),
+    "Start here": (review.review, review.ask, review.resume, review.scan),
     "Setting up": (health.doctor, health.diagnose, health.selftest),
 }
 for panel, bodies in COMMANDS.items():

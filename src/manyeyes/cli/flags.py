@@ -15,6 +15,7 @@ from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
     from manyeyes.channels.selection import Selection
+    from manyeyes.privacy.gate import Policy
 
 
 def flag(name: str, help: str, metavar: str | None = None, panel: str | None = None, **more: Any) -> Any:
@@ -36,11 +37,15 @@ def one_of(*choices: str) -> Callable[[str | None], str | None]:
     return check
 
 
-WHO, LIMITS = "Who reviews", "Limits"
+WHO, LIMITS, PRIVACY = "Who reviews", "Limits", "Privacy"
 JsonFlag = Annotated[bool, flag("--json", "Print one JSON document on stdout.")]
 DryRun = Annotated[bool, flag("--dry-run", "Run the free checks and show the plan; send nothing.")]
 Out = Annotated[Path | None, flag("--out", "Where rounds are kept (./reviews).", "DIR")]
 ChannelsFile = Annotated[Path | None, flag("--channels", "Use this registry in place of the shipped one.", "FILE", WHO)]
+Paths = Annotated[
+    list[str] | None, typer.Argument(metavar="PATH", help="Files, folders, or - for stdin.", show_default=False)
+]
+Exclude = Annotated[list[str] | None, flag("--exclude", "Leave out matching files.", "GLOB", "What to review")]
 Unused = Annotated[Path | None, flag("--channels", "", hidden=True)]  # so that a script may pass it to every command
 RoundName = Annotated[
     str | None, typer.Argument(metavar="ROUND", help="Its folder or id; the newest by default.", show_default=False)
@@ -81,6 +86,32 @@ class Who:
         if self.only and not only:  # an unset shell variable must not turn into "everyone"
             raise typer.BadParameter("--only needs a name")
         return Selection(self.panel, only, skip, models=models, route=self.route, timeout=self.timeout, **switches)
+
+
+@dataclass
+class Privacy:
+    pii: Annotated[
+        str | None,
+        flag(
+            "--pii",
+            "Personal data: mask (the default), send or refuse.",
+            "MODE",
+            PRIVACY,
+            callback=one_of("mask", "send", "refuse"),
+        ),
+    ] = None
+    strict_pii: Annotated[bool, flag("--strict-pii", "The same as --pii refuse.", panel=PRIVACY)] = False
+    mask_secrets: Annotated[bool, flag("--mask-secrets", "Send a copy with each secret replaced.", panel=PRIVACY)] = (
+        False
+    )
+    mask: Annotated[list[str] | None, flag("--mask", "Mask this name or company too.", "TERM", PRIVACY)] = None
+
+    def policy(self) -> "Policy":
+        from manyeyes.privacy.gate import Policy
+
+        if self.strict_pii and self.pii not in (None, "refuse"):
+            raise typer.BadParameter(f"--strict-pii contradicts --pii {self.pii}")
+        return Policy("refuse" if self.strict_pii else self.pii or "", self.mask_secrets, tuple(self.mask or ()))
 
 
 def out_folder(given: Path | None) -> Path:

@@ -1,6 +1,5 @@
-"""review, ask and resume."""
+"""review, ask, resume and scan."""
 
-import sys
 from collections.abc import Coroutine
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,65 +7,88 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from manyeyes.cli import flags
-from manyeyes.cli.flags import Who, flag
+from manyeyes.cli.flags import Privacy, Who, flag
 from manyeyes.core.answer import MARKER
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
     from manyeyes.review.command import Ending
     from manyeyes.review.options import Options
+    from manyeyes.review.source import Source
 
-Paths = Annotated[
-    list[str] | None, typer.Argument(metavar="PATH", help="Files, folders, or - for stdin.", show_default=False)
-]
+WHAT = "What to review"
+PRESETS = "general, code, design, security, contract, legal-research, or a file."
+
+
+@dataclass
+class What:
+    paths: flags.Paths = None
+    uncommitted: Annotated[bool, flag("--uncommitted", "All changes since HEAD, new files too.", panel=WHAT)] = False
+    staged: Annotated[bool, flag("--staged", "What the next commit would hold.", panel=WHAT)] = False
+    base: Annotated[str | None, flag("--base", "This branch's changes since it left REF.", "REF", WHAT)] = None
+    commit: Annotated[str | None, flag("--commit", "A commit, or a range.", "REV", WHAT)] = None
+    pr: Annotated[str | None, flag("--pr", "A GitHub pull request.", "NUMBER_OR_URL", WHAT)] = None
+    exclude: flags.Exclude = None
+
+    def source(self, *, optional: bool) -> "Source":
+        from manyeyes.review.source import Source
+
+        paths, exclude = tuple(self.paths or ()), tuple(self.exclude or ())
+        return Source(paths, self.uncommitted, self.staged, self.base, self.commit, self.pr, exclude, optional)
 
 
 @dataclass
 class How:
-    system: Annotated[
-        str | None, flag("--system", "general, code, design, security, contract, legal-research, or a file.", "PRESET")
-    ] = None
+    system: Annotated[str | None, flag("--system", PRESETS, "PRESET")] = None
     marker: Annotated[str, flag("--marker", f"The answer's last line ({MARKER}).", "TEXT")] = MARKER
     quorum: flags.Quorum = None
     min_reviews: flags.MinReviews = None
     out: flags.Out = None
     dry_run: flags.DryRun = False
 
-    def options(self, who: Who) -> "Options":
+    def options(self, who: Who, privacy: Privacy) -> "Options":
         from manyeyes.review.options import Options
 
-        return Options(selection=who.selection(), channels=who.channels, max_cost=who.max_cost, **vars(self))
+        return Options(
+            selection=who.selection(),
+            channels=who.channels,
+            max_cost=who.max_cost,
+            policy=privacy.policy(),
+            **vars(self),
+        )
 
 
 def review(
     *,
-    paths: Paths = None,
+    what: What,
     question: Annotated[str, flag("--question", "What to look at in particular, or @FILE.", "TEXT")] = "",
     ask: Annotated[str | None, flag("--ask", "Ask a question instead of reviewing.", "TEXT")] = None,
     fail_on: flags.FailOn = None,
     how: How,
     who: Who,
+    privacy: Privacy,
     as_json: flags.JsonFlag = False,
     console: Console,
 ) -> int:
-    """Review files with several models at once."""
+    """Review files, a folder, a diff or a pull request with several models at once."""
     if ask is not None and question:
         raise typer.BadParameter("give --ask or --question, not both")
-    options = replace(how.options(who), question=ask or question, ask=ask is not None, fail_on=fail_on)
-    return _round(options, paths or [], console, as_json=as_json)
+    options = replace(how.options(who, privacy), question=ask or question, ask=ask is not None, fail_on=fail_on)
+    return _round(options, what, console, as_json=as_json)
 
 
 def ask(
     *,
     question: Annotated[str, typer.Argument(help="The question, or @FILE.", show_default=False)],
-    paths: Paths = None,
+    what: What,
     how: How,
     who: Who,
+    privacy: Privacy,
     as_json: flags.JsonFlag = False,
     console: Console,
 ) -> int:
     """Put a quick question to several models, and print each answer."""
-    return _round(replace(how.options(who), question=question, ask=True), paths or [], console, as_json=as_json)
+    return _round(replace(how.options(who, privacy), question=question, ask=True), what, console, as_json=as_json)
 
 
 def resume(
@@ -81,28 +103,34 @@ def resume(
     console: Console,
 ) -> int:
     """Finish a round: call only the reviewers that gave no valid review."""
-    from manyeyes.review import resume
+    from manyeyes.review.resume import resume
 
-    given = How(out=out).options(Who(models=models, channels=channels, max_cost=max_cost, timeout=timeout))
-    return _finish(resume.resume(name, given, console), console, as_json=as_json)
+    given = How(out=out).options(Who(models=models, channels=channels, max_cost=max_cost, timeout=timeout), Privacy())
+    return _finish(resume(name, given, console), console, as_json=as_json)
 
 
-def _round(options: "Options", paths: list[str], console: Console, *, as_json: bool) -> int:
-    from manyeyes.core.problems import bad_input
+def scan(
+    *,
+    paths: Annotated[list[str], typer.Argument(metavar="PATH", help="Files, folders, or - for stdin.")],
+    exclude: flags.Exclude = None,
+    strict_pii: Annotated[bool, flag("--strict-pii", "Exit 3 for personal data too.")] = False,
+    channels: flags.Unused = None,
+    as_json: flags.JsonFlag = False,
+    console: Console,
+) -> int:
+    """Look for secrets and personal data. Sends nothing."""
     from manyeyes.documents.files import read_paths
-    from manyeyes.documents.material import Material
-    from manyeyes.drivers.signals import interrupt, on_signals
-    from manyeyes.review import command
+    from manyeyes.engine.context import load_context
+    from manyeyes.review.scan import scan
 
-    async def read() -> Material:
-        if not paths and options.ask:
-            return Material("")
-        if not paths and (sys.stdin is None or sys.stdin.isatty()):
-            raise bad_input("there is nothing to review", "Give a file, as in `manyeyes review report.md`.")
-        with on_signals(interrupt):  # reading may block
-            return read_paths(paths or ["-"])
+    context = load_context(channels, console)
+    return scan(read_paths(paths, exclude or (), scanning=True), context, strict_pii=strict_pii, as_json=as_json)
 
-    return _finish(command.review(options, read, console), console, as_json=as_json)
+
+def _round(options: "Options", what: What, console: Console, *, as_json: bool) -> int:
+    from manyeyes.review.command import review
+
+    return _finish(review(options, what.source(optional=options.ask).read, console), console, as_json=as_json)
 
 
 def _finish(work: Coroutine[Any, Any, "Ending"], console: Console, *, as_json: bool) -> int:

@@ -90,7 +90,11 @@ CATALOGUE = {
     "cancelled": Entry("The call was stopped before it finished.", "Rerun with --only CHANNEL if you want its review."),
     "secret": Entry(
         "The text that would be sent holds a secret, so nothing was sent.",
-        "Remove the secret, and rotate it if it is real.",
+        "Remove the secret, and rotate it if it is real; --mask-secrets sends a copy without it.",
+    ),
+    "personal_data": Entry(
+        "The text holds personal data, and the policy is to refuse it, so nothing was sent.",
+        "Remove it, or use --pii mask to send placeholders in its place.",
     ),
     "over_budget": Entry(
         "The call would have cost more than --max-cost allows, so it was not made.",
@@ -99,6 +103,7 @@ CATALOGUE = {
     "bad_input": Entry(
         "An argument or an input cannot be used.", "Correct it; `manyeyes COMMAND --help` shows the usage."
     ),
+    "not_found": Entry("GitHub has no such repository or pull request, or hides it.", "Check the name and the token."),
     "bad_config": Entry("A configuration file has an error.", "Correct the field that the message names."),
     "disk": Entry(
         "A file could not be written: the disk is full, or the folder is not writable.",

@@ -1,9 +1,21 @@
 """Token counts before any tokenizer has seen the text."""
 
+BYTES_A_TOKEN = 3.5  # true of code, and of Chinese at three bytes a character
+MARGIN = 1.2
+
 
 def likely_tokens(text: str) -> int:
-    # Code runs near 3.5 bytes a token, and so does Chinese at three bytes a character.
-    return int(len(text.encode("utf-8", "replace")) / 3.5) + 1
+    return int(len(text.encode("utf-8", "replace")) / BYTES_A_TOKEN) + 1
+
+
+def prompt_room(context: int, max_tokens: int) -> int:
+    """The likely tokens of a prompt that leaves the answer its cap, or at least a quarter of the context."""
+    return int((context - min(max_tokens, context // 4)) / MARGIN)
+
+
+def answer_room(context: int, prompt: int) -> int:
+    """Some vendors want the prompt and the cap to fit the context together."""
+    return max(context // 4, context - int(prompt * MARGIN))
 
 
 def most_tokens(likely: int) -> int:

@@ -51,6 +51,9 @@ class Material:
     pieces: tuple[Piece, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     notes: tuple[str, ...] = ()  # for the user and the reviewers, such as that changes were tracked; no content
+    root: str = ""  # the folder that relative paths start from
+    subject: str = ""  # the same for every review of "the same material", such as the same files or the same branch
+    pull: str = ""  # the pull request, as the user named it
 
     def render(self) -> str:
         return "\n".join(piece.render() for piece in self.pieces)
@@ -62,4 +65,4 @@ class Material:
     def from_json(cls, data: Json) -> "Material":
         pieces = (Piece(**piece | {"places": tuple(Place(*p) for p in piece["places"])}) for piece in data["pieces"])
         left_out = (LeftOut(*entry) for entry in data["left_out"])
-        return cls(data["name"], tuple(pieces), tuple(left_out), tuple(data["notes"]))
+        return cls(**data | {"pieces": tuple(pieces), "left_out": tuple(left_out), "notes": tuple(data["notes"])})

@@ -11,6 +11,7 @@ from manyeyes.core.channel import Channel
 from manyeyes.core.events import Fault, Status
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.problems import Problem
+from manyeyes.core.tokens import answer_room
 from manyeyes.core.wording import dollars, duration
 from manyeyes.engine import in_child, over_http, policy
 from manyeyes.engine.child_env import child_env
@@ -99,7 +100,9 @@ class Call:
             return reply.fail(
                 Fault("over_budget", f"not started: {left} of --max-cost {engine.budget.limit:g} is left")
             )
-        channel = replace(self.channel, max_tokens=grant.max_tokens)
+        window = self.channel.context_tokens
+        room = answer_room(window, self.task.tokens) if window else grant.max_tokens
+        channel = replace(self.channel, max_tokens=min(grant.max_tokens, room))
         if grant.max_tokens < self.channel.max_tokens:
             self._notes.append(f"its output cap was lowered to {grant.max_tokens:,} tokens to fit --max-cost")
         before = self._attempt_cost if paused else 0
@@ -161,7 +164,7 @@ class Call:
             notes.append(f"asked for {channel.model}, but {reply.model} answered")
         return Outcome(
             channel,
-            text=text if fault is None else text or self._abandoned,
+            text=self.task.prompt.restore(text if fault is None else text or self._abandoned),
             problem=fault
             and Problem(fault.code, safe(fault.detail), channel.name, fault.fix or _exact_fix(fault, channel)),
             started_at=time.time() - seconds,

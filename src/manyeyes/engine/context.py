@@ -14,7 +14,7 @@ from manyeyes.channels.registry import Registry, load_registry
 from manyeyes.channels.settings import Settings, load_settings
 from manyeyes.core.channel import Channel
 from manyeyes.core.lookup import Json
-from manyeyes.privacy.gate import Gate
+from manyeyes.privacy.gate import Gate, Policy
 from manyeyes.record.console import Console
 from manyeyes.state import quota
 
@@ -29,8 +29,18 @@ class Context:
     machine: Machine
 
     @property
-    def gate(self) -> Gate:
-        return Gate(self.console.redactor.held)
+    def github_token(self) -> str:
+        return self.machine.keys.usable(("GITHUB_TOKEN", "GH_TOKEN"))
+
+    def gate(self, given: Policy | None = None) -> Gate:
+        """With the flags' policy laid over that of the settings."""
+        given, setting = given or Policy(), self.settings.defaults.get
+        terms = tuple(dict.fromkeys(term.strip() for term in (*given.terms, *setting("mask", ())) if term.strip()))
+        self.console.redactor.terms = terms
+        policy = Policy(
+            given.pii or setting("pii", "mask"), given.mask_secrets or setting("mask_secrets", False), terms
+        )
+        return Gate(self.console.redactor.held, policy)
 
     def present_keys(self) -> dict[str, str]:
         return {name: value for name in key_names(self.registry) if (value := self.machine.keys.get(name))}

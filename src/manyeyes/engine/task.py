@@ -14,6 +14,7 @@ class Task:
     marker: str = MARKER
     review: bool = True  # False for a question or a plan, whose answer is judged more leniently
     part: tuple[int, int] = (1, 1)
+    covers: str = ""  # the span of the material, if this is a part of it
 
     @cached_property
     def text(self) -> str:

@@ -52,7 +52,7 @@ def _changes(before: Json, after: Json) -> Iterator[str]:
     for name in sorted(before["key"].keys() | after["key"].keys()):
         old, new = before["key"].get(name), after["key"].get(name)
         if old != new:
-            yield f"{name} {'was rotated: its value changed' if old and new else 'was added' if new else 'is no longer set'}"
+            yield f"{name} {'was rotated' if old and new else 'was added' if new else 'is no longer set'}"
     for name in sorted(before["path"].keys() ^ after["path"].keys()):
         yield f"{name} {'was installed' if name in after['path'] else 'is no longer found'}"
     sentences = {

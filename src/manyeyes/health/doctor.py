@@ -27,9 +27,11 @@ from manyeyes.engine.child_env import child_env
 from manyeyes.engine.context import Context, load_context
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.probe import probe
+from manyeyes.health.agy import agy_checks, fix_agy
+from manyeyes.health.windows import windows_checks
 from manyeyes.record.console import Console
 
-DEPENDENCIES = ("httpx", "typer", "rich", "yaml", "psutil", "filelock")
+DEPENDENCIES = ("httpx", "typer", "rich", "yaml", "psutil", "filelock", "pathspec", "pypdf")
 INSTALL = "python3 -m venv .venv && .venv/bin/pip install -e ."
 
 
@@ -40,7 +42,8 @@ class Checkup:
     problems: list[Problem] = field(default_factory=list)
 
     def add(self, title: str, rows: Sequence[tuple[str, ...]], problems: Sequence[Problem]) -> None:
-        self.sections[title], self.facts[title.lower()] = list(rows), {row[0]: row[1:] for row in rows}
+        if rows:
+            self.sections[title], self.facts[title.lower()] = list(rows), {row[0]: row[1:] for row in rows}
         self.problems += problems
 
 
@@ -67,6 +70,8 @@ def doctor(console: Console, visit: Visit, *, as_json: bool = False) -> int:
     context = _context(visit.channels, console, checkup)
     selection = visit.selection.with_settings(context.settings)
     checkup.facts = context.environment()
+    if visit.fix:
+        console.say(fix_agy(context))
     run_interruptible(_check_agents(context, checkup))
     _check_keys(context, checkup)
     ready = _check_panel(context, selection, checkup)
@@ -115,6 +120,7 @@ async def _check_agents(context: Context, checkup: Checkup) -> None:
         return name, state, found.version or "version unknown", program
 
     checkup.sections["Agent CLIs"] = list(await asyncio.gather(*map(check, AGENTS)))
+    checkup.add("Windows", *await windows_checks(context))
 
 
 def _check_keys(context: Context, checkup: Checkup) -> None:
@@ -155,6 +161,7 @@ async def _reach_out(context: Context, visit: Visit, checkup: Checkup) -> None:
     async with Engine(context, context.settings.choose("max_cost", visit.max_cost, DEFAULT_MAX_COST)) as engine:
         if visit.online:
             checkup.add("Online", *await check_online(context, engine, visit.selection.only))
+            checkup.add("Antigravity", *await agy_checks(context))
         if visit.ping:
             checkup.add("Ping", *await ping(context, engine, visit.selection))
 

@@ -10,7 +10,7 @@ from manyeyes.core.channel import Channel
 from manyeyes.core.held import bare
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input, nearest
-from manyeyes.core.wording import columns, count
+from manyeyes.core.wording import columns
 from manyeyes.engine.context import Context
 from manyeyes.record.console import Console
 from manyeyes.state import quota
@@ -28,9 +28,7 @@ def list_channels(context: Context, selection: Selection, *, as_json: bool) -> N
         return
     rows = [(states[c.name][0] or " ", c.name, c.model_label, _billing(c), states[c.name][1]) for c in channels]
     console.say("\n".join(columns([(" ", "CHANNEL", "MODEL", "BILLING", "STATE"), *rows], indent="")))
-    console.say(
-        f"\n* takes one of the {count(len(plan.seats), 'seat')}; + stands by. Prices: USD a million tokens, in/out."
-    )
+    console.say("\n* takes a seat, + stands by. Prices: USD a million tokens, in/out.")
     console.say("Add a key with `manyeyes channels set-key PROVIDER`; `manyeyes doctor` shows how to install a CLI.")
 
 

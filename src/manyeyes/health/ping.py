@@ -31,7 +31,8 @@ async def ping(context: Context, engine: Engine, selection: Selection) -> tuple[
     if not channels:
         return [], [Problem("no_channel", "there is no channel to ping")]
     task = Task(
-        context.gate.clear("This is a connection test.", f"Reply with the word OK, then a line {MARKER}"), review=False
+        context.gate().clear("This is a connection test.", f"Reply with the word OK, then a line {MARKER}"),
+        review=False,
     )
     timeout = selection.timeout or PING_SECONDS
     seats = (

@@ -1,7 +1,7 @@
 """The redactor that everything shown or saved passes through, before any cutting or wrapping."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ from manyeyes.core.wording import printable
 from manyeyes.privacy.hit import Hit, replace_hits
 from manyeyes.privacy.personal import find_personal
 from manyeyes.privacy.secrets import find_secrets
+from manyeyes.privacy.terms import find_terms
 
 
 def label(hit: Hit) -> str:
@@ -18,6 +19,7 @@ def label(hit: Hit) -> str:
 class Redactor:
     def __init__(self, held: Mapping[str, str]) -> None:
         self.held = dict(held)
+        self.terms: Sequence[str] = ()  # the names that the user masks
         home = str(Path.home())
         self._home = re.compile(rf"(?<![\w.]){re.escape(home)}(?![\w-])") if len(home) > 3 else None
 
@@ -28,7 +30,7 @@ class Redactor:
     def shareable(self, text: str) -> str:
         """For the console, the log and diagnostics: no personal data either, and the home folder as ~."""
         text = self.deliverable(text)
-        text = replace_hits(text, find_personal(text), label)
+        text = replace_hits(text, [*find_personal(text), *(find_terms(text, self.terms) if self.terms else ())], label)
         return printable(self._home.sub("~", text) if self._home else text)
 
 

@@ -1,11 +1,11 @@
 """report.md, compact enough for an assistant to read whole."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import dollars, duration
 from manyeyes.report.escape import cell, fenced, inline, quoted
-from manyeyes.report.wording import headline, reviewer_name, spending, standing
+from manyeyes.report.wording import gaps, headline, reviewer_name, spending, standing
 
 
 def render_markdown(result: Json) -> str:
@@ -13,8 +13,9 @@ def render_markdown(result: Json) -> str:
     if result["material"]["name"]:
         blocks.append(f"Material: {inline(result['material']['name'])}. Cost: {spending(result)}.")
     sections = {
+        "Not covered": _list(gaps(result, 30)),
         "Problems": _problems(result),
-        "Notes": iter(["\n".join(f"- {inline(note)}" for note in result["notes"])] if result["notes"] else []),
+        "Notes": _list(result["notes"]),
         "Findings": _findings(result),
         "Answers" if result["kind"] == "ask" else "In free prose": _texts(result["prose"]),
         "Unasked": _texts(result["unasked"]),
@@ -24,6 +25,11 @@ def render_markdown(result: Json) -> str:
         if section := list(content):
             blocks += [f"## {title}", *section]
     return "\n\n".join(blocks) + "\n"
+
+
+def _list(items: Iterable[str]) -> Iterator[str]:
+    if lines := [f"- {inline(item)}" for item in items]:
+        yield "\n".join(lines)
 
 
 def _problems(result: Json) -> Iterator[str]:

@@ -1,12 +1,13 @@
 """The closing summary, for one screen."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import columns, shorten, some_of
-from manyeyes.report.wording import headline, spending
+from manyeyes.report.wording import gaps, headline, spending
 
 TOP_FINDINGS = 10
 TOP_NOTES = 5
@@ -21,6 +22,7 @@ class Line(NamedTuple):
 
 def summary_lines(result: Json) -> Iterator[Line]:
     yield Line(headline(result), _STYLES[result["verdict"]])
+    yield from (Line(f"  {gap}", private=True) for gap in islice(gaps(result), TOP_NOTES))
     yield from _answers(result) if result["kind"] == "ask" else _findings(result)
     yield from _problems(result["problems"])
     for reviewer in result["reviewers"]:

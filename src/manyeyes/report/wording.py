@@ -1,10 +1,11 @@
 """The sentences that every report shares."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.lookup import Json
-from manyeyes.core.wording import count, dollars
+from manyeyes.core.wording import count, dollars, some_of
 
 _STATES = {
     "running": "still running",
@@ -49,6 +50,24 @@ def reviewer_name(reviewer: Json) -> str:
     return f"{name} (for {reviewer['answered_for']})" if reviewer["answered_for"] else name
 
 
+def left_out_lines(left_out: Sequence[Json], most: int = 4) -> Iterator[str]:
+    """One line a reason, with what should have been read first."""
+    by_reason: dict[tuple[bool, str], list[str]] = {}
+    for entry in sorted(left_out, key=lambda entry: not entry["unread"]):
+        by_reason.setdefault((entry["unread"], entry["reason"]), []).append(entry["path"])
+    for (unread, reason), paths in by_reason.items():
+        yield f"{'UNREAD' if unread else 'Left out'}: {some_of(paths, most)} ({reason})"
+
+
+def gaps(result: Json, most: int = 4) -> Iterator[str]:
+    """What was not covered: for everyone, then for single reviewers."""
+    yield from left_out_lines(result["material"]["left_out"], most)
+    covered = {(each["seat"], each["part"][0]) for each in result["reviewers"] if each["ok"]}
+    for each in result["reviewers"]:
+        if each["part"][1] > 1 and (each["seat"], each["part"][0]) not in covered and each["problem"] != "cancelled":
+            yield f"Not read by {each['channel']}: {each['covers']} ({each['problem']})"
+
+
 def _found(result: Json) -> str:
     severities = Counter(finding["severity"] for finding in result["findings"])
     by_severity = ", ".join(f"{severities[severity]} {severity}" for severity in SEVERITIES if severities[severity])
@@ -64,4 +83,6 @@ def _why_inconclusive(result: Json) -> str:
         return _STATES[result["state"]]
     if reviews["valid"] < reviews["required"]:
         return f"{reviews['required']} needed"
+    if unread := [entry for entry in result["material"]["left_out"] if entry["unread"]]:
+        return f"{count(len(unread), 'piece')} of the material went unread"
     return "one small model cannot vouch for it"

@@ -1,36 +1,88 @@
 """Material and instructions become tasks, by way of the privacy gate."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
 from manyeyes.channels.plan import Seat
-from manyeyes.core.problems import StopError
-from manyeyes.documents.material import Material
+from manyeyes.core.tokens import BYTES_A_TOKEN, likely_tokens, prompt_room
+from manyeyes.core.wording import count, some_of
+from manyeyes.documents.material import Material, Piece
+from manyeyes.documents.parts import split
 from manyeyes.engine.task import Task
-from manyeyes.privacy.gate import Gate
+from manyeyes.privacy.gate import Gate, Sighting, numbered
 from manyeyes.review.options import Options
 from manyeyes.review.prompt import Instructions, user_text
 
+SMALLEST_PART = 1_000  # bytes
+
 
 class Brief:
+    """`material` and `instructions` hold no secret, and are otherwise the user's own; tasks hold the masked copy."""
+
     def __init__(self, material: Material, instructions: Instructions, options: Options, gate: Gate) -> None:
+        self.gate, self._options = gate, options
+        self.masked_secrets: list[tuple[Piece, Sighting]] = []
+        if gate.policy.mask_secrets:
+            self.masked_secrets = [
+                (p, seen) for p in material.pieces for seen in gate.sightings(p.text, personal=False)
+            ]
+            material, instructions = _mapped(material, instructions, gate.without_secrets)
         self.material, self.instructions = material, instructions
-        self._options, self._gate = options, gate
-        self.whole = self._task(material)
+        own = {"--question": instructions.question, instructions.name: instructions.text}
+        gate.check(
+            [*((p.text, p.where) for p in material.pieces), *((text, numbered(name)) for name, text in own.items())]
+        )
+        gate.masks.reserve("\n".join([material.render(), *own.values()]))
+        self._sent, self._told = _mapped(material, instructions, gate.masks.mask)
+        self.whole = self._task(self._sent, (1, 1))
+        self._overhead = self.whole.tokens - likely_tokens(self._sent.render()) + 100  # with the words about the part
+        self._cuts: dict[int | None, list[Task]] = {None: [self.whole]}
 
     def room(self, seat: Seat) -> int | None:
-        """The tokens of material that one call of this seat can take; None if all of it fits."""
-        return None
+        """The bytes of material that one call can take on every route of this seat; None if all of it fits."""
+        rooms = [prompt_room(route.context_tokens, route.max_tokens) for route in seat.routes if route.context_tokens]
+        if not rooms or self.whole.tokens <= min(rooms) or not self.material.pieces:
+            return None
+        return max(SMALLEST_PART, int((min(rooms) - self._overhead) * BYTES_A_TOKEN))
 
     def tasks(self, room: int | None) -> list[Task]:
-        return [self.whole]
+        if room not in self._cuts:
+            parts = split(self._sent, room or 0)
+            self._cuts[room] = [self._task(part, (number, len(parts))) for number, part in enumerate(parts, 1)]
+        return self._cuts[room]
 
-    def _task(self, material: Material) -> Task:
-        options, (name, system, question), text = self._options, self.instructions, material.render()
-        user = user_text(text, question, options.marker, ask=options.ask)
-        fields = {"task": "ask" if options.ask else "review", "preset": name, "question": question}
-        try:
-            prompt = self._gate.clear(system, user, fields | {"material": text, "marker": options.marker})
-        except StopError:  # look again, in order to name the places as the user knows them
-            self._gate.check(
-                {**{piece.path: piece.text for piece in material.pieces}, "--question": question, name: system}
+    def notes(self) -> Iterator[str]:
+        """What the user should know about the copy that is sent."""
+        yield from self.material.notes
+        if self.masked_secrets:
+            places = [f"{seen.kind} at {piece.where(seen.line)}" for piece, seen in self.masked_secrets]
+            yield f"{count(len(places), 'secret')} masked: {some_of(places)}"
+        if counts := self.gate.masks.counts():
+            kinds = ", ".join(f"{number} {kind}" for kind, number in counts.items())
+            yield f"masked in the sent copy and restored in the answers: {kinds}"
+
+    def _task(self, material: Material, part: tuple[int, int]) -> Task:
+        options, (name, system, question) = self._options, self._told
+        remarks = [f"About the material: {note}" for note in material.notes[:20]]
+        if part[1] > 1:
+            remarks.append(
+                f"This is part {part[0]} of {part[1]}: {material.name}. The other parts are reviewed separately, so do "
+                "not report that it begins or ends abruptly, or that something which may be in them is missing."
             )
-            raise
-        return Task(prompt, options.marker, review=not options.ask)
+        user = user_text(material.render(), question, options.marker, ask=options.ask, remarks="\n".join(remarks))
+        fields = {
+            "task": "ask" if options.ask else "review",
+            "preset": name,
+            "question": question,
+            "marker": options.marker,
+        }
+        covers = self.gate.masks.restore(material.name) if part[1] > 1 else ""
+        return Task(self.gate.clear_masked(system, user, fields), options.marker, not options.ask, part, covers)
+
+
+def _mapped(
+    material: Material, instructions: Instructions, change: Callable[[str], str]
+) -> tuple[Material, Instructions]:
+    pieces = tuple(replace(piece, path=change(piece.path), text=change(piece.text)) for piece in material.pieces)
+    changed = replace(material, pieces=pieces, notes=tuple(map(change, material.notes)))
+    return changed, instructions._replace(text=change(instructions.text), question=change(instructions.question))

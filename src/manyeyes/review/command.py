@@ -22,7 +22,13 @@ from manyeyes.review.round import Round
 from manyeyes.review.saved import SavedRound
 from manyeyes.state import setups
 
-_CHECK_OF = {"secret": "privacy gate", "over_budget": "budget", "bad_config": "configuration", "bad_input": "input"}
+_CHECK_OF = {
+    "personal_data": "privacy gate",
+    "secret": "privacy gate",
+    "over_budget": "budget",
+    "bad_config": "configuration",
+    "bad_input": "input",
+}
 
 
 class Ending(NamedTuple):
@@ -30,7 +36,7 @@ class Ending(NamedTuple):
     exit_code: Exit
 
 
-async def review(options: Options, read: Callable[[], Awaitable[Material]], console: Console) -> Ending:
+async def review(options: Options, read: Callable[[Context], Awaitable[Material]], console: Console) -> Ending:
     try:
         context = load_context(options.channels, console)
     except StopError as stop:
@@ -41,7 +47,7 @@ async def review(options: Options, read: Callable[[], Awaitable[Material]], cons
     record.check("output folder", True, str(record.folder))
 
     async def work() -> Ending:
-        prepared = prepare(context, options, await read(), record)
+        prepared = prepare(context, options, await read(context), record)
         async with Engine(context, options.limit) as engine:
             if options.dry_run:
                 return await _dry_run(prepared, engine, record)

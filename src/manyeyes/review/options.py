@@ -7,6 +7,7 @@ from manyeyes.channels.cost import DEFAULT_MAX_COST
 from manyeyes.channels.selection import Selection
 from manyeyes.channels.settings import Settings
 from manyeyes.core.answer import MARKER
+from manyeyes.privacy.gate import Policy
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Options:
     system: str | None = None
     marker: str = MARKER
     selection: Selection = field(default_factory=Selection)
+    policy: Policy = field(default_factory=Policy)
     channels: Path | None = None
     max_cost: float | None = None
     quorum: int | None = None

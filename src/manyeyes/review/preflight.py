@@ -16,9 +16,11 @@ from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.fanout import Lane
 from manyeyes.record.record import Record
+from manyeyes.report.wording import left_out_lines
 from manyeyes.review.brief import Brief
 from manyeyes.review.options import Options
 from manyeyes.review.prompt import load_instructions
+from manyeyes.review.source import fitting_preset
 
 
 @dataclass(frozen=True)
@@ -31,25 +33,27 @@ class Prepared:
 
 
 def prepare(context: Context, options: Options, material: Material, record: Record) -> Prepared:
-    size = sum(len(piece.text) for piece in material.pieces)
-    record.check("document", True, f"{count(len(material.pieces), 'file')}, {count(size, 'character')}")
-    system = options.system or ("" if options.ask else "general")
+    size = f"{count(len(material.pieces), 'file')}, {count(sum(len(p.text) for p in material.pieces), 'character')}"
+    record.check("document", True, size)
+    system = options.system or ("" if options.ask else fitting_preset(material))
     instructions = load_instructions(system, options.question, options.marker, ask=options.ask)
     record.check("preset", True, instructions.name)
     plan = make_plan(context.registry, options.selection, context.machine)
     record.sections["plan"] = plan_json(plan)
-    brief = Brief(material, instructions, options, context.gate)
-    record.check("privacy gate", True, "no secret")
-    if not options.ask:
-        record.console.say(f"Reviewing {material.name} ({count(size, 'character')}, {instructions.name} preset)")
+    brief = Brief(material, instructions, options, context.gate(options.policy))
+    record.check("privacy gate", True, "no secret would be sent")
+    if material.pieces:
+        record.console.show(f"Reviewing {material.name} ({size}, {instructions.name} preset)")
+        record.console.log(f"Reviewing {size} ({instructions.name} preset)")
+    for line in left_out_lines([entry._asdict() for entry in material.left_out]):
+        record.console.say(f"  {line}")
+    for note in brief.notes():
+        record.console.show(f"  Note: {note}")
     if not plan.seats:
         plan = _offer_embedded(context, options, record) or plan
-    if (
-        any(seat.channel.embedded for seat in plan.seats)
-        and system
-        and not (shipped("presets") / f"{system}.md").exists()
-    ):
-        record.console.say("Note: the embedded model keeps to its own short instructions, and is not given yours")
+    own_words = system and not (shipped("presets") / f"{system}.md").exists()
+    if own_words and any(seat.channel.embedded for seat in plan.seats):
+        record.console.say("  Note: the embedded model keeps to its own short instructions, and is not given yours")
     lanes = [Lane(seat, task, seat.channel.name) for seat in plan.seats for task in brief.tasks(brief.room(seat))]
     return announce(context, options, brief, plan, lanes, record)
 
@@ -60,14 +64,14 @@ def announce(
     """Prices the lanes that are still to run, shows the plan, and refuses one that cannot go ahead."""
     load: dict[str, list[int]] = {seat.channel.name: [] for seat in plan.seats}
     for lane in lanes:
-        if not lane.ok and lane.seat in plan.seats:
+        if not lane.ok and lane.seat.channel.name in load:
             load[lane.seat.channel.name].append(lane.task.tokens)
     plan, estimate = fit_budget(plan, load, options.limit)
     fitted = {seat.channel.name: seat for seat in plan.seats}
     for lane in lanes:
         lane.seat = fitted.get(lane.seat.channel.name, lane.seat)
     record.sections["plan"] = plan_json(plan)
-    record.console.say("\n".join(plan_lines(plan, estimate, context.registry)))
+    record.console.say("\n".join(plan_lines(plan, estimate, context.registry, load)))
     if not plan.seats and not (lanes and all(lane.ok for lane in lanes)):
         raise StopError(Exit.REFUSED, *(plan.problems or _nobody(plan)))
     record.add(*plan.problems)

@@ -1,9 +1,9 @@
 """The words that a reviewer gets."""
 
-import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
+from manyeyes.core.fence import fenced
 from manyeyes.core.places import home, shipped
 from manyeyes.core.problems import bad_input, nearest
 from manyeyes.documents.text import read_text
@@ -36,13 +36,11 @@ def load_instructions(system: str, question: str, marker: str, *, ask: bool) -> 
 
 def user_text(material: str, question: str, marker: str, *, ask: bool, remarks: str = "") -> str:
     """Opens with a line of ours, so that no CLI takes the material for a slash command."""
-    # The material cannot hold its own hash, so it cannot forge the line that ends it.
-    fence = hashlib.sha256(material.encode("utf-8", "replace")).hexdigest()[:8]
     blocks = ["Here is a question for you." if ask else "Here is the material for your review.", remarks]
     if question:
         blocks.append(question if ask else f"The person who asks for the review adds:\n{question}")
     if material:
-        blocks.append(f"<<<MATERIAL-{fence}\n{material.removesuffix(chr(10))}\nMATERIAL-{fence}>>>")
+        blocks.append(fenced(material))
     blocks.append(
         f"That is all. Write your {'answer' if ask else 'review'} as instructed, with {marker} as its last line."
     )

@@ -8,7 +8,7 @@ from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import total_cost
 from manyeyes.core.problems import Exit, Problem
-from manyeyes.documents.material import Material
+from manyeyes.review.brief import Brief
 from manyeyes.review.tally import Entry, Tally
 
 SCHEMA = 1
@@ -28,14 +28,14 @@ def empty_result(folder: Path | None, state: str, problems: Sequence[Problem] = 
         "folder": folder and str(folder),
         "reviews": {"seated": 0, "valid": 0, "vendors": 0, "required": 1},
         "cost_usd": 0,
-        "material": {"name": "", "files": []},
+        "material": {"name": "", "files": [], "left_out": []},
         **{name: [] for name in ("findings", "unasked", "prose", "reviewers", "notes")},
         "problems": [problem.as_json() for problem in problems],
     }
 
 
-def build_result(tally: Tally, material: Material, folder: Path, state: str, problems: Sequence[Problem]) -> Json:
-    valid, entries = tally.valid_seats(), tally.latest()
+def build_result(tally: Tally, brief: Brief, folder: Path, state: str, problems: Sequence[Problem]) -> Json:
+    material, valid, entries = brief.material, tally.valid_seats(), tally.latest()
     answers = [(entry, entry.answer) for entry in entries if entry.answer]
     result = empty_result(folder, state, problems) | {
         "kind": "ask" if tally.options.ask else "review",
@@ -46,7 +46,11 @@ def build_result(tally: Tally, material: Material, folder: Path, state: str, pro
             "required": tally.required,
         },
         "cost_usd": total_cost([entry.outcome for entry in tally.entries]),
-        "material": {"name": material.name, "files": [{"path": piece.path} for piece in material.pieces]},
+        "material": {
+            "name": material.name,
+            "files": [piece.path for piece in material.pieces],
+            "left_out": [entry._asdict() for entry in material.left_out],
+        },
         "findings": list(_findings(entries)),
         "unasked": [{"channel": answer.channel, "text": answer.unasked} for _, answer in answers if answer.unasked],
         "prose": [
@@ -55,7 +59,7 @@ def build_result(tally: Tally, material: Material, folder: Path, state: str, pro
             if entry.outcome.ok and not answer.clean and (answer.prose or not answer.findings)
         ],
         "reviewers": [_reviewer(entry) for entry in entries],
-        "notes": list(_notes(tally)),
+        "notes": [*_notes(tally), *brief.notes()],
     }
     return result | {"verdict": _verdict(result, tally)}
 
@@ -74,7 +78,8 @@ def answer_path(label: str) -> str:
 
 
 def _verdict(result: Json, tally: Tally) -> str:
-    if result["state"] != "finished" or result["reviews"]["valid"] < tally.required:
+    unread = any(entry["unread"] for entry in result["material"]["left_out"])
+    if result["state"] != "finished" or result["reviews"]["valid"] < tally.required or unread:
         return "inconclusive"
     if result["findings"] or result["prose"]:
         return "findings"
@@ -104,8 +109,10 @@ def _reviewer(entry: Entry) -> Json:
     stood_in_for = lane.seat.instead_of.channel.name if lane.seat.instead_of else None
     return {
         "channel": channel.name,
+        "seat": lane.name,
         "answered_for": lane.name if lane.name != channel.name else stood_in_for,
         "part": list(lane.task.part),
+        "covers": lane.task.covers or "all",
         "vendor": channel.vendor,
         "billing": channel.billing,
         "counts": entry.valid,

@@ -53,7 +53,7 @@ async def resume(name: str | None, given: Options, console: Console) -> Ending:
 
         async def work() -> Ending:
             console.say(f"Resuming the review of {sent[0].name or 'a question'} in {folder}")
-            brief = Brief(*sent, options, context.gate)
+            brief = Brief(*sent, options, context.gate(options.policy))
             lanes = _lanes(private, state, brief)
             plan = _replan(context, options, state, lanes)
             prepared = announce(context, options, brief, plan, lanes, record)

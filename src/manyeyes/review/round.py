@@ -38,6 +38,7 @@ class Round:
         lanes = [lane for lane in self._lanes if lane.ok or lane.seat.channel.name in planned]
         for lane in filter(lambda lane: lane.ok, lanes):  # resumed: its file may have been lost to a full disk
             self._save_answer(lane)
+        self._record.deliver_json("material.json", self._prepared.brief.material.as_json())
         self.publish("running")
         ticker = asyncio.create_task(self._keep_current())
         try:
@@ -54,7 +55,7 @@ class Round:
             by_channel[entry.outcome.channel.name].append(entry.outcome)
         record.sections["channels"] = {name: combined(outcomes).as_json() for name, outcomes in by_channel.items()}
         record.sections["state"] = state
-        result = build_result(self._tally, self._prepared.brief.material, record.folder, state, record.problems)
+        result = build_result(self._tally, self._prepared.brief, record.folder, state, record.problems)
         result = record.deliver_json("result.json", result)
         record.deliver("report.md", render_markdown(result))
         record.save()
@@ -100,7 +101,7 @@ class Round:
             text = without_thinking(call.reply.text)
             # The last word may be the first half of a key, which the redactor would not know.
             if whole_words := text[: max(text.rfind(" "), text.rfind("\n")) + 1]:
-                self._record.deliver(answer_path(label), whole_words)
+                self._record.deliver(answer_path(label), call.task.prompt.restore(whole_words))
         now = time.monotonic()
         if now - self._announced.setdefault(label, now) > STATUS_SECONDS and not self._record.console.is_terminal:
             self._announced[label] = now

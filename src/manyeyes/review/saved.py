@@ -18,6 +18,7 @@ from manyeyes.core.places import rounds_folder
 from manyeyes.core.problems import Problem
 from manyeyes.documents.material import Material
 from manyeyes.engine.fanout import Lane
+from manyeyes.privacy.gate import Policy
 from manyeyes.record.record import Record
 from manyeyes.review.options import Options
 from manyeyes.review.preflight import Prepared
@@ -53,7 +54,7 @@ class SavedRound:
                 {
                     "folder": str(self._record.folder.resolve()),
                     "started_at": time.time(),
-                    "options": asdict(options) | paths | {"question": ""},
+                    "options": asdict(options) | paths | {"question": "", "policy": brief.gate.policy._asdict()},
                     "startable": list(prepared.plan.startable),
                     "seats": [
                         {"channel": _facts(seat.channel), "room": brief.room(seat)} for seat in prepared.plan.seats
@@ -97,7 +98,7 @@ class SavedRound:
 
 def load_options(data: Json) -> Options:
     selection, channels = _rebuild(Selection, data["selection"]), data["channels"] and Path(data["channels"])
-    return _rebuild(Options, data, selection=selection, channels=channels)
+    return _rebuild(Options, data, selection=selection, channels=channels, policy=_rebuild(Policy, data["policy"]))
 
 
 def load_sent(folder: Path) -> tuple[Material, Instructions] | None:
