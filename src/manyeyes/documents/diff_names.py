@@ -36,6 +36,18 @@ def shown(name: str) -> str:
     return printable(name.replace("\n", "\\n").replace("\t", "\\t"))
 
 
+def file_header(old: str, new: str, facts: Sequence[str], *, hunks: bool) -> str:
+    """What git prints above a file's hunks. A fact is a line such as `new file mode 100644`."""
+    before, after = quote(f"a/{old}"), quote(f"b/{new}")
+    lines = [f"diff --git {before} {after}", *facts]
+    if old != new:
+        lines += [f"rename from {quote(old)}", f"rename to {quote(new)}"]
+    if hunks:
+        lines.append(f"--- {NO_FILE if any(fact.startswith('new file') for fact in facts) else before}")
+        lines.append(f"+++ {NO_FILE if any(fact.startswith('deleted file') for fact in facts) else after}")
+    return "\n".join(lines) + "\n"
+
+
 def names_in(header: Sequence[str]) -> tuple[str, ...]:
     """The file's name, and then its old name if that differs."""
 
