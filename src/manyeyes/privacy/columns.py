@@ -9,9 +9,9 @@ _DELIMITERS = ",\t;|"
 
 
 def _cells(row: str, delimiter: str) -> list[str]:
-    return (re.sub(r'"[^"]*"', lambda cell: cell[0].replace(delimiter, " "), row) if '"' in row else row).split(
-        delimiter
-    )
+    if '"' in row:
+        row = re.sub(r'"[^"]*"', lambda cell: cell[0].replace(delimiter, " "), row)
+    return row.split(delimiter)
 
 
 class Columns:
@@ -32,7 +32,8 @@ class Columns:
                 column = len(_cells(left + '"' * (left.count('"') % 2), delimiter)) - 1
                 if column < len(kinds) and kinds[column]:
                     return kinds[column]
-        return ""
+        is_whole_row = not left.strip('"+-( ') and not text[end : end + 2].strip('"\r').partition("\n")[0]
+        return "".join(self._kinds(above, "\n")) if is_whole_row else ""
 
     def _kinds(self, above: int, delimiter: str) -> list[str]:
         """Climbs from the row that ends at `above` to the table's first row."""
@@ -41,7 +42,7 @@ class Columns:
         while end > max(known, 0):
             start = self._text.rfind("\n", 0, end)
             row = self._text[start + 1 : end]
-            if delimiter not in row or len(row) > _LONGEST_ROW:
+            if not (0 < len(row) < 40 if delimiter == "\n" else delimiter in row and len(row) <= _LONGEST_ROW):
                 kinds = []
                 break
             rows.append(row)

@@ -1,12 +1,12 @@
 """How dates are written. A date is personal only where a label calls it a birth date."""
 
-_MONTHS = """jan feb mar apr may jun jul aug sep oct nov dec jän mär mai okt dez fév fev avr juin juil aoû aou déc ene
+MONTHS = """jan feb mar apr may jun jul aug sep oct nov dec jän mär mai okt dez fév fev avr juin juil aoû aou déc ene
 abr ago dic set out gen mag giu lug ott maa mrt mei maj sty lut kwi cze lip sie wrz paź lis gru led úno bře dub kvě čer
 srp zář říj pro oca şub nis haz tem ağu eyl eki kas ara ian iun iul noi már ápr máj jún júl sze agu des tam hel huh tou
 kes hei elo syy lok jou янв фев мар апр мая май июн июл авг сен окт ноя дек січ лют бер кві тра чер лип сер вер жов лис
 гру ιαν φεβ μαρ απρ μαΐ ιου αυγ σεπ οκτ νοε δεκ يناير فبراير مارس أبريل مايو يونيو يوليو أغسطس سبتمبر أكتوبر نوفمبر
 ديسمبر"""
-_MONTH = rf"(?i:{'|'.join(_MONTHS.split())})[^\W\d_]{{0,9}}\.?"
+_MONTH = rf"(?i:{'|'.join(MONTHS.split())})[^\W\d_]{{0,9}}\.?"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _NTH = rf"{_DAY}(?:st|nd|rd|th|er|º|\.)?"
 _YEAR = r"(?:19|20)\d\d"

@@ -24,9 +24,9 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
     endings = "|".join(_ENDINGS.split())
     domain = (
         rf"@(?<=[{_LETTER}_]@)(?:[{_LETTER}-]{{1,63}}+\.){{1,6}}((?i:{endings})|[a-z]{{2}}|[A-Z]{{2}}|рф)"
-        rf"(?![{_LETTER}]|\(\)|\.(?:png|jpe?g|svg|js|py|tgz|service)\b)"
+        rf"(?![{_LETTER}]|\([a-z_.]*\)|\.(?:png|jpe?g|svg|js|py|tgz|service)\b)"
     )
-    reversed_name = rf"(?:(?![nrt]\\)[{_LETTER}_.%+-]|(?<=[a-zA-Z])'(?=[OoDd](?![a-zA-Z]))){{1,64}}"
+    reversed_name = rf"(?:(?![nrt]\\)[{_LETTER}_.%+-]|(?<=[a-zA-Z])'(?=[OoDd](?:[nrt]\\|(?![a-zA-Z])))){{1,64}}"
     login = r"(?:://[^\s/@,\"']{0,80}|\b(?:ssh|scp|sftp|rsync)(?: -\w+)* )\Z"
     return re.compile(domain), re.compile(reversed_name), re.compile(login)
 

@@ -1,7 +1,6 @@
 """Numbers that only a label, or the heading of their column, shows to be personal."""
 
 import re
-from collections.abc import Iterator
 from functools import cache
 
 from manyeyes.privacy import check_digits, dates, phones
@@ -19,6 +18,8 @@ _VALUES = {
     "IBAN": r"[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?",
 }
 _NOT_ID = r"(?:19|20)\d\d-\d\d-\d\d\b(?!-)|\d\d?[./]\d\d?[./]\d{4}$|\d+\.\d+$|\d{4}[-/]\d{4}$|\d{8}T"
+_LIST_GAP = r"[\"']?(?:,\s+| or | and | / |、)[\"']?"
+_BORN = r"[日일]? ?(?:出生|生(?![效成产產])|생(?!성)|г\. ?р|года рождения)"
 
 
 @cache
@@ -41,16 +42,37 @@ def _fits(kind: str, value: str, is_direct: bool) -> bool:
     return is_long and len(set(compact(value))) > 1 and not re.match(_NOT_ID, value)
 
 
-def find_labelled(text: str, start: int, end: int, columns: Columns) -> Iterator[Hit]:
-    """Around the run of digits at text[start:end]."""
-    kind, is_direct = label_of(text[max(start - REACH, 0) : start])
-    if (kind and (hit := _value_near(text, start, end, kind, is_direct))) or ((kind := columns.kind_at(start, end)) and (hit := _value_near(text, start, end, kind, True))):
-        yield hit
-    elif text.startswith(("年", "년", " г", "出生", "生"), end) or text[end - 1 : end + 3].endswith("日出生"):
-        yield from _birth_before_label(text, start, end)
+class LabelledNumbers:
+    """Ask in text order."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._columns = Columns(text)
+        self._last: Hit | None = None
+
+    def at(self, start: int, end: int) -> Hit | None:
+        """The personal value, if any, that holds the run of digits at text[start:end]."""
+        text = self._text
+        kind, is_direct = label_of(text[max(start - REACH, 0) : start])
+        self._last = (
+            _value_near(text, start, end, kind, is_direct)
+            or _value_near(text, start, end, self._columns.kind_at(start, end))
+            or self._next_in_list(start, end)
+            or _birth_before_label(text, start, end)
+        )
+        return self._last
+
+    def _next_in_list(self, start: int, end: int) -> Hit | None:
+        last = self._last
+        if not last or last.kind == "BIRTH_DATE" or not (hit := _value_near(self._text, start, end, last.kind)):
+            return None
+        is_alike = hit.end - hit.start == last.end - last.start
+        return hit if is_alike and re.fullmatch(_LIST_GAP, self._text[last.end : hit.start]) else None
 
 
-def _value_near(text: str, start: int, end: int, kind: str, is_direct: bool) -> Hit | None:
+def _value_near(text: str, start: int, end: int, kind: str, is_direct: bool = True) -> Hit | None:
+    if not kind:
+        return None
     limit = min(end, start + 60) + 32
     for found in _value(kind).finditer(text, max(start - 12, 0), limit):
         if found.start() <= start < found.end() < limit and _fits(kind, found[0], is_direct):
@@ -58,8 +80,6 @@ def _value_near(text: str, start: int, end: int, kind: str, is_direct: bool) -> 
     return None
 
 
-def _birth_before_label(text: str, start: int, end: int) -> Iterator[Hit]:
-    hit = _value_near(text, start, end, "BIRTH_DATE", True)
-    if hit and text.startswith(("出生", "生", "생", " г.р", " г. р", " года рождения"), hit.end):
-        if not text.startswith(("生效", "生成", "生产"), hit.end):
-            yield hit
+def _birth_before_label(text: str, start: int, end: int) -> Hit | None:
+    after = text[end : end + 24]
+    return _value_near(text, start, end, "BIRTH_DATE") if not after.isascii() and re.match(_BORN, after) else None

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from manyeyes.privacy.dates import MONTHS
+
 # An underscore stands for any break between words. ID is a label too general to trust without a long number.
 _LABELS = {
     "PHONE": """phone phones telephone tel mobile cellphone cell_number cell_no fax whatsapp msisdn phonenumber
@@ -35,7 +37,8 @@ _LABELS = {
     naissance né née nacimiento nacido nacida nació nascimento nascido nascida nasceu nascita nato_il nata_il nato_a
     nata_a geboortedatum urodzenia urodzony urodzona narození narozen narodenia född födelsedatum født fødselsdato
     syntymäaika születési született nașterii doğum lahir ngày_sinh sinh_ngày rođenja рождения родился родилась д_р
-    народження раждане γέννησης الميلاد تولد לידה जन्म जन्मतिथि 出生 生日 生于 生於 生年月日 誕生日 생년월일 생일 วันเกิด""",
+    народження раждане γέννησης الميلاد تولد לידה जन्म जन्मतिथि 出生 生日 生于 生於 生年月日 誕生日 생년월일
+    생일 วันเกิด""",
 }
 # Ordinary words too, so they count only as written here.
 _EXACT = dict.fromkeys(("SIN", "NAS", "NIE", "PAN", "RG", "TIN", "INN", "NIN", "NRIC", "RUN", "IC"), "ID") | {
@@ -43,9 +46,9 @@ _EXACT = dict.fromkeys(("SIN", "NAS", "NIE", "PAN", "RG", "TIN", "INN", "NIN", "
     "Ph": "PHONE",
     "Mob": "PHONE",
 }
-_FILLERS = """number numbers num no nr n nº id code is was are on at the my his her their of s value str string text date
-home work office primary secondary main e nummer numer numéro numero número de du le el em en am op den ist lautet est
-es é è il di fiscal rf series номер серия рф dnia tarihi numarası idő dátum السفر رقم तिथि नंबर संख्या"""
+_FILLERS = """number numbers num no nr n nº id code is was are on at the my his her their of s value str string text
+date home work office primary secondary main e nummer numer numéro numero número de du le el em en am op den ist
+lautet est es é è il di fiscal rf series номер серия рф dnia tarihi numarası idő dátum السفر رقم तिथि नंबर संख्या"""
 REACH = 72
 
 
@@ -71,6 +74,8 @@ def label_of(before: str) -> tuple[str, bool]:
     if not before.isascii() and (unspaced := _unspaced().match(before)):
         return kinds[unspaced[1]], True
     words = word.findall(before.replace("\\n", " "))[-7:]
+    if words and before.endswith((" ", ".")) and f" {words[-1][:3].lower()} " in f" {MONTHS}":
+        words = words if words[-1].lower() in kinds else words[:-1]  # the month belongs to the date
     is_direct = True
     for place in range(len(words) - 1, -1, -1):
         last, previous = words[place].lower(), words[place - 1] if place else ""

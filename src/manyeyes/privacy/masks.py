@@ -18,9 +18,10 @@ _ROUNDS = 8  # a placeholder can uncover a neighbour that was glued to the value
 def placeholders() -> re.Pattern[str]:
     """A placeholder as we write it or as a model repeats it: escaped, in another case, or without its brackets."""
     kinds = "EMAIL PHONE SSN NATIONAL_ID PASSPORT IBAN CARD BIRTH_DATE NAME".replace(" ", "|").replace("_", r"\\?_")
+    # A bare one that touches a bracketed one was part of a longer word before masking.
     return re.compile(
-        rf"(?:(?P<open>\[|\\\[(?=[\w\\]{{1,24}}\\\]))|(?<![A-Z0-9])(?<![A-Z0-9]_))"
-        rf"(?P<name>(?:{kinds})\\?_[0-9]{{1,9}})(?(open)\\?\]|(?!_?[A-Z0-9]))",
+        rf"(?:(?P<open>\[|\\\[(?=[\w\\]{{1,24}}\\\]))|(?<![A-Z0-9])(?<![A-Z0-9]_)(?<!\d\])(?<!\d\]_))"
+        rf"(?P<name>(?:{kinds})\\?_[0-9]{{1,9}})(?(open)\\?\]|(?!_?(?:[A-Z0-9]|\[(?:{kinds})_)))",
         re.ASCII | re.IGNORECASE,
     )
 
@@ -69,7 +70,7 @@ class Masks:
 
     def _clashes(self, text: str) -> list[Hit]:
         """The text's own placeholders that were issued before it was reserved: masked too, they come back intact."""
-        if self._reserved.isdisjoint(self._values):
+        if self._values.keys().isdisjoint(self._reserved):
             return []
         clashes = (found for found in placeholders().finditer(text) if _name(found) in self._values)
         return [Hit(*found.span(), _name(found).rpartition("_")[0]) for found in clashes]

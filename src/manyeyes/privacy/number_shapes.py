@@ -92,7 +92,7 @@ def _any_shape() -> re.Pattern[str]:
 
 @cache
 def _iban_start() -> re.Pattern[str]:
-    return re.compile(rf"{START}([A-Za-z]{{2}})\d\d", re.ASCII)
+    return re.compile(rf"{START}([A-Za-z]{{2}})\d\d(?!\w{{4}}-)", re.ASCII)
 
 
 @cache

@@ -4,15 +4,14 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from manyeyes.privacy.columns import Columns
 from manyeyes.privacy.emails import find_emails
 from manyeyes.privacy.hit import Hit, replace_hits, without_overlaps
-from manyeyes.privacy.labelled_numbers import find_labelled
+from manyeyes.privacy.labelled_numbers import LabelledNumbers
 from manyeyes.privacy.number_shapes import find_ibans, find_shapes
 from manyeyes.privacy.phones import find_international
 
 _ROUNDS = 6
-_SHORTEST_SHAPE = 6
+_SHORTEST = 6
 # Word processors and Chinese, Japanese and Arabic keyboards give other forms of the same characters.
 _PLAIN = {
     **dict.fromkeys("\u00a0\u2007\u2009\u202f\u3000", " "),
@@ -51,12 +50,20 @@ def find_personal(text: str) -> list[Hit]:
 def _find(text: str) -> Iterator[Hit]:
     if "@" in text:
         yield from find_emails(text)
-    columns = Columns(text)
+    labelled = None
     for run in _digit_run().finditer(text):
         start, end = run.span()
-        yield from find_labelled(text, start, end, columns)
-        if end - start >= _SHORTEST_SHAPE or text[end : end + 1].isupper():
-            yield from find_ibans(text, start, end)
-            yield from find_shapes(text, start, end)
-            if text.find("+", max(start - 2, 0), end) >= 0:
-                yield from find_international(text, start, end)
+        if end - start < _SHORTEST and not _follows_capitals(text, start):
+            continue
+        labelled = labelled or LabelledNumbers(text)
+        if hit := labelled.at(start, end):
+            yield hit
+        yield from find_ibans(text, start, end)
+        yield from find_shapes(text, start, end)
+        if text.find("+", max(start - 2, 0), end) >= 0:
+            yield from find_international(text, start, end)
+
+
+def _follows_capitals(text: str, start: int) -> bool:
+    before = text[max(start - 2, 0) : start]
+    return before.isalpha() and before.isupper()

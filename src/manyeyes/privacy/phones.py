@@ -21,7 +21,8 @@ LABELLED = rf"\(?\+?\(?{_GROUPS}"
 @cache
 def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
     other = r"\d+\.\d+(?: |$)|\d{1,3}(?:\.\d{1,3}){3}$|(?:19|20)\d\d[./-]\d\d[./-]\d\d(?!\d)|\d\d[./-]\d\d[./-]20\d\d\b"
-    return re.compile(rf"\+(?<![A-Za-z0-9+]\+) ?\(?({_GROUPS}){END}", re.ASCII), re.compile(_PLAN), re.compile(other)
+    number = rf"\+(?:(?<![A-Za-z0-9+]\+)|(?<=\\[nrt]\+)) ?\(?({_GROUPS}){END}"
+    return re.compile(number, re.ASCII), re.compile(_PLAN), re.compile(other)
 
 
 def is_phone(value: str) -> bool:
