@@ -10,14 +10,14 @@ _MARKER = r"-{4,5} ?(BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _LINE = r"(?:[A-Za-z0-9+/]|\\/){32,}+=*"
 _ESCAPE = r"\\+[nrt]|<br ?/?>|&#\w+;|%0[AD]"
 _ARMOUR = r"(?:Proc-Type|DEK-Info|Version|Comment|Charset|Hash): [^\n\\]*"
-_SHORT_LAST_LINE = r"(?:\\+[nr]|\r?\n)+[ \t>#*+-]*[A-Za-z0-9+/]+=*(?=\\+[nr]|[\r\n\"']|\Z)"
+_SHORT_LAST_LINE = r"(?:\\+[nr]|\r?\n)+[ \t>#*/+-]{0,80}+[A-Za-z0-9+/]+=*(?=\\+[nr]|[\r\n\"']|\Z)"
 _PUTTY = r"Private-Lines: \d+\s+((?:[ +#>-]*[A-Za-z0-9+/=]{4,}+\s+)*[ +#>-]*[A-Za-z0-9+/=]{4,}+)(?![-:])"
 _GAP = 120  # the most that quotes, indentation and line numbers put between two lines
 _ARMOUR_GAP = 400
 
 
 def find_key_blocks(text: str) -> Iterator[Hit]:
-    if "Private-Lines: " in text:
+    if "Private-Lines" in text:
         yield from (
             Hit(*found.span(1), "PRIVATE_KEY") for found in compiled(_PUTTY).finditer(text) if _is_key(found[1])
         )
@@ -37,7 +37,8 @@ def find_key_blocks(text: str) -> Iterator[Hit]:
 
 def _forwards(text: str, begin: re.Match[str], following: re.Match[str] | None) -> tuple[int, int] | None:
     limit = following.start() if following else len(text)
-    end, lines = begin.end(), []
+    end = begin.end()
+    lines: list[str] = []
     for line in compiled(_LINE).finditer(text, end, limit):
         gap = text[end : line.start()]
         if len(gap) > (_GAP if lines else _ARMOUR_GAP) or (not lines and _has_prose(gap)):

@@ -50,11 +50,14 @@ def find_labelled(text: str, lowered: str) -> Iterator[Hit]:
     for literal, ending in (_ASCII_LABELS if lowered.isascii() else _ALL_LABELS).items():
         if literal in lowered:
             pattern = compiled(f"{literal}{ending}{_SUFFIX}(?={_SEPARATOR}{_VALUE})")
-            covered = 0
-            for found in pattern.finditer(lowered):
-                if found.start() >= covered and (hit := _judge(text, found, literal)):
-                    covered = hit.end
+            position = 0
+            while found := pattern.search(lowered, position):
+                position = found.end()
+                if hit := _judge(text, found, literal):
+                    position = hit.end
                     yield hit
+                elif (found["bare"] or "").count(literal) > 4:  # a chain of labels is not read again for each
+                    position = found.end("bare")
 
 
 def _judge(text: str, found: re.Match[str], literal: str) -> Hit | None:
@@ -87,13 +90,14 @@ def _is_code(value: str, found: re.Match[str]) -> bool:
         return False
     pieces = compiled("[A-Za-z0-9]+").findall(value)
     is_compound = ("." in value or "_" in value) and all(len(piece) < 16 for piece in pieces)
-    return is_compound and is_words(compiled(r"\d+").sub(" ", value))
+    is_snake_case = value.islower() and all(compiled(r"[a-z]*\d*[a-z]{0,8}").fullmatch(piece) for piece in pieces)
+    return is_compound and (is_snake_case or is_words(compiled(r"\d+").sub(" ", value)))
 
 
 def _stands_out(value: str, password: bool) -> bool:
     if password:
         return value != value.lower() and value != value.upper() and not compiled("[-_./:=]").search(value)
-    return bool(compiled("[A-Za-z0-9]{12}").search(value))
+    return bool(compiled("[A-Za-z0-9]{13}").search(value))
 
 
 def _is_credential_name(text: str, found: re.Match[str], literal: str) -> bool:
@@ -106,5 +110,6 @@ def _is_credential_name(text: str, found: re.Match[str], literal: str) -> bool:
     if literal in _KEYS:
         return last in _KEY_OWNERS.split() or last.endswith(("api", "secret", "access"))
     if found[0] == "pass":
-        return not before[-1:].isalpha() or text[found.start()] == "P" or last == "db"
+        starts_word = not before[-1:].isalpha() or text[found.start()] == "P" or last == "db"
+        return starts_word and not found["loose"]
     return True

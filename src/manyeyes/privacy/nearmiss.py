@@ -16,12 +16,13 @@ _MADE_UP = (
 )
 _MADE_UP_WORD = r"(?<![A-Za-z])(?:test|fake|your|mock|demo|here|TEST|FAKE|YOUR|MOCK|DEMO|HERE|Test|Fake|Your)(?![a-z])"
 _STOCK_PASSWORD = (
-    r"(?i)p[a@4][s$5]{2}|pwd|s[e3]cr[e3]t|hunter2|qwert|asdf|letmein|admin|t[e3]st|1234|abc|tr0ub4dor|token|user|"
+    r"(?i)p[a@4][s$5]{2}|s[e3]cr[e3]t|hunter2|qwert|asdf|letmein|admin|t[e3]st|1234|tr0ub4dor|token|user|"
     r"postgres|mysql|root|guest|default|wrong|invalid|strong|hello|ch[a4@]ng[e3]"
 )
 _REFERENCE = (
     r"\$[{(]|[{<%#]\{|<%|\{[\w.\[\]'\"!:]*\}|<[\w .|/-]+>|%\(\w+\)|\.\.\.|…|\*\*\*|•|\[REDACTED|://|\\[dwsxuN]"
     r"|^(?:\$[A-Za-z_][\w:.>-]*|%\w+%|@\w+@|(?:%[-\d.]*[a-z]\W*)+)$"
+    r"|(?:Private|Public|Secret|Api|Access)Key|(?:Key|Token|Secret|Password|_KEY|_TOKEN|_SECRET|_key|_token)$"
     r"|^(?:[~.]{0,2}/[a-z_.-]+/|[A-Z]:\\|arn:|vault:|ENC[\[(]|AQICAH|projects/)"
 )
 _HASH_OR_PUBLIC = (

@@ -140,7 +140,7 @@ _CHAT_AND_BUSINESS = (
     Shape("SENDGRID_KEY", "SG.", r"[\w-]{20,24}\.[\w-]{39,}"),
     Shape("BREVO_KEY", "xkeysib- xsmtpsib-", f"{_HEX}{{64}}-{_ALNUM}{{16}}"),
     Shape("RESEND_KEY", "re_", f"{_ALNUM}{{8}}_{_ALNUM}{{24}}(?!\\w)"),
-    Shape("MAILCHIMP_KEY", "-us", r"\d\d?(?![\w.-])", lead=f"(?<![A-Za-z0-9]){_HEX}{{32}}"),
+    Shape("MAILCHIMP_KEY", "-us", r"\d\d?(?![\w.-])", lead=f"(?<![0-9a-f]){_HEX}{{32}}"),
     Shape("TWILIO_KEY", "SK", _HEX + "{32}(?![A-Za-z0-9])"),
     Shape("NOTION_TOKEN", "ntn_ secret_", _ALNUM + "{43,}"),
     Shape("LINEAR_KEY", "lin_api_ lin_oauth_", _ALNUM + "{40,}"),

@@ -14,7 +14,7 @@ _PLAIN_NAME = r"(?:[_/+-]++|[A-Z]?[a-z]{2,14}+(?![a-z])|[A-Z]{2,12}+(?![A-Za-z])
 _REACH = 64  # how far a prefix can stand from its run
 # A prefix starts a word, or follows an escape such as \n, %3D or a terminal colour.
 _WORD_START = r"(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\\u[0-9a-fA-F]{4})|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)"
-_SAMPLE_CLAIMS = (b'"1234567890"', b"John Doe", b"example.com", b'"supabase-demo"', b'"iss":"joe"')
+_SAMPLE_CLAIMS = (b'"1234567890"', b"John Doe", b"example.com", b'"supabase-demo"', b'"iss":"joe"', b'"some"', b'"foo"')
 _ENCODED_BLOCK = "LS0tLS1CRUdJTi"  # how base64 spells the start of a PEM block
 
 
