@@ -1,0 +1,96 @@
+"""Recognises a stored finding in a later review. A false match hides a real bug, so doubt means no."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from manyeyes.core.lookup import Json
+from manyeyes.findings.folding import fold
+from manyeyes.findings.neighbours import candidate_pairs
+from manyeyes.findings.quotes import readings
+from manyeyes.findings.terms import Vector, dot, terms, unit, weighted
+
+SAME_QUOTE = 0.2
+SAME_LINE = 0.4  # the line was edited, or only one of the two quotes it
+WORDING_ALONE = 0.55
+EDITED = 0.6
+NEARBY_LINES = 3
+RUNNER_UP = 0.8  # a second finding on the same line must fit nearly as well as the best
+
+
+class _Known(NamedTuple):
+    wording: Vector
+    quote: str
+    quoted: frozenset[str]
+    line: int | None
+    place: str | None
+
+
+def match_earlier(current: Sequence[Json], earlier: Sequence[Json]) -> dict[int, int]:
+    """From an index in `current` to the index in `earlier` of the same problem."""
+    by_path: dict[str | None, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+    for side, findings in enumerate((current, earlier)):
+        for index, finding in enumerate(findings):
+            by_path[finding.get("path")][side].append(index)
+    return {
+        today[a]: before[b]
+        for today, before in by_path.values()
+        if today and before
+        for a, b in _match([_known(current[i]) for i in today], [_known(earlier[i]) for i in before])
+    }
+
+
+def _known(finding: Json) -> _Known:
+    title, why, fix, quote = (finding.get(name) or "" for name in ("title", "why", "fix", "quote"))
+    wording = unit(weighted(title, why, fix, quote).items())  # no IDF: a match must not depend on the other findings
+    bare = min(map(fold, readings(quote)), key=len, default="")
+    return _Known(wording, bare, frozenset(terms(quote)), finding.get("line"), finding.get("place"))
+
+
+def _match(today: list[_Known], before: list[_Known]) -> Iterator[tuple[int, int]]:
+    """Best pair first, and each stored finding once, unless today's list has it twice in one place."""
+    fits = [(fit, a, b) for a, b in _pairs(today, before) if (fit := _fit(today[a], before[b]))]
+    fits.sort(key=lambda each: (-round(each[0], 1), _distance(today[each[1]], before[each[2]]), -each[0], each[1:]))
+    done: set[int] = set()
+    first: dict[int, tuple[float, _Known]] = {}
+    for fit, a, b in fits:
+        if a not in done:
+            best, holder = first.setdefault(b, (fit, today[a]))
+            if holder is today[a] or (fit >= best * RUNNER_UP and _same_spot(holder, today[a])):
+                done.add(a)
+                yield a, b
+
+
+def _pairs(today: list[_Known], before: list[_Known]) -> list[tuple[int, int]]:
+    if len(today) * len(before) <= 40_000:
+        return [(a, b) for a in range(len(today)) for b in range(len(before))]
+    both = sorted(enumerate([*today, *before]), key=lambda entry: (entry[1].quote, entry[1].line or 0))
+    pairs = candidate_pairs([known.wording for _, known in both], [[(known.quote,)] for _, known in both])
+    indexes = (sorted((both[a][0], both[b][0])) for a, b in pairs)
+    return [(a, b - len(today)) for a, b in indexes if a < len(today) <= b]
+
+
+def _fit(a: _Known, b: _Known) -> float:
+    """Zero for another problem."""
+    likeness = dot(a.wording, b.wording)
+    if not (a.quote and b.quote):
+        if a.place and b.place and a.place != b.place:
+            return 0
+        return likeness * (likeness >= (SAME_LINE if a.line and a.line == b.line else WORDING_ALONE))
+    short, long = sorted((a.quote, b.quote), key=len)
+    if short == long or (short in long and (len(short) >= 20 or len(short) * 2 >= len(long) or _close(a, b))):
+        return (likeness + 0.2) * (likeness >= SAME_QUOTE)
+    edited = len(a.quoted & b.quoted) >= EDITED * len(a.quoted | b.quoted)
+    return likeness * (edited and _same_spot(a, b) and bool(a.line or a.place) and likeness >= SAME_LINE)
+
+
+def _distance(a: _Known, b: _Known) -> int:
+    return abs(a.line - b.line) if a.line and b.line else int(a.place != b.place)
+
+
+def _close(a: _Known, b: _Known) -> bool:
+    return bool(a.line and b.line) and _distance(a, b) <= NEARBY_LINES
+
+
+def _same_spot(a: _Known, b: _Known) -> bool:
+    return (a.line, a.place) == (b.line, b.place)

@@ -1,0 +1,92 @@
+"""How the places of two findings relate."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from manyeyes.findings.finding import Finding
+from manyeyes.findings.folding import fold
+from manyeyes.findings.locate import Location, Span
+from manyeyes.findings.terms import terms
+from manyeyes.findings.where import read_where
+
+NEARBY_LINES = 3
+MISCOUNTED_LINES = 10
+TWINS = 0.5
+
+
+class Relation(Enum):
+    SAME = auto()
+    NEARBY = auto()
+    UNKNOWN = auto()
+    LINKED = auto()  # two places, and one finding speaks of the other's
+    APART = auto()
+
+
+@dataclass(frozen=True)
+class Site:
+    path: str
+    span: Span | None  # where the quote is, if that is beyond doubt
+    rows: tuple[int, int]
+    lines: tuple[int, int] | None
+    labels: tuple[str, ...]
+    quote: str
+    quoted: frozenset[str] = field(compare=False)
+    said: frozenset[str] = field(compare=False)
+
+
+def site_of(finding: Finding, location: Location, said: frozenset[str]) -> Site | None:
+    claim, span = read_where(finding.where), location.span if location.settled else None
+    path = (location.path if span or not location.span else None) or claim.path
+    lines = (location.line, location.end_line or location.line) if span and location.line else claim.lines
+    quote = "" if location.status == "not_found" else finding.quote
+    if not (path or lines or claim.labels or quote):
+        return None
+    labels = (location.place,) if span and location.place else claim.labels
+    return Site(path, span, location.rows, lines, labels, fold(quote), frozenset(terms(quote)), said)
+
+
+def relation(a: Site, b: Site) -> Relation:
+    if a.path and b.path and not _same_file(a, b):
+        return _distant(a, b)
+    if a.span and b.span:
+        if a.span.start < b.span.end and b.span.start < a.span.end:
+            return Relation.SAME
+        gap = _gap(a.rows, b.rows)
+        return Relation.NEARBY if not gap or (gap <= NEARBY_LINES and not _twins(a, b)) else _distant(a, b)
+    gap = _gap(a.lines, b.lines) if a.lines and b.lines else -1
+    if gap > MISCOUNTED_LINES or (a.labels and b.labels and set(a.labels).isdisjoint(b.labels)):
+        return _distant(a, b)
+    if a.quote and b.quote:
+        if a.quote in b.quote or b.quote in a.quote:
+            return Relation.SAME
+        if gap and _twins(a, b):
+            return _distant(a, b)
+    if gap > NEARBY_LINES:
+        return Relation.LINKED
+    return Relation.SAME if gap == 0 else Relation.NEARBY if gap > 0 or (a.labels and b.labels) else Relation.UNKNOWN
+
+
+def _same_file(a: Site, b: Site) -> bool:
+    if a.span and b.span:
+        return a.span.piece == b.span.piece
+    return f"/{a.path}".endswith(f"/{b.path}") or f"/{b.path}".endswith(f"/{a.path}")
+
+
+def _gap(a: tuple[int, int], b: tuple[int, int]) -> int:
+    return max(0, a[0] - b[1], b[0] - a[1])
+
+
+def _twins(a: Site, b: Site) -> bool:
+    """Two statements of one pattern, where the same mistake can be made twice."""
+    return len(a.quoted & b.quoted) >= TWINS * len(a.quoted | b.quoted)
+
+
+def _distant(a: Site, b: Site) -> Relation:
+    return Relation.LINKED if _speaks_of(a, b) or _speaks_of(b, a) else Relation.APART
+
+
+def _speaks_of(a: Site, b: Site) -> bool:
+    """Whether a's wording holds much of what only b's quote has."""
+    only_there = {term for term in b.quoted - a.quoted if term[0] != "#"}
+    named = len(only_there & a.said)
+    return named > 0 and (named * 2 >= len(only_there) or (named >= 2 and not _twins(a, b)))

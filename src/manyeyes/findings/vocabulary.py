@@ -1,0 +1,50 @@
+"""General English and the usual names for kinds of defect. No word here belongs to a project."""
+
+FILLER = """
+a about above after again all also although always am an and another any are as at be because been before being below
+between both but by can cannot could did do does doing done due during e each eg either else etc even every for from g
+had has have having he her here his how however i ie if in into is it its itself just may me might more most much must
+my no nor not now of off on once one only onto or other our out over own per rather s same shall she should since so
+some still such t than that the their them then there therefore these they this those though through thus to too under
+until up upon us very via was we were what when where whether which while who whose why will with within without would
+yet you your doesn don isn aren won didn wasn instead
+"""
+
+# What any review says, whatever it is about.
+COMMONPLACE = """
+actual add allow already appear avoid bad behavior behaviour break bug call case cause change check code consider
+contain correct create critical current data defect different directly ensure error exist expect explicit fail failure
+file fix function get give handle happen high implement include incorrect introduce issue keep lack lead leave like
+likely line logic low make mean medium method miss need new occur pass possible potential potentially prevent problem
+proper properly provide remove replace require result return risk run runtime see set silently specific take unexpected
+update use user value variable want way work wrong
+"""
+
+# One kind a line.
+KINDS = """
+null nil none undefined nullable npe nullpointerexception nullptr dereference nonetype
+race racy concurrent concurrency concurrently atomic atomically simultaneous toctou unsynchronized interleave
+injection inject sanitize sanitise unsanitized unsanitised escape unescaped parameterize parameterise parameterized \
+concatenate concatenation interpolate interpolation attacker untrusted malicious crafted placeholder sqli xss
+leak unclosed close release cleanup dispose exhaust
+await unawaited async asynchronous promise coroutine
+crash panic throw raise exception
+unhandled uncaught catch swallow suppress
+bounds indexerror overrun offbyone overflow past beyond
+zero zerodivisionerror divide division
+typo misspell misspelled misspelt spelling
+unused dead unreachable redundant unnecessary needless
+duplicate twice repeat double
+slow performance inefficient expensive quadratic latency
+authorization authorisation permission privilege unauthorized unauthorised bypass
+secret credential password hardcoded plaintext
+hang deadlock forever infinite endless indefinitely
+stale outdated obsolete
+invert reverse opposite backwards swap flip negate
+mismatch inconsistent inconsistency contradict contradiction conflict disagree
+ambiguous vague unclear ambiguity
+unlimited unbounded uncapped cap limit
+mutate mutable mutation
+validate validation unvalidated verify unchecked
+docstring documentation comment doc javadoc
+"""

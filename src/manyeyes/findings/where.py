@@ -1,0 +1,64 @@
+"""What a reviewer says about a finding's place. It is a hint, never a fact."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+LONGEST = 400
+_LINE = re.compile(r"(?::|\blines? ?|\bL|#L)~?(\d{1,9})(?!\.?\d)(?: ?[-–] ?L?(\d{1,9}))?|^(\d{1,9})$", re.IGNORECASE)
+_FILE = re.compile(r"[\w./@+-]*\w\.[A-Za-z]\w{0,9}\b(?!\()")
+_TOKEN = re.compile(r"[^\s:,;()\[\]#*\"']+")
+_LABEL = re.compile(r"(?:\b(page|p\.|clause|section|article|paragraph|cell|footnote)|§) ?(\d+(?:\.\d+)*)", re.I)
+_KINDS = {"p.": "page", "": "clause", "section": "clause", "article": "clause"}
+
+
+class Claim(NamedTuple):
+    path: str = ""
+    lines: tuple[int, int] | None = None
+    labels: tuple[str, ...] = ()
+
+
+def read_where(where: str) -> Claim:
+    where = where[:LONGEST].replace("\\", "/")
+    path, line = _FILE.search(where), _LINE.search(where)
+    first = int(line[1] or line[3]) if line else 0
+    return Claim(path[0] if path else "", (first, max(first, int(line[2] or 0))) if line else None, labels_in(where))
+
+
+def labels_in(text: str) -> tuple[str, ...]:
+    """Such as "page 3" and "clause 4.2", however they are spelt."""
+    return tuple(f"{_KINDS.get(kind.lower(), kind.lower())} {number}" for kind, number in _LABEL.findall(text))
+
+
+def other_words(where: str, path: str) -> list[str]:
+    """What may name a function or a heading, longest first."""
+    words = re.findall(r"[^\W\d]\w{2,}|\d+(?:\.\d+)+", _FILE.sub(" ", where[:LONGEST]).replace(path, " "))
+    plain = ("line", "lines", "function", "method", "class", "section", "clause", "the", "near", "file", "around")
+    return sorted((word for word in words if word.lower() not in plain), key=len, reverse=True)
+
+
+class Paths:
+    """Finds the files that a Where names, in full or by their last parts."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._whole: dict[str, list[int]] = defaultdict(list)
+        self._endings: dict[str, list[int]] = defaultdict(list)
+        for index, path in enumerate(paths):
+            endings = _endings(path)
+            self._whole[endings[0]].append(index)
+            for ending in endings:
+                self._endings[ending].append(index)
+
+    def named(self, where: str) -> list[int]:
+        where = where[:LONGEST]
+        for name in (*re.split(r"[:,(]", where), *_TOKEN.findall(where)):
+            for ending in _endings(name.strip().rstrip(".")):
+                if found := self._whole.get(ending) or self._endings.get(ending):
+                    return found
+        return []
+
+
+def _endings(path: str) -> list[str]:
+    parts = path.replace("\\", "/").casefold().removeprefix("./").split("/")
+    return ["/".join(parts[at:]) for at in range(len(parts))]
