@@ -1,0 +1,84 @@
+"""Who found what, how long each took and at what cost, and their answers in full."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from manyeyes.core.lookup import Json
+from manyeyes.core.wording import count, dollars, duration, shorten
+from manyeyes.report.html.findings import is_refuted, ratings
+from manyeyes.report.html.markup import badge, inline, table, text, writing
+from manyeyes.report.wording import reviewer_name, spending, standing
+
+_SILENT = '<td class="quiet">–</td>'
+_ABSENT = '<td class="absent">no review</td>'
+
+
+def grid(result: Json) -> Iterator[str]:
+    if not result["findings"]:
+        return
+    calls = [reviewer for reviewer in result["reviewers"] if not reviewer["never_read"]]
+    rated = [ratings(finding) for finding in result["findings"]]
+    totals = Counter(channel for rating in rated for channel in rating)
+    caveats = dict.fromkeys(totals, "") | {reviewer["channel"]: "no review" for reviewer in calls}
+    answered = Counter(reviewer["channel"] for reviewer in calls if reviewer["ok"])
+    prose = {answer["channel"] for answer in result["prose"]}
+    for reviewer in calls:
+        if parts := answered[channel := reviewer["channel"]]:
+            partly = f"read {parts} of {reviewer['part'][1]} parts" if parts < reviewer["part"][1] else ""
+            caveats[channel] = partly or ("free prose" if channel in prose and not totals[channel] else "")
+    channels = list(dict.fromkeys([*(reviewer["channel"] for reviewer in calls), *totals]))
+    blank = {channel: _ABSENT if caveats[channel] == "no review" else _SILENT for channel in channels}
+    head = [f"{text(name)}<small>{caveats[name] or count(totals[name], 'finding')}</small>" for name in channels]
+    rows = (
+        f'<tr data-finding="{number}"><th scope="row"><a href="#f{number}"><span class="number">{number}</span> '
+        f"<bdi>{inline(shorten(finding['title'], 100))}</bdi></a>{' (refuted)' if is_refuted(finding) else ''}</th>"
+        + "".join(
+            f"<td>{badge(rating[name], rating[name])}</td>" if name in rating else blank[name] for name in channels
+        )
+        + "</tr>"
+        for number, (finding, rating) in enumerate(zip(result["findings"], rated, strict=True), 1)
+    )
+    yield '<p class="quiet">The severity that each reviewer gave. A dash: it did not report this.</p>'
+    yield table("Findings by reviewer", "grid", ["Finding", *head], rows)
+
+
+def timeline(result: Json) -> Iterator[str]:
+    if not (reviewers := result["reviewers"]):
+        return
+    began = [reviewer for reviewer in reviewers if reviewer["started_at"]]
+    first = min((reviewer["started_at"] for reviewer in began), default=0)
+    length = max((reviewer["started_at"] + reviewer["seconds"] - first for reviewer in began), default=0)
+    rows = (
+        f'<tr><th scope="row">{text(reviewer_name(reviewer))}<small>{text(reviewer["model"] or "")}</small></th>'
+        f"<td>{text(standing(reviewer))}</td><td>{_bar(reviewer, first, length)}</td>"
+        f"<td>{duration(reviewer['seconds'])}</td><td>{_tokens(reviewer['tokens'])}</td>"
+        f"<td>{text(dollars(reviewer['cost_usd']))}<small>{text(reviewer['billing'])}</small></td></tr>"
+        for reviewer in reviewers
+    )
+    yield f'<p class="quiet">In all: {duration(length)}, {text(spending(result))}.</p>'
+    yield table("Calls", "timeline", ["Reviewer", "Result", "Timeline", "Time", "Tokens in / out", "Cost"], rows)
+
+
+def full_answers(result: Json, answers: Mapping[str, str]) -> Iterator[str]:
+    for reviewer in result["reviewers"]:
+        if not reviewer["never_read"] and (answer := answers.get(reviewer["answer"])):
+            yield (
+                f'<details class="panel answer"><summary>{text(reviewer_name(reviewer))} '
+                f'<span class="quiet">{text(standing(reviewer))}</span></summary>{writing(answer)}</details>'
+            )
+
+
+def _bar(reviewer: Json, first: float, length: float) -> str:
+    """SVG, because the page's policy allows no style attribute."""
+    if not reviewer["started_at"] or not length:
+        return ""
+    start = reviewer["started_at"] - first
+    return (
+        f'<svg role="img" aria-label="from {duration(start)} to {duration(start + reviewer["seconds"])}">'
+        f'<rect class="{"ok" if reviewer["ok"] else "failed"}" x="{min(start / length, 0.99):.1%}" '
+        f'width="{max(reviewer["seconds"] / length, 0.01):.1%}" height="100%" rx="3"/></svg>'
+    )
+
+
+def _tokens(tokens: Json) -> str:
+    return " / ".join("–" if tokens[side] is None else f"{tokens[side]:,}" for side in ("input", "output"))
