@@ -13,7 +13,6 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.wording import printable, shorten
 from manyeyes.drivers.http import NetworkError
 from manyeyes.drivers.public_web import Connector, NoSuchHostError, RefusedError, Resolver, connect, resolve, visit
-from manyeyes.privacy.masks import placeholders
 from manyeyes.privacy.personal import find_personal
 from manyeyes.privacy.secrets import find_secrets, mask_secrets
 from manyeyes.privacy.terms import find_terms
@@ -28,7 +27,7 @@ _URL = re.compile(
     r"""(?ix) https?:// (?: [^\s<>"`|\\()\[\]\x00-\x1f\x7f-\x9f“”‘’«»—…，。、；（）「」]
     | \\?\[ [^\s\[\]]{0,80} \] | \( [^\s()]{0,200} \) | \\_ )++"""
 )
-_TEMPLATE = re.compile(r"[{}]|\$[A-Z(]|\.\.\.|%s\b|/:[a-z]|(?i:your[_-])|(?i:\[REDACTED)")
+_TEMPLATE = re.compile(r"[{}]|\$[A-Z(]|\.\.\.|%s\b|/:[a-z]|(?i:your_|\[[a-z_]+_\d+\])|[A-Z]{3}_\d{1,3}\b")
 _EXAMPLE = re.compile(r"(?i)https?://([^/?#]*\.)?(example(\.(com|org|net))?|test|invalid)\.?(:\d+)?([/?#]|$)")
 _NO_HOST = "the host name does not resolve"
 
@@ -64,10 +63,8 @@ async def check_links(
 def urls_in(text: str) -> Iterator[str]:
     for found in _URL.finditer(text):
         url = found[0].replace("\\", "")
-        if text.startswith(("<", "…"), found.end()) and url.endswith(("/", "=")):  # the rest is left to the reader
-            yield url + "..."
-        elif url.endswith("/..."):
-            yield url
+        if re.search(r"[/=](<|…|\.\.\..?)$", url + text[found.end() : found.end() + 1], re.DOTALL):
+            yield url.rstrip(".") + "..."  # the rest is left to the reader
         elif not (url := re.sub(r"(?<=[./])\[\d{1,3}\]$", "", url).rstrip(".,;:!?'*")).endswith("//"):
             yield url
 
@@ -88,7 +85,7 @@ class _Checker:
                 return "it holds a secret"
             if find_personal(text) or (self.terms and find_terms(f"{text} {re.sub('[-_./]', ' ', text)}", self.terms)):
                 return "it holds personal data or a masked term"
-            if placeholders().search(text) or _TEMPLATE.search(text.replace("...", "", "/compare/" in text)):
+            if _TEMPLATE.search(text.replace("...", "", "/compare/" in text)):
                 return "it holds a placeholder"
         return "an example address" if _EXAMPLE.match(url) else ""
 
