@@ -42,7 +42,8 @@ class Columns:
         while end > max(known, 0):
             start = self._text.rfind("\n", 0, end)
             row = self._text[start + 1 : end]
-            if not (0 < len(row) < 40 if delimiter == "\n" else delimiter in row and len(row) <= _LONGEST_ROW):
+            is_row = 0 < len(row.split(maxsplit=6)) < 6 if delimiter == "\n" else delimiter in row
+            if not is_row or len(row) > _LONGEST_ROW:
                 kinds = []
                 break
             rows.append(row)

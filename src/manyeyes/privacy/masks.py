@@ -15,13 +15,15 @@ _ROUNDS = 8  # a placeholder can uncover a neighbour that was glued to the value
 
 
 @cache
-def placeholders() -> re.Pattern[str]:
+def _placeholders(*, restoring: bool = False) -> re.Pattern[str]:
     """A placeholder as we write it or as a model repeats it: escaped, in another case, or without its brackets."""
     kinds = "EMAIL PHONE SSN NATIONAL_ID PASSPORT IBAN CARD BIRTH_DATE NAME".replace(" ", "|").replace("_", r"\\?_")
-    # A bare one that touches a bracketed one was part of a longer word before masking.
+    before, after = r"(?<![A-Z0-9])(?<![A-Z0-9]_)", r"(?!_?[A-Z0-9])"
+    if restoring:  # a bare one that touches a bracketed one was part of a longer word before masking
+        before, after = rf"{before}(?<!\d\])(?<!\d\]_)", rf"{after}(?!_?\[(?:{kinds})_)"
     return re.compile(
-        rf"(?:(?P<open>\[|\\\[(?=[\w\\]{{1,24}}\\\]))|(?<![A-Z0-9])(?<![A-Z0-9]_)(?<!\d\])(?<!\d\]_))"
-        rf"(?P<name>(?:{kinds})\\?_[0-9]{{1,9}})(?(open)\\?\]|(?!_?(?:[A-Z0-9]|\[(?:{kinds})_)))",
+        rf"(?:(?P<open>\[|\\\[(?=[\w\\]{{1,24}}\\\]))|{before})"
+        rf"(?P<name>(?:{kinds})\\?_[0-9]{{1,9}})(?(open)\\?\]|{after})",
         re.ASCII | re.IGNORECASE,
     )
 
@@ -44,7 +46,7 @@ class Masks:
 
     def reserve(self, text: str) -> None:
         """Notes whatever `restore` would take for a placeholder, so that it is never issued."""
-        self._reserved.update(map(_name, placeholders().finditer(text)))
+        self._reserved.update(map(_name, _placeholders().finditer(text)))
 
     def mask(self, text: str) -> str:
         self.reserve(text)
@@ -59,7 +61,7 @@ class Masks:
     def restore(self, text: str) -> str:
         if not self._values:
             return text
-        return placeholders().sub(lambda found: self._values.get(_name(found), found[0]), text)
+        return _placeholders(restoring=True).sub(lambda found: self._values.get(_name(found), found[0]), text)
 
     def counts(self) -> dict[str, int]:
         """How many distinct values of each kind have been masked."""
@@ -72,7 +74,7 @@ class Masks:
         """The text's own placeholders that were issued before it was reserved: masked too, they come back intact."""
         if self._values.keys().isdisjoint(self._reserved):
             return []
-        clashes = (found for found in placeholders().finditer(text) if _name(found) in self._values)
+        clashes = (found for found in _placeholders().finditer(text) if _name(found) in self._values)
         return [Hit(*found.span(), _name(found).rpartition("_")[0]) for found in clashes]
 
     def _replace(self, text: str, hits: list[Hit]) -> str:
