@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from manyeyes.documents.diff_names import names_in, shown, unquote, without_prefixes
+from manyeyes.documents.diff_names import agree, names_in, shown, unquote, without_prefixes
 from manyeyes.documents.exclude import Excluder
 from manyeyes.documents.material import LeftOut, Material, Piece, Place
 
@@ -96,7 +96,8 @@ class _Reader:
             size = 1
             while _GIT_HEADER.match(self._peek(size)):
                 size += 1
-            size += 2 * self._names_at(size)
+            lines = [self._peek(ahead) for ahead in range(size + 2)]
+            size += 2 * (self._names_at(size) and agree(lines[0], lines[size:]))
             size *= size > 1  # alone, it is a sentence or a command
         else:
             size = next(ahead for ahead in range(4) if ahead == 3 or not _COMMAND.match(self._peek(ahead)))

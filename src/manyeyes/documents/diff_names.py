@@ -64,6 +64,12 @@ def names_in(header: Sequence[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for name in names if name not in ("", NO_FILE))) or ("unnamed",)
 
 
+def agree(git_line: str, pair: Sequence[str]) -> bool:
+    """Whether the `---` and `+++` lines belong to this `diff --git` line, and not to a plain diff that follows."""
+    name = _same_name(git_line.removeprefix("diff --git "))
+    return any(_undated(line[4:]).endswith(name) for line in pair)
+
+
 def without_prefixes(old: str, new: str) -> list[str]:
     if all(name == NO_FILE or name.startswith(prefix) for name, prefix in ((old, "a/"), (new, "b/"))):
         return [new.removeprefix("b/"), old.removeprefix("a/")]

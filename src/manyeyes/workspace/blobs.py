@@ -1,26 +1,25 @@
 """The text of files that git holds. Their bytes decide what is text, whatever attributes say."""
 
-import codecs
 from collections.abc import AsyncIterator, Mapping
 
 from manyeyes.core.problems import StopError, bad_input
 from manyeyes.documents.diff_names import shown
-from manyeyes.documents.text import NotTextError, decode
+from manyeyes.documents.limits import MB, MOST_INPUT
+from manyeyes.documents.text import NotTextError, decode, is_binary
 from manyeyes.workspace.git import Git
 
-MOST_BYTES = 50_000_000
 SNIFFED_BYTES = 8000  # as git does
 
 
 def too_large(what: str) -> StopError:
-    detail = f"{what} is over the limit of {MOST_BYTES // 10**6} MB"
+    detail = f"{what} is over the limit of {MOST_INPUT // MB} MB"
     return bad_input(detail, "Leave files out with --exclude, or name the paths to review.")
 
 
 def check_huge(name: str, size: int, start: bytes) -> None:
     """A file over the limit may only be a binary one."""
-    if b"\0" not in start[:SNIFFED_BYTES] or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise too_large(f"{shown(name)} ({size / 10**6:,.0f} MB)")
+    if not is_binary(start[:SNIFFED_BYTES]):
+        raise too_large(f"{shown(name)} ({size / MB:,.0f} MB)")
 
 
 async def read_blobs(git: Git, names: Mapping[str, str]) -> AsyncIterator[tuple[str, str | None]]:
@@ -31,13 +30,13 @@ async def read_blobs(git: Git, names: Mapping[str, str]) -> AsyncIterator[tuple[
         blob, *_, last = line.split()
         if not last.isdigit():
             raise bad_input(f"git lacks the content of {shown(names[blob])}", "Run `git fetch`, or `git fsck`.")
-        if (size := int(last)) > MOST_BYTES:
+        if (size := int(last)) > MOST_INPUT:
             check_huge(names[blob], size, (await git.attempt("cat-file", "blob", blob, limit=SNIFFED_BYTES)).stdout)
             yield blob, None
             continue
         if size > room:
             batches.append({})
-            room = MOST_BYTES
+            room = MOST_INPUT
         batches[-1][blob], room = size, room - size
     for batch in batches:
         data, end = await git.data("cat-file", "--batch", stdin=_listed(batch)), -1
@@ -55,5 +54,4 @@ def _text(data: bytes) -> str | None:
     try:
         return decode(data)
     except NotTextError:
-        # What git would show as text is shown, with the bytes of an unknown encoding spelled out.
-        return None if b"\0" in data[:SNIFFED_BYTES] else data.decode("utf-8", "backslashreplace")
+        return None

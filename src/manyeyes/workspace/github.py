@@ -9,11 +9,12 @@ from urllib.parse import urljoin, urlsplit
 
 from manyeyes.core.channel import is_loopback
 from manyeyes.core.held import bare
-from manyeyes.core.lookup import Json, objects_at, parse_json, text_at
+from manyeyes.core.lookup import Json, at, objects_at, parse_json, text_at
 from manyeyes.core.problems import Exit, Problem, StopError, bad_config
 from manyeyes.core.wording import duration, shorten
+from manyeyes.documents.limits import MOST_INPUT
 from manyeyes.drivers.http import Http, NetworkError
-from manyeyes.workspace.blobs import MOST_BYTES, too_large
+from manyeyes.workspace.blobs import too_large
 
 API_URL = "https://api.github.com"
 TOKEN_NAMES = ("GITHUB_TOKEN", "GH_TOKEN")
@@ -126,10 +127,10 @@ class GitHub:
                 raise unexpected(f"usable: it points away from {self.api_url}")
             try:
                 async with asyncio.timeout(self.seconds), self._http.stream(method, url, headers, body) as response:
-                    answer = Answer(response.status, response.headers, await response.read(MOST_BYTES))
+                    answer = Answer(response.status, response.headers, await response.read(MOST_INPUT))
             except TimeoutError:
                 raise NetworkError(f"no whole answer within {duration(self.seconds)}", sent=True) from None
-            if len(answer.body) > MOST_BYTES:
+            if len(answer.body) > MOST_INPUT:
                 raise too_large("GitHub's answer")
             if answer.status not in (301, 302, 307, 308) or not (url := answer.headers.get("location", "")):
                 return answer
@@ -137,7 +138,8 @@ class GitHub:
         raise unexpected("usable: it redirects in a circle")
 
     def _error(self, call: str, answer: Answer) -> GitHubError:
-        errors = [text_at(row, "message") or text_at(row, "code") for row in objects_at(answer.json, "errors")]
+        rows = found if isinstance(found := at(answer.json, "errors"), list) else []
+        errors = [text_at(row) or text_at(row, "message") or text_at(row, "code") for row in rows]
         said = "; ".join(filter(None, [text_at(answer.json, "message"), *errors]))
         said = shorten(said.replace(self._token, "[REDACTED:TOKEN]") if self._token else said, 300)
         access = "Check that the token may use this repository." if self._token else "Set GITHUB_TOKEN or GH_TOKEN."

@@ -4,7 +4,8 @@ import os
 import re
 from pathlib import Path, PurePosixPath
 
-from manyeyes.workspace.blobs import MOST_BYTES, too_large
+from manyeyes.documents.limits import MOST_INPUT
+from manyeyes.workspace.blobs import too_large
 from manyeyes.workspace.git import Git
 
 CONTEXT_LINES = 12
@@ -50,7 +51,7 @@ class Comparison:
 
     async def _diff(self, *options: str) -> dict[int, str] | None:
         command = ("diff", "--no-index", "--text", "--no-renames", f"-U{CONTEXT_LINES}", *options, "a", "b")
-        output = await self._git.attempt(*command, limit=MOST_BYTES)
+        output = await self._git.attempt(*command, limit=MOST_INPUT)
         if output.exit_code is None:
             return None
         if output.exit_code != bool(output.stdout):  # 1 stands for differences, and for some failures

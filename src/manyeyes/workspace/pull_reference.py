@@ -14,7 +14,7 @@ from manyeyes.workspace.github import api_url_in
 REPO = r"(?P<repo>\w[\w-]*/(?!\.\.?(?![\w.-]))[\w.-]+?)"
 _NUMBER = r"(?P<number>[1-9][0-9]{0,9})"
 _URL = rf"(?:https?://)?(?P<host>[\w.-]+)(?::\d+)?/{REPO}/pull/{_NUMBER}(?:[/?#].*|\.diff|\.patch)?"
-_REMOTE = rf"(?:(?P<scheme>[\w+]+)://)?(?:[^/]*@)?(?P<host>[\w.-]+)(?::\d+/|:/?|/){REPO}(?:\.git)?/?"
+_REMOTE = rf"(?:(?P<scheme>[\w+]+)://)?(?:[^/]*@)?(?P<host>[\w.-]+)(?(scheme)(?::\d+)?/|:/?){REPO}(?:\.git)?/?"
 _FORMS = "Give a number, OWNER/REPO#NUMBER, or the pull request's URL."
 
 

@@ -10,9 +10,10 @@ from manyeyes.core.wording import count, printable, shorten
 from manyeyes.documents.diff import BINARY, read_diff
 from manyeyes.documents.diff_names import file_header, shown
 from manyeyes.documents.exclude import Excluder
+from manyeyes.documents.limits import MOST_INPUT
 from manyeyes.documents.material import LeftOut, Material
 from manyeyes.drivers.http import Http
-from manyeyes.workspace.blobs import MOST_BYTES, too_large
+from manyeyes.workspace.blobs import too_large
 from manyeyes.workspace.changes import reviewable
 from manyeyes.workspace.github import DIFF, GitHub, GitHubError, api_url_in, token_in, unexpected
 from manyeyes.workspace.pull_reference import find_pull
@@ -82,10 +83,10 @@ async def _from_files(github: GitHub, path: str, excluder: Excluder) -> Material
         old = text_at(file, "previous_filename") or name
         if reason := excluder.reason(name, old):
             left_out[name] = LeftOut(shown(name), reason)
-        elif patch:
+        elif patch and patch.count("\n+") + patch.count("\n-") >= (count_at(file, "changes") or 0):
             header = file_header(old, name, _FACTS.get(text_at(file, "status"), []), hunks=True)
             patches[name] = header + patch.removesuffix("\n") + "\n"
-            if (size := size + len(patch)) > MOST_BYTES:
+            if (size := size + len(patch)) > MOST_INPUT:
                 raise too_large("the diff")
         else:
             left_out[name] = _without_patch(file)
@@ -102,4 +103,4 @@ def _without_patch(file: Json) -> LeftOut:
             return LeftOut(name, "renamed, with no changed line")
         if text_at(file, "sha") == _EMPTY_BLOB:
             return LeftOut(name, "empty file")
-    return LeftOut(name, "GitHub gives no patch for it; use --base in a clone", unread=True)
+    return LeftOut(name, "GitHub gives no whole patch for it; use --base in a clone", unread=True)

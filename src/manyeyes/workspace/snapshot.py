@@ -6,8 +6,9 @@ from pathlib import Path
 
 from manyeyes.documents.diff import BINARY
 from manyeyes.documents.diff_names import quote, shown
+from manyeyes.documents.limits import MOST_INPUT
 from manyeyes.documents.material import LeftOut
-from manyeyes.workspace.blobs import MOST_BYTES, SNIFFED_BYTES, check_huge
+from manyeyes.workspace.blobs import SNIFFED_BYTES, check_huge
 from manyeyes.workspace.git import Git
 from manyeyes.workspace.scope import Scope
 
@@ -61,7 +62,7 @@ def _obstacle(name: str, scope: Scope) -> LeftOut | None:
             return None
         with path.open("rb") as file:
             start = file.read(SNIFFED_BYTES)
-        if (size := path.stat().st_size) > MOST_BYTES:
+        if (size := path.stat().st_size) > MOST_INPUT:
             check_huge(name, size, start)
             return LeftOut(shown(name), BINARY)
     except OSError as error:
