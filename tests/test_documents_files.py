@@ -168,3 +168,8 @@ def test_the_limit_counts_all_text_but_no_binary(tree):
     os.truncate(film, 2 * MOST_INPUT)
     assert names("d") == ["d/a.txt"]
     assert "b.txt: over the limit of 50 MB" in refusal("d", "b.txt")
+
+
+def test_one_guess_for_many_files_is_one_note(tree):
+    tree({f"{number}.txt": b"it\x92s" for number in range(6)})
+    assert read_paths(["."]).notes == ("0.txt, 1.txt, 2.txt, 3.txt and 2 more: the encoding was guessed to be cp1252",)

@@ -73,7 +73,8 @@ def test_only_line_ends_end_lines():
 
 def test_binary_data_is_not_text():
     noise = [random.Random(seed).randbytes(600) for seed in range(200)]
-    for data in (*noise, b"\0" * 64, b"\0\1\2", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", zlib.compress(noise[0])):
+    sound = b"RIFF\0\0\0\0WAVE" + bytes(range(100, 160)) * 50
+    for data in (*noise, sound, b"\0" * 64, b"\0\1\2", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", zlib.compress(noise[0])):
         with pytest.raises(NotTextError):
             decode(data)
 

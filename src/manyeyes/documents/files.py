@@ -28,7 +28,7 @@ def read_paths(paths: Sequence[str], exclude: Sequence[str] = (), *, scanning: b
     name = some_of(["stdin" if path == "-" else shown(path) for path in dict.fromkeys(paths)])
     if reader.ignored:
         reader.notes.append(f"git's ignore rules left out {count(reader.ignored, 'path')}")
-    material = Material(name, tuple(reader.pieces), tuple(dict.fromkeys(reader.left_out)), tuple(reader.notes))
+    material = Material(name, tuple(reader.pieces), tuple(dict.fromkeys(reader.left_out)), _folded(reader.notes))
     if not scanning and not any(piece.text.strip() for piece in material.pieces):
         raise _nothing_to_review(material, reader.ignored)
     return material
@@ -117,6 +117,15 @@ class _Reader:
         if not self._scanning:  # a scan sends nothing, so its limit is on each file
             self._room -= len(data)
         return data
+
+
+def _folded(notes: list[str]) -> tuple[str, ...]:
+    """The same thing said of many files is one note."""
+    paths: dict[str, list[str]] = {}
+    for note in notes:
+        path, _, said = note.rpartition(": ")
+        paths.setdefault(said, []).extend(filter(None, [path]))
+    return tuple(f"{some_of(names)}: {said}" if names else said for said, names in paths.items())
 
 
 def _diff_text(data: bytes) -> str:

@@ -33,14 +33,14 @@ _OTHERS = (
 def check_head(path: str, head: bytes) -> None:
     """Refuses a file by its beginning, so that a film in a folder is neither read nor counted against the limit."""
     suffix = PurePath(path).suffix.lower()
-    if _PDF.match(head) or _may_be_word(suffix, head) or not is_binary(head):
+    if _is_pdf(suffix, head) or _may_be_word(suffix, head) or not is_binary(head):
         return
     raise _refusal(path, head)
 
 
 def read_content(path: str, data: bytes, *, scanning: bool = False) -> Material:
     suffix = PurePath(path).suffix.lower()
-    if _PDF.match(data) or (suffix == ".pdf" and b"%PDF-" in data[:1024]):
+    if _is_pdf(suffix, data):
         from manyeyes.documents.pdf import read_pdf
 
         return read_pdf(path, data)
@@ -64,6 +64,10 @@ def read_content(path: str, data: bytes, *, scanning: bool = False) -> Material:
         return read_notebook(path, text)
     notes = (f"{path}: the encoding was guessed to be {guessed}",) if guessed else ()
     return Material(path, (Piece(path, text),), notes=notes)
+
+
+def _is_pdf(suffix: str, head: bytes) -> bool:
+    return bool(_PDF.match(head)) or (suffix == ".pdf" and b"%PDF-" in head[:1024])
 
 
 def _may_be_word(suffix: str, head: bytes) -> bool:

@@ -44,7 +44,8 @@ class _Marks:
 
 def read_pdf(path: str, data: bytes) -> Material:
     lines: list[str] = []
-    places, left_out, illustrated = [], [], []
+    places, left_out = [], []
+    illustrated = False
     size = 0
     with warnings.catch_warnings(action="ignore"):
         for number, page in enumerate(_pages(data), 1):
@@ -53,8 +54,7 @@ def read_pdf(path: str, data: bytes) -> Material:
                 raise TooLargeError
             if fault:
                 left_out.append(LeftOut(path, f"page {number} {fault}", unread=True))
-            elif has_pictures:
-                illustrated.append(number)
+            illustrated |= has_pictures and not fault
             if text.strip():
                 places.append(Place(len(lines), label=f"page {number}"))
                 lines += [f"[page {number}]", *text.strip("\n").splitlines()]

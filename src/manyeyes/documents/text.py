@@ -93,5 +93,6 @@ def _has_many_controls(data: bytes) -> bool:
     """Compressed data has one in ten. Text may hold a few, in a string literal or as field separators."""
     controls = len(data) - len(data.translate(None, _CONTROLS))
     if b"\0" in data:
-        return controls * 50 > len(data)
+        # Sound has few, but is no UTF-8. The last character may be cut, where this is a file's beginning.
+        return controls * 50 > len(data) or (controls > 3 and "\ufffd" in data.decode(errors="replace")[:-1])
     return controls * 20 > len(data) and (controls * 3 > len(data) or not data.isascii())
