@@ -21,7 +21,7 @@ BAR = "-" * 5
 
 
 def fill(template):
-    """`‹a20›` becomes twenty random characters of alphabet a."""
+    """Each slot names an alphabet and a length, and becomes that many random characters."""
     dice = random.Random(template)
     template = template.replace("‹uuid›", str(uuid.UUID(int=dice.getrandbits(128))))
     return re.sub(r"‹(\w)(\d+)›", lambda slot: "".join(dice.choices(ALPHABETS[slot[1]], k=int(slot[2]))), template)
@@ -118,6 +118,8 @@ LABELLED_TOKENS = [
     "Cookie: theme=dark; sessionid=§; a=b",
     "deploy --token § --yes",
     "My API key is §.",
+    "The API key for the staging site is §",
+    "| API key | § |",
     "**API key:** `§`",
     "密钥是§请保管",
     "İİİ api_key=§",
@@ -127,6 +129,7 @@ LABELLED_PASSWORDS = [
     'password = "§"',
     "SMTP_PASS: §",
     "Server=db;User Id=sa;Pwd=§;",
+    'get(url, auth=("ci", "§"))',
     "redis://:§@cache:6379",
     "app:§@tcp(db:3306)/shop",
     "curl -s \\\n  -u deploy:§ https://host",
@@ -155,6 +158,14 @@ NEAR_MISSES = [
     'password: "{{ vault_db_password }}"',
     "private_key: ed25519.Ed25519PrivateKey",
     "password: Optional[SecretStr] = None",
+    "password: Base64String",
+    "The password is PBKDF2WithHmacSHA256 encoded, and the link is identified by %NL80211_ATTR_ID.",
+    'password = "^[a-zA-Z0-9]+$"',
+    "password = args.pw1||args.pw2",
+    "secret: prod-db-creds-7f9c8d6b5x",
+    'private_key = "keys/‹h32›.pem"',
+    "Rotate the secret ‹h40›",
+    "http://localhost:3000?email=bob1@corp.test",
     "password = b64decode(stored)",
     "password = self.pbkdf2_sha256",
     "token = oauth2_refresh_token_v2",
@@ -232,6 +243,11 @@ def test_private_keys_in_other_forms_are_found():
     assert found(f"tls: {wrapped}") == [("PRIVATE_KEY", wrapped)]
     assert found(f"Private-Lines: 2\n{lines}\nPrivate-MAC: 1") == [("PRIVATE_KEY", lines)]
     assert found(json.dumps({"kty": "EC", "d": number})) == [("PRIVATE_KEY", number)]
+
+
+def test_a_uuid_is_a_secret_under_a_label():
+    value = "d" + fill("‹uuid›")[1:]
+    assert found(f"api_key: {value}") == [("LABELLED_SECRET", value)]
 
 
 def test_a_held_value_is_found_whatever_it_looks_like():

@@ -15,17 +15,18 @@ _ASCII_LABELS = _PASSWORD_LABELS | _TOKEN_LABELS
 _ALL_LABELS = _ASCII_LABELS | dict.fromkeys(_FOREIGN_PASSWORDS + _FOREIGN_TOKENS, "")
 
 _QUOTE = r"""\\{0,3}["'`]"""
-_SUFFIX = r"(?:[_-]?(?:\d\d?|prod|production|live|staging|dev|old|new|value))?"
+_SUFFIX = r"(?:[_-]?(?:\d\d?|prod|production|live|staging|dev|old|new|value|db|admin|openai|github))?"
 _SEPARATOR = (
     rf"(?:(?:{_QUOTE}\]?|\*\*)?[ \t]{{0,40}}+(?:"
     r"(?:: ?&?[a-z\[\]<>|?' ]{2,24} | string )=|:=|=>|\?=|[:=：＝](?![:=])(?:\*\*(?= ))?|[是为為は][:：]?)"
     rf"|{_QUOTE}?\s{{1,40}}(?:[+-] +)?value[:=]|{_QUOTE},\s{{0,40}}{_QUOTE}value{_QUOTE}:|{_QUOTE}?>(?:<!\[cdata\[)?"
-    rf"|(?P<loose>{_QUOTE}[,)]?,|\((?={_QUOTE})|{_QUOTE}? (?:is|was|to)(?: now| set to)?:? |[ \t]))"
+    rf"|(?P<loose>{_QUOTE}[,)]?,|\((?={_QUOTE})|{_QUOTE}? \| |"
+    rf"{_QUOTE}?(?: (?:for|of|on)(?: [\w.-]{{1,30}}){{1,3}}?)? (?:is|was|to)(?: now| set to)?:? |[ \t]))"
     r"[ \t]{0,40}+(?:(?:[|>]-?|\()?\r?\n[+-]?[ \t]{1,40}+(?P<below>))?"
 )
 _BARE = r"[!#$%&*-+\--:=?-Z^_a-z|~]"
 _VALUE = (
-    rf"""(?:(?:[bru@]?{_QUOTE}|[«“‘「])(?P<quoted>[!#-&(-\[\]-_a-~]{{8,4096}}+)(?:{_QUOTE}|[»”’」])"""
+    rf"""(?:(?:[bru@]?(?:"{{3}}|{_QUOTE})|[«“‘「])(?P<quoted>[!#-&(-\[\]-_a-~]{{8,4096}}+)(?:{_QUOTE}|[»”’」])"""
     rf"|(?P<bare>{_BARE}{{8,4096}}+)(?![(\[{{]))"
 )
 _NAME_WORD = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
@@ -35,12 +36,13 @@ _KEY_OWNERS = (
     "api secret access private priv auth signing sign encryption encrypt master app application client account "
     "subscription shared service consumer admin license licence hmac aes jwt role server write deploy webhook "
     "integration functions fernet preshared openai anthropic claude gemini google mistral cohere deepseek groq "
-    "together azure aws stripe sendgrid mailgun twilio datadog algolia ai llm zai glm qwen dashscope fal"
+    "together azure aws stripe sendgrid mailgun twilio datadog algolia ai llm zai glm qwen dashscope fal "
+    "elevenlabs deepgram assemblyai moonshot kimi minimax voyage openrouter serper maps"
 )
 _KEYS = ("key", "キー")
 # The word just before a label, and any word of its name, that says that there is nothing to protect.
 _NOT_SECRET = (
-    "pub site anon page next prev continuation pagination cursor sync resume csrf xsrf idempotency cancel "
+    "pub site anon page next prev continuation pagination cursor lock sync resume csrf xsrf idempotency cancel "
     "cancellation hash hashed encrypted sealed test invalid expected wrong bad"
 )
 _NEVER_SECRET = "public publishable fake dummy mock example sample"
@@ -86,18 +88,20 @@ def _is_code(value: str, found: re.Match[str]) -> bool:
     """Whether an unquoted value is a name or an expression, or the next line's own field."""
     if found["below"] is not None and (found["bare"].endswith(":") or "=" in value.rstrip("=")):
         return True
-    if not compiled(r"[&*@!$:-]*[A-Za-z_]\w*(?:(?:[!?]?\.|::|[=/+*|-])\w+)*[!?*]?").fullmatch(value):
+    if not compiled(r"[&*@!$:-]*[A-Za-z_]\w*(?:(?:[!?]?\.|::|\|\||&&|[=/+*|-])\w+)*[!?*]?").fullmatch(value):
         return False
     pieces = compiled("[A-Za-z0-9]+").findall(value)
-    is_compound = ("." in value or "_" in value) and all(len(piece) < 16 for piece in pieces)
-    is_snake_case = value.islower() and all(compiled(r"[a-z]*\d*[a-z]{0,8}").fullmatch(piece) for piece in pieces)
-    return is_compound and (is_snake_case or is_words(compiled(r"\d+").sub(" ", value)))
+    longest = max(map(len, pieces), default=0)
+    is_compound = longest < 16 if "." in value or "_" in value else len(pieces) > 2 and longest < 12
+    is_lower_case = value.islower() and longest <= 10
+    return is_compound and (is_lower_case or is_words(compiled(r"\d+").sub(" ", value)))
 
 
 def _stands_out(value: str, password: bool) -> bool:
     if password:
         return value != value.lower() and value != value.upper() and not compiled("[-_./:=]").search(value)
-    return bool(compiled("[A-Za-z0-9]{13}").search(value))
+    is_commit = compiled("[0-9a-f]{40}").fullmatch(value)
+    return bool(compiled("[A-Za-z0-9]{13}").search(value)) and not is_commit
 
 
 def _is_credential_name(text: str, found: re.Match[str], literal: str) -> bool:

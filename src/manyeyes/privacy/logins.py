@@ -36,7 +36,9 @@ _WEB_KEY_NUMBERS = r'([\w-]{40,}"[^{}]{0,4000}(?="\s*})|[\w-]{40,})'
 # By the literal that each starts with.
 _PLACES = {
     "://": (
-        _Place("URL_PASSWORD", r"""[^\s/:"'<>]{0,128}:([^\s/"'`<>]{8,512})@(?=[\w\[$%{])""", _is_url_password),
+        _Place(
+            "URL_PASSWORD", r"""[^\s/:"'<>]{0,128}:(?!\d+[?#])([^\s/"'`<>]{8,512})@(?=[\w\[$%{])""", _is_url_password
+        ),
         # A user name alone can be a token, but a Sentry address is meant to be public.
         _Place("URL_PASSWORD", r"(?<=https://)([\w-]{20,256})(?::|:x-oauth-basic)?@(?![\w.-]{0,80}/\d+\b)", is_token),
     ),
@@ -46,6 +48,7 @@ _PLACES = {
     "basic": (_Place("BASIC_AUTH", " " + _LOGIN, _is_login),),
     "auth": (
         _Place("BASIC_AUTH", _ASSIGNED + _LOGIN, _is_login),
+        _Place("PASSWORD", r"""(?: ?= ?)?\(["'][^"'\n]{1,80}["'], ?["']([^\s"']{8,200})["']\)""", is_password),
         _Place("AUTH_HEADER", f"orization{_ASSIGNED}(?:(?!basic)[a-z-]{{3,16}} )?{_TOKEN}", is_token),
     ),
     "cookie:": (_Place("SESSION_COOKIE", r".{0,400}?(?:session|sess|sid)(?:_?id)?=([\w%.+/-]{20,}=*)", is_token),),
@@ -53,7 +56,7 @@ _PLACES = {
     "mysql": (_Place("PASSWORD", _ARGUMENTS + "-p" + _ARGUMENT, is_password),),
     "sshpass": (_Place("PASSWORD", " -p ?" + _ARGUMENT, is_password),),
     "login": (_Place("PASSWORD", f"(?= ){_ARGUMENTS}-p {_ARGUMENT}", is_password),),
-    "identified": (_Place("PASSWORD", r" (?:with \w{1,40} )?by " + _ARGUMENT, is_password),),
+    "identified": (_Place("PASSWORD", r" (?:with \w{1,40} )?by (?=')" + _ARGUMENT, is_password),),
 }
 
 

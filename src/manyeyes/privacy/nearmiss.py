@@ -12,17 +12,24 @@ _FOLLOWERS = (
     "u:abcdefgilmnprst v:aeio w:aehinors x:aceipt y:elmnopst z:aeio"
 )
 _MADE_UP = (
-    "example placeholder redacted changeme change_me change-me replace sample dummy notreal foobar deadbeef xxxxx"
+    "example placeholder redacted changeme change_me change-me replace sample dummy notreal foobar deadbeef xxxxx "
+    "12345678 abcdefg abc123 a1b2c3 1a2b3c "
+    "123e4567-e89b 550e8400-e29b 2yotnfzfej tgzv3jokf0 gx1fbat3bv"  # from the manuals of UUIDs and OAuth
 )
 _MADE_UP_WORD = r"(?<![A-Za-z])(?:test|fake|your|mock|demo|here|TEST|FAKE|YOUR|MOCK|DEMO|HERE|Test|Fake|Your)(?![a-z])"
 _STOCK_PASSWORD = (
     r"(?i)p[a@4][s$5]{2}|s[e3]cr[e3]t|hunter2|qwert|asdf|letmein|admin|t[e3]st|1234|tr0ub4dor|token|user|"
-    r"postgres|mysql|root|guest|default|wrong|invalid|strong|hello|ch[a4@]ng[e3]"
+    r"postgres|mysql|root|guest|default|wrong|invalid|str[o0]ng|hello|ch[a4@]ng[e3]"
+)
+_TECHNICAL_TERM = (
+    r"(?i)base(?:32|58|64)|sha-?(?:1|2\d\d|384|512)|utf-?(?:8|16)|int(?:8|16|32|64)|pbkdf2|argon2|aes-?\d{3}|x509|"
+    r"oauth2|25519|pkcs|win32|rfc\d|iso-?8"
 )
 _REFERENCE = (
     r"\$[{(]|[{<%#]\{|<%|\{[\w.\[\]'\"!:]*\}|<[\w .|/-]+>|%\(\w+\)|\.\.\.|…|\*\*\*|•|\[REDACTED|://|\\[dwsxuN]"
     r"|^(?:\$[A-Za-z_][\w:.>-]*|%\w+%|@\w+@|(?:%[-\d.]*[a-z]\W*)+)$"
     r"|(?:Private|Public|Secret|Api|Access)Key|(?:Key|Token|Secret|Password|_KEY|_TOKEN|_SECRET|_key|_token)$"
+    r"|^\^.*\$$|\[(?:a-z|A-Z|0-9)|@[a-z0-9-]+\.[a-z]{2,6}$|\.(?:pem|key|json|txt|p12|pfx|jks|ya?ml|env|enc|gpg)$"
     r"|^(?:[~.]{0,2}/[a-z_.-]+/|[A-Z]:\\|arn:|vault:|ENC[\[(]|AQICAH|projects/)"
 )
 _HASH_OR_PUBLIC = (
@@ -46,6 +53,7 @@ def is_words(value: str) -> bool:
     """Whether it reads as words, in any naming style, perhaps with a short number among them."""
     common = _common_pairs()
     usual = unusual = 0.0
+    value = compiled(_TECHNICAL_TERM).sub(" ", value)
     for piece in compiled("[A-Za-z0-9]+").findall(value):
         if len(piece) <= 4 and piece.isdigit():
             continue
@@ -62,14 +70,13 @@ def is_words(value: str) -> bool:
 def is_made_up(value: str) -> bool:
     """Whether it says that it is not real, counts up, or repeats itself."""
     lowered = value.lower()
-    if any(word in lowered for word in _MADE_UP.split()) or "12345678" in value or "abcdefg" in lowered:
+    if any(word in lowered for word in _MADE_UP.split()):
         return True
     if len(value) < 64 and compiled(_MADE_UP_WORD).search(value):
         return True
     tail = compiled("[^A-Za-z0-9]").sub("", value[-64:])
     steps = [ord(second) - ord(first) in (0, 1) for first, second in pairwise(tail)]
-    counts_in_turns = "a1b2c3" in lowered or "1a2b3c" in lowered or "abc123" in lowered
-    return counts_in_turns or 2 * sum(steps) > len(steps) or 2 * len(set(pairwise(tail))) <= len(steps)
+    return 2 * sum(steps) > len(steps) or 2 * len(set(pairwise(tail))) <= len(steps)
 
 
 def is_random(value: str) -> bool:
@@ -96,7 +103,9 @@ def is_password(value: str) -> bool:
     mixed_case = value not in (value.lower(), value.upper())
     if len(value) >= 16 and is_token(value):
         return True
-    if compiled(_STOCK_PASSWORD).search(value) or not compiled("[A-Za-z].*[A-Za-z]").search(value):
+    if compiled(_STOCK_PASSWORD).search(value) or compiled(_TECHNICAL_TERM).search(value):
+        return False
+    if sum(map(str.isalpha, value)) < 3:
         return False
     if has_digit and has_sign:
         return True

@@ -10,6 +10,7 @@ from manyeyes.privacy.logins import find_logins
 from manyeyes.privacy.nearmiss import compiled
 from manyeyes.privacy.tokens import find_tokens
 
+_MOST_PASSES = 16
 _SHORTEST = 11  # a label, a sign and a password
 
 
@@ -25,7 +26,7 @@ def find_secrets(text: str, held: Mapping[str, str]) -> list[Hit]:
 
 def mask_secrets(text: str, held: Mapping[str, str]) -> str:
     """A copy with `[REDACTED:KIND]` for each secret, and every line still at its number."""
-    for _ in range(2):  # taking one value out can uncover another that was glued to it
+    for _ in range(_MOST_PASSES):  # taking one value out can uncover another that was glued to it
         if not (hits := find_secrets(text, held)):
             break
         text = replace_hits(text, hits, partial(_mask, text))
