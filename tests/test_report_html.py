@@ -20,7 +20,6 @@ from manyeyes.report.wording import headline
 from manyeyes.review.result import empty_result
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")  # before the tests' PATH is emptied
-BROWSER_PATH = os.defpath
 CODE = "def mean(values):\n    total = sum(values)\n    return total / len(values)\n"
 HOSTILE = (
     "\"'></title></pre><script>document.title='ran'</script><img src=x.png onerror=alert(1)> ![a](x.png) "
@@ -218,10 +217,16 @@ def test_no_folder_of_the_users_machine_is_named():
         ],
         notes=["see /var/private/rounds/20270101T000000Z-3fa9/run.log"],
     )
-    material = Material("x", tuple(Piece(path, f"open('{root}/data')") for path in files), root=root)
+    material = Material("x", tuple(Piece(path, f"--- a{root}/x\n-{root}/data") for path in files), root=root)
     page = render_html(result, material, {"answers/a.md": f"I read `{root}/mean.py`"})
     assert not [name for name in (home, "client x", "private", "/opt/") if name in page]
     assert all(kept in page for kept in ("…/other.py", "~/notes.txt", "/etc/hosts", "https://example.org/a/b"))
+
+
+def test_a_top_folder_in_the_material_is_left_as_it_is(monkeypatch):
+    monkeypatch.setenv("HOME", "/root")
+    material = Material("x", (Piece("x", "<root>COPY . /app /root</root>"),), root="/app")
+    assert words(of_class(parsed(finished(), material), "line")[0]) == material.pieces[0].text
 
 
 @given(
@@ -279,7 +284,7 @@ def visit(tmp_path):
         pytest.skip("Chromium is not on PATH")
     report, events = tmp_path / "report.html", []
     with api.sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, env={**os.environ, "PATH": BROWSER_PATH})
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, env={**os.environ, "PATH": os.defpath})
 
         def visit(inputs, **options):
             report.write_text(render_html(*inputs), "utf-8")

@@ -114,5 +114,6 @@ def _agreement(finding: Json, vendors: int) -> Iterator[str]:
         f"<b>{agreeing} of {count(vendors, 'vendor')}:</b> {names}</summary>"
     )
     for source in finding["sources"]:
-        yield f"<h4>{text(source['channel'])} wrote</h4>{writing(source['text'])}"
+        misquoted = ", with a quote that was not found" if source.get("quote_status") == "not_found" else ""
+        yield f"<h4>{text(source['channel'])} wrote{misquoted}</h4>{writing(source['text'])}"
     yield "</details>"

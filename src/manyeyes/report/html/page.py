@@ -51,10 +51,9 @@ def _sections(result: Json, material: Material | None, answers: Mapping[str, str
     sections: dict[str, tuple[str, Iterable[str]]] = {
         **(problems if result["verdict"] == "inconclusive" else {}),
         "findings": ("Findings", finding_list(result, marked)),
-        **({"prose": ("", ())} if not result["findings"] else {}),
-        "material": ("Material", material_view(material, marks) if material else ()),
         "prose": ("Answers" if asked else "In free prose", remarks.texts(result["prose"])),
-        "unasked": ("Unasked", remarks.texts(result["unasked"])),
+        "material": ("Material", material_view(material, marks) if material else ()),
+        "unasked": ("Unasked", remarks.unasked(result)),
         "gone": ("No longer reported", remarks.gone(result)),
         "grid": ("Who found what", grid(result)),
         "timeline": ("Time and cost", timeline(result)),

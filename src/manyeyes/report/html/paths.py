@@ -7,7 +7,7 @@ from pathlib import PurePath
 from manyeyes.core.lookup import Json
 from manyeyes.report.html.markup import text
 
-_START = r"(?<![\w.~/\\…<-])"
+_START = r"(?:(?<![\w.~/\\…])|(?<=file://)|(?<= [ab]))"  # the last for the header of a diff
 _FOLDERS = re.compile(r"(?<![\w.~/\\…:>)-])(?:[A-Za-z]:|\\)?(?:[/\\][^\s/\\'\"`,;:()]{1,255}){1,40}(?=[/\\]\S)")
 
 
@@ -30,11 +30,9 @@ def private_folders(result: Json, root: str) -> dict[str, str]:
     short |= {os.path.commonpath(parents): "…" for parents in alike.values()}
     if (folder := PurePath(result["folder"] or "")).is_absolute():
         short[str(folder)] = f"…{os.sep}{folder.name}"
-    if len(PurePath(root).parts) > 2:  # a top folder such as /app names nobody, and code often mentions it
-        short[root] = "…"
-    if len(PurePath(home := os.path.expanduser("~")).parts) > 1:  # noqa: PTH111
-        short[home] = "~"
-    return short
+    # A top folder such as /app or /root names nobody, and code often mentions it.
+    ours = {root: "…", os.path.expanduser("~"): "~"}  # noqa: PTH111 (pathlib raises where there is no home)
+    return short | {name: sign for name, sign in ours.items() if len(PurePath(name).parts) > 2}
 
 
 def without(folders: dict[str, str], body: str) -> str:
@@ -43,4 +41,4 @@ def without(folders: dict[str, str], body: str) -> str:
     if not present:
         return body
     names = "|".join(map(re.escape, sorted(present, key=len, reverse=True)))
-    return re.sub(rf"(?:{_START}|(?<=file://))(?:{names})(?![\w-])", lambda found: present[found[0]], body)
+    return re.sub(rf"{_START}(?:{names})(?![\w-])", lambda found: present[found[0]], body)

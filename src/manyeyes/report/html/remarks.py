@@ -42,10 +42,16 @@ def texts(entries: list[Json]) -> Iterator[str]:
         yield f'<div class="panel remark"><h3>{text(entry["channel"])}</h3>{writing(entry["text"])}</div>'
 
 
+def unasked(result: Json) -> Iterator[str]:
+    if result["unasked"]:
+        yield '<p class="quiet">What the reviewers think matters, although the request did not cover it.</p>'
+        yield from texts(result["unasked"])
+
+
 def gone(result: Json) -> Iterator[str]:
     yield bullets(
         f"{badge(finding['severity'], finding['severity'])} <bdi>{inline(finding['title'])}</bdi> "
-        f'<bdi class="place">{text(finding["path"] or "")}</bdi>'
+        f'<bdi class="quiet">{text(finding["path"] or "")}</bdi>'
         for finding in result.get("gone", ())
     )
 
