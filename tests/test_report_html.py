@@ -15,8 +15,10 @@ from manyeyes.core.problems import Problem
 from manyeyes.documents.diff import read_diff
 from manyeyes.documents.exclude import Excluder
 from manyeyes.documents.material import Material, Piece, Place
+from manyeyes.health.standin import GOOD_REVIEW
 from manyeyes.report.html import render_html
 from manyeyes.report.wording import headline
+from manyeyes.review.merging import merge_files
 from manyeyes.review.result import empty_result
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")  # before the tests' PATH is emptied
@@ -143,6 +145,19 @@ def test_it_opens_with_how_many_reviews_count_and_what_was_not_covered():
         "Left out: logo.png (binary file)",
         "No review from c (failed: timeout)",
     ]
+
+
+def test_a_round_leaves_a_page_with_its_findings_marked(rig):
+    rig.channels(a=rig.api("a"), b=rig.api("b"))
+    assert rig.run("review", rig.work / "users.py").code == 0
+    page = (rig.round() / "report.html").read_text("utf-8")
+    assert "2 of 2 vendors" in page and "<mark" in page and page.count('class="panel answer"') == 2
+    assert str(rig.folder) not in page
+
+
+def test_pasted_reviews_have_a_grid_and_no_timeline(rig):
+    page = parsed(merge_files([rig.write(f"{name}.md", GOOD_REVIEW) for name in "ab"], None, gate=False))
+    assert by_id(page, "grid") is not None and by_id(page, "timeline") is None
 
 
 @pytest.mark.parametrize("state", ["refused", "dry_run", "interrupted", "running", "crashed"])

@@ -43,11 +43,11 @@ def grid(result: Json) -> Iterator[str]:
 
 
 def timeline(result: Json) -> Iterator[str]:
-    if not (reviewers := result["reviewers"]):
+    reviewers = result["reviewers"]
+    if not (began := [reviewer for reviewer in reviewers if reviewer["started_at"]]):
         return
-    began = [reviewer for reviewer in reviewers if reviewer["started_at"]]
-    first = min((reviewer["started_at"] for reviewer in began), default=0)
-    length = max((reviewer["started_at"] + reviewer["seconds"] - first for reviewer in began), default=0)
+    first = min(reviewer["started_at"] for reviewer in began)
+    length = max(reviewer["started_at"] + reviewer["seconds"] - first for reviewer in began)
     rows = (
         f'<tr><th scope="row">{text(reviewer_name(reviewer))}<small>{text(reviewer["model"] or "")}</small></th>'
         f"<td>{text(standing(reviewer))}</td><td>{_bar(reviewer, first, length)}</td>"
