@@ -45,17 +45,15 @@ def most_cost(channel: Channel, tokens: int, cap: int | None = None) -> float:
     )
 
 
-def fit_budget(plan: Plan, load: Load, limit: float, extra: float = 0) -> tuple[Plan, Estimate]:
-    """Lowers the output caps of the seats until their ceiling fits. `extra` is the likely cost of later steps."""
+def fit_budget(plan: Plan, load: Load, limit: float) -> tuple[Plan, Estimate]:
+    """Lowers the output caps of the seats until their ceiling fits."""
 
     def ceiling(cap: int | None = None, *, standbys: bool = False) -> float:
         routes = ((seat, route) for seat in plan.seats for route in (seat.routes if standbys else [seat.channel]))
-        return extra + sum(
-            most_cost(route, tokens, cap) for seat, route in routes for tokens in load[seat.channel.name]
-        )
+        return sum(most_cost(route, tokens, cap) for seat, route in routes for tokens in load[seat.channel.name])
 
     by_channel = {route.name: _total(route, load[seat.channel.name]) for seat in plan.seats for route in seat.routes}
-    likely = extra + sum(by_channel[seat.channel.name] or 0 for seat in plan.seats)
+    likely = sum(by_channel[seat.channel.name] or 0 for seat in plan.seats)
     cap = None
     if likely <= limit < ceiling():
         cap = max(seat.channel.max_tokens for seat in plan.seats)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from manyeyes import __version__
-from manyeyes.cli import health, review
+from manyeyes.cli import health, history, hunt, merge, review
 from manyeyes.cli.flags import command, flag
 
 app = typer.Typer(
@@ -30,10 +30,12 @@ def _top(
 
 
 COMMANDS: dict[str, tuple[Callable[..., int | None], ...]] = {
-    "Start here": (review.review, review.ask, review.resume, review.scan),
+    "Start here": (review.review, review.ask, review.resume, merge.merge, review.scan),
+    "Findings": (history.dismiss, history.stats),
     "Setting up": (health.doctor, health.diagnose, health.selftest),
 }
 for panel, bodies in COMMANDS.items():
     for body in bodies:
         app.command(rich_help_panel=panel)(command(body))
 app.add_typer(health.channels_app, name="channels", rich_help_panel="Setting up")
+app.add_typer(hunt.app, name="hunt", rich_help_panel="Workflows")

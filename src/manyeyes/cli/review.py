@@ -63,6 +63,8 @@ def review(
     what: What,
     question: Annotated[str, flag("--question", "What to look at in particular, or @FILE.", "TEXT")] = "",
     ask: Annotated[str | None, flag("--ask", "Ask a question instead of reviewing.", "TEXT")] = None,
+    challenge: Annotated[bool, flag("--challenge", "Have another vendor check each lone or disputed finding.")] = False,
+    check_links: Annotated[bool, flag("--check-links", "See whether each cited URL is live.")] = False,
     fail_on: flags.FailOn = None,
     how: How,
     who: Who,
@@ -74,6 +76,7 @@ def review(
     if ask is not None and question:
         raise typer.BadParameter("give --ask or --question, not both")
     options = replace(how.options(who, privacy), question=ask or question, ask=ask is not None, fail_on=fail_on)
+    options = replace(options, challenge=challenge and not options.ask, check_links=check_links)
     return _round(options, what, console, as_json=as_json)
 
 

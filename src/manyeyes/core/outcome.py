@@ -48,8 +48,7 @@ class Outcome:
         }
 
 
-def total_cost(outcomes: Sequence[Outcome]) -> float | None:
-    costs = [outcome.cost_usd for outcome in outcomes]
+def total_cost(costs: Sequence[float | None]) -> float | None:
     return None if None in costs else round(sum(cost or 0 for cost in costs), 8)
 
 
@@ -66,7 +65,7 @@ def combined(outcomes: Sequence[Outcome]) -> Outcome:
         input_tokens=total([each.input_tokens for each in outcomes]),
         output_tokens=total([each.output_tokens for each in outcomes]),
         reasoning_tokens=total([each.reasoning_tokens for each in outcomes]),
-        cost_usd=total_cost(outcomes),
+        cost_usd=total_cost([each.cost_usd for each in outcomes]),
         tool_calls=tuple(name for each in outcomes for name in each.tool_calls),
         warnings=tuple(dict.fromkeys(warning for each in outcomes for warning in each.warnings)),
     )

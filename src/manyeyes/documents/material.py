@@ -65,4 +65,5 @@ class Material:
     def from_json(cls, data: Json) -> "Material":
         pieces = (Piece(**piece | {"places": tuple(Place(*p) for p in piece["places"])}) for piece in data["pieces"])
         left_out = (LeftOut(*entry) for entry in data["left_out"])
-        return cls(**data | {"pieces": tuple(pieces), "left_out": tuple(left_out), "notes": tuple(data["notes"])})
+        parts: Json = {"pieces": tuple(pieces), "left_out": tuple(left_out), "notes": tuple(data["notes"])}
+        return cls(**data | parts)

@@ -21,6 +21,7 @@ class Lane:
     seat: Seat
     task: Task
     name: str  # of the seat: the channel that first took it
+    room: int | None = None  # the size to which the material was cut for this seat
     outcomes: list[Outcome] = field(default_factory=list)
     call: Call | None = None  # the one in flight
 

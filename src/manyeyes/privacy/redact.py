@@ -8,7 +8,7 @@ from typing import Any
 from manyeyes.core.wording import printable
 from manyeyes.privacy.hit import Hit, replace_hits
 from manyeyes.privacy.personal import find_personal
-from manyeyes.privacy.secrets import find_secrets
+from manyeyes.privacy.secrets import mask_secrets
 from manyeyes.privacy.terms import find_terms
 
 
@@ -25,7 +25,7 @@ class Redactor:
 
     def deliverable(self, text: str) -> str:
         """For answers, reports and --json: no secrets."""
-        return replace_hits(text, find_secrets(text, self.held), label)
+        return mask_secrets(text, self.held)
 
     def shareable(self, text: str) -> str:
         """For the console, the log and diagnostics: no personal data either, and the home folder as ~."""

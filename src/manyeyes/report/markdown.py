@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from manyeyes.core.lookup import Json
-from manyeyes.core.wording import dollars, duration
+from manyeyes.core.wording import dollars, duration, shorten, some_of
 from manyeyes.report.escape import cell, fenced, inline, quoted
-from manyeyes.report.wording import gaps, headline, reviewer_name, spending, standing
+from manyeyes.report.wording import agreement, gaps, headline, marks, place_of, reviewer_name, spending, standing
 
 
 def render_markdown(result: Json) -> str:
@@ -19,6 +19,8 @@ def render_markdown(result: Json) -> str:
         "Findings": _findings(result),
         "Answers" if result["kind"] == "ask" else "In free prose": _texts(result["prose"]),
         "Unasked": _texts(result["unasked"]),
+        "Gone since the last review": _list(f"[{each['severity']}] {each['title']}" for each in result["gone"]),
+        "Links": _list(f"{link['status']}: {link['url']} {link['detail']}" for link in result["links"]),
         "Reviewers": _reviewers(result),
     }
     for title, content in sections.items():
@@ -42,10 +44,19 @@ def _problems(result: Json) -> Iterator[str]:
 def _findings(result: Json) -> Iterator[str]:
     for finding in result["findings"]:
         yield f"### [{finding['severity']}] {inline(finding['title'])}"
-        yield f"{inline(finding['where']) or 'No place given'}. From {finding['sources'][0]['channel']}."
+        sources = some_of(list(dict.fromkeys(source["channel"] for source in finding["sources"])), 8)
+        place = inline(place_of(finding) or finding["where"])
+        facts = [f"`{finding['id']}`", place, f"{agreement(finding, result)} ({sources})", *marks(finding)]
+        lines = ["; ".join(filter(None, facts))]
         if finding["quote"]:
-            yield fenced(finding["quote"])
-        yield from (f"{label}: {inline(finding[label.lower()])}" for label in ("Why", "Fix") if finding[label.lower()])
+            lines.append(fenced("\n".join(finding["quote"][:600].split("\n")[:8])))
+        lines += [f"{label}: {inline(finding[label.lower()])}" for label in ("Why", "Fix") if finding[label.lower()]]
+        if (ruling := finding.get("challenge")) and ruling["verdict"] != "upheld":
+            lines.append(f"Challenge: {ruling['verdict']}, {inline(ruling['reason'])}")
+        titles = dict.fromkeys(source["title"] for source in finding["sources"] if source["title"] != finding["title"])
+        if titles:
+            lines.append(f"Also put as: {inline(some_of([shorten(title, 100) for title in titles], 3))}")
+        yield "\n".join(lines)
 
 
 def _texts(texts: list[Json]) -> Iterator[str]:

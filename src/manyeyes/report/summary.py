@@ -1,15 +1,15 @@
 """The closing summary, for one screen."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import columns, shorten, some_of
-from manyeyes.report.wording import gaps, headline, spending
+from manyeyes.report.wording import agreement, gaps, headline, marks, place_of, spending
 
-TOP_FINDINGS = 10
+TOP_FINDINGS = 7
 TOP_NOTES = 5
 _STYLES = {"clean": "bold green", "findings": "bold", "inconclusive": "bold red"}
 
@@ -33,8 +33,10 @@ def summary_lines(result: Json) -> Iterator[Line]:
     yield from (Line(f"Note: {note}") for note in result["notes"][:TOP_NOTES])
     if len(result["notes"]) > TOP_NOTES:
         yield Line(f"Note: {len(result['notes']) - TOP_NOTES} more in the report")
+    if result["folder"] is None:  # merged from pasted answers
+        return
     yield Line(f"Cost:   {spending(result)}")
-    yield Line(f"Report: {result['folder']}/report.md")
+    yield Line(f"Report: {result['folder']}/report.md (and report.html)")
     if result["reviews"]["valid"] < result["reviews"]["seated"] and result["problems"]:
         yield Line(f"Retry:  manyeyes resume {result['folder']}  (calls only those that gave no valid review)")
 
@@ -47,11 +49,17 @@ def _answers(result: Json) -> Iterator[Line]:
 
 
 def _findings(result: Json) -> Iterator[Line]:
-    findings = sorted(result["findings"], key=lambda finding: SEVERITIES.index(finding["severity"]))
-    rows = [(f["severity"], f["sources"][0]["channel"], shorten(f["title"], 70)) for f in findings[:TOP_FINDINGS]]
-    yield from (Line(row, private=True) for row in columns(rows))
+    findings, top = result["findings"], result["findings"][:TOP_FINDINGS]
+    rows = columns([(finding["severity"], finding["id"], shorten(finding["title"], 100)) for finding in top])
+    indent = " " * (4 + max((len(finding["severity"]) for finding in top), default=0) + 8)
+    for finding, row in zip(top, rows, strict=True):
+        yield Line(row, private=True)
+        facts = filter(None, [place_of(finding), agreement(finding, result), *marks(finding)])
+        yield Line(indent + ", ".join(facts), "dim", private=True)
     if len(findings) > TOP_FINDINGS:
         yield Line(f"  and {len(findings) - TOP_FINDINGS} more in the report")
+    if links := Counter(link["status"] for link in result["links"]):
+        yield Line("  Links: " + ", ".join(f"{number} {status}" for status, number in links.items()))
     for title, texts in (("Free prose", result["prose"]), ("Unasked points", result["unasked"])):
         if texts:
             yield Line(

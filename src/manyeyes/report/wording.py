@@ -25,7 +25,8 @@ def headline(result: Json) -> str:
     found = "" if asked else _found(result)
     if result["verdict"] == "inconclusive":
         return f"{opening}: INCONCLUSIVE, {_why_inconclusive(result)}" + (f"; {found}" if found else "")
-    return opening if asked else f"{opening}: {found or 'clean, no findings'}"
+    aside = "".join(f"; {len(result[name])} {name}" for name in ("gone", "dismissed") if result[name])
+    return opening if asked else f"{opening}: {found or 'clean, no findings'}{aside}"
 
 
 def spending(result: Json) -> str:
@@ -48,6 +49,29 @@ def reviewer_name(reviewer: Json) -> str:
     number, parts = reviewer["part"]
     name = reviewer["channel"] + (f" part {number}/{parts}" if parts > 1 else "")
     return f"{name} (for {reviewer['answered_for']})" if reviewer["answered_for"] else name
+
+
+def place_of(finding: Json) -> str:
+    if finding["place"]:
+        return f"{finding['path']}, {finding['place']}"
+    return f"{finding['path']}:{finding['line']}" if finding["line"] else finding["path"] or ""
+
+
+def agreement(finding: Json, result: Json) -> str:
+    backers = len(finding["vendors"])
+    return f"{backers} of {count(max(backers, result['reviews']['vendors']), 'vendor')}"
+
+
+def marks(finding: Json) -> Iterator[str]:
+    """What a reader should know before trusting a finding."""
+    if finding["quote_status"] in ("not_found", "approximate"):
+        yield f"quote {finding['quote_status'].replace('_', ' ')}"
+    if len(finding["severities"]) > 1:
+        yield "rated " + "/".join(severity for severity in SEVERITIES if severity in finding["severities"])
+    if (ruling := finding.get("challenge")) and ruling["verdict"] in ("upheld", "refuted"):
+        yield f"{ruling['verdict']} by {ruling['by']}"
+    if finding.get("status"):
+        yield "new" if finding["status"] == "new" else "still open"
 
 
 def left_out_lines(left_out: Sequence[Json], most: int = 4) -> Iterator[str]:

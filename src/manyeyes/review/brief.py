@@ -8,6 +8,7 @@ from manyeyes.core.tokens import BYTES_A_TOKEN, likely_tokens, prompt_room
 from manyeyes.core.wording import count, some_of
 from manyeyes.documents.material import Material, Piece
 from manyeyes.documents.parts import split
+from manyeyes.engine.fanout import Lane
 from manyeyes.engine.task import Task
 from manyeyes.privacy.gate import Gate, Sighting, numbered
 from manyeyes.review.options import Options
@@ -50,6 +51,9 @@ class Brief:
             parts = split(self._sent, room or 0)
             self._cuts[room] = [self._task(part, (number, len(parts))) for number, part in enumerate(parts, 1)]
         return self._cuts[room]
+
+    def lanes(self, seat: Seat, room: int | None) -> list[Lane]:
+        return [Lane(seat, task, seat.channel.name, room) for task in self.tasks(room)]
 
     def notes(self) -> Iterator[str]:
         """What the user should know about the copy that is sent."""

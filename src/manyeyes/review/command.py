@@ -13,10 +13,10 @@ from manyeyes.engine.engine import Engine
 from manyeyes.record.console import Console
 from manyeyes.record.folder import new_folder
 from manyeyes.record.record import Record
-from manyeyes.report.markdown import render_markdown
 from manyeyes.report.summary import summary_lines
 from manyeyes.review.options import Options
 from manyeyes.review.preflight import Prepared, prepare, probe_all
+from manyeyes.review.publish import publish, publish_html
 from manyeyes.review.result import empty_result, exit_code
 from manyeyes.review.round import Round
 from manyeyes.review.saved import SavedRound
@@ -53,7 +53,7 @@ async def review(options: Options, read: Callable[[Context], Awaitable[Material]
                 return await _dry_run(prepared, engine, record)
             saved = SavedRound(record)
             with saved.held():
-                saved.begin(prepared)
+                saved.begin(options, prepared.brief, prepared.plan, prepared.lanes)
                 return await conduct(prepared, engine, record, saved)
 
     return await recorded(record, work(), context)
@@ -67,8 +67,8 @@ async def conduct(prepared: Prepared, engine: Engine, record: Record, saved: Sav
         await round_.run(engine)
     except asyncio.CancelledError:
         state = "interrupted"
-    result = round_.publish(state)
-    saved.finish(complete=all(lane.ok for lane in prepared.lanes) and not record.lost_writes)
+    result = round_.finish(state)
+    saved.finish(complete=state == "finished" and all(lane.ok for lane in prepared.lanes) and not record.lost_writes)
     record.console.say()
     for line in summary_lines(result):
         (record.console.show if line.private else record.console.say)(line.text, line.style)
@@ -125,9 +125,8 @@ def _cut_short(record: Record, state: str, code: Exit, *problems: Problem) -> En
 
 
 def _publish(record: Record, result: Json) -> Json:
-    record.sections["state"] = result["state"]
-    result = record.deliver_json("result.json", result)
-    record.deliver("report.md", render_markdown(result))
+    result = publish(record, result)
+    publish_html(record, result, None, {})
     return result
 
 

@@ -25,6 +25,8 @@ class Options:
     quorum: int | None = None
     min_reviews: int | None = None
     fail_on: str | None = None
+    challenge: bool = False
+    check_links: bool = False
     out: Path | None = None
     dry_run: bool = False
 

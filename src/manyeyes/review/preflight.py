@@ -18,6 +18,7 @@ from manyeyes.engine.fanout import Lane
 from manyeyes.record.record import Record
 from manyeyes.report.wording import left_out_lines
 from manyeyes.review.brief import Brief
+from manyeyes.review.challenge import CLAIM_TOKENS
 from manyeyes.review.options import Options
 from manyeyes.review.prompt import load_instructions
 from manyeyes.review.source import fitting_preset
@@ -32,13 +33,15 @@ class Prepared:
     lanes: list[Lane]
 
 
-def prepare(context: Context, options: Options, material: Material, record: Record) -> Prepared:
+def prepare(
+    context: Context, options: Options, material: Material, record: Record, plan: Plan | None = None
+) -> Prepared:
     size = f"{count(len(material.pieces), 'file')}, {count(sum(len(p.text) for p in material.pieces), 'character')}"
     record.check("document", True, size)
     system = options.system or ("" if options.ask else fitting_preset(material))
     instructions = load_instructions(system, options.question, options.marker, ask=options.ask)
     record.check("preset", True, instructions.name)
-    plan = make_plan(context.registry, options.selection, context.machine)
+    plan = plan or make_plan(context.registry, options.selection, context.machine)
     record.sections["plan"] = plan_json(plan)
     brief = Brief(material, instructions, options, context.gate(options.policy))
     record.check("privacy gate", True, "no secret would be sent")
@@ -54,7 +57,7 @@ def prepare(context: Context, options: Options, material: Material, record: Reco
     own_words = system and not (shipped("presets") / f"{system}.md").exists()
     if own_words and any(seat.channel.embedded for seat in plan.seats):
         record.console.say("  Note: the embedded model keeps to its own short instructions, and is not given yours")
-    lanes = [Lane(seat, task, seat.channel.name) for seat in plan.seats for task in brief.tasks(brief.room(seat))]
+    lanes = [lane for seat in plan.seats for lane in brief.lanes(seat, brief.room(seat))]
     return announce(context, options, brief, plan, lanes, record)
 
 
@@ -66,12 +69,15 @@ def announce(
     for lane in lanes:
         if not lane.ok and lane.seat.channel.name in load:
             load[lane.seat.channel.name].append(lane.task.tokens)
-    plan, estimate = fit_budget(plan, load, options.limit)
+    again = {name: [tokens + CLAIM_TOKENS for tokens in calls if options.challenge] for name, calls in load.items()}
+    plan, estimate = fit_budget(plan, {name: calls + again[name] for name, calls in load.items()}, options.limit)
     fitted = {seat.channel.name: seat for seat in plan.seats}
     for lane in lanes:
         lane.seat = fitted.get(lane.seat.channel.name, lane.seat)
     record.sections["plan"] = plan_json(plan)
     record.console.say("\n".join(plan_lines(plan, estimate, context.registry, load)))
+    if options.challenge and plan.seats:
+        record.console.say("Note: --challenge may call each reviewer once more; the costs above include that")
     if not plan.seats and not (lanes and all(lane.ok for lane in lanes)):
         raise StopError(Exit.REFUSED, *(plan.problems or _nobody(plan)))
     record.add(*plan.problems)

@@ -1,6 +1,5 @@
 """result.json, from which every report is made."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import total_cost
 from manyeyes.core.problems import Exit, Problem
+from manyeyes.findings.listing import merged_findings
 from manyeyes.review.brief import Brief
 from manyeyes.review.tally import Entry, Tally
 
@@ -29,15 +29,16 @@ def empty_result(folder: Path | None, state: str, problems: Sequence[Problem] = 
         "reviews": {"seated": 0, "valid": 0, "vendors": 0, "required": 1},
         "cost_usd": 0,
         "material": {"name": "", "files": [], "left_out": []},
-        **{name: [] for name in ("findings", "unasked", "prose", "reviewers", "notes")},
+        **{name: [] for name in ("findings", "dismissed", "gone", "unasked", "prose", "links", "reviewers", "notes")},
         "problems": [problem.as_json() for problem in problems],
     }
 
 
 def build_result(tally: Tally, brief: Brief, folder: Path, state: str, problems: Sequence[Problem]) -> Json:
+    """With no verdict yet: the round has still to set the findings against its memory."""
     material, valid, entries = brief.material, tally.valid_seats(), tally.latest()
     answers = [(entry, entry.answer) for entry in entries if entry.answer]
-    result = empty_result(folder, state, problems) | {
+    return empty_result(folder, state, problems) | {
         "kind": "ask" if tally.options.ask else "review",
         "reviews": {
             "seated": tally.seated,
@@ -45,13 +46,13 @@ def build_result(tally: Tally, brief: Brief, folder: Path, state: str, problems:
             "vendors": len({parts[0].outcome.channel.vendor for parts in valid.values()}),
             "required": tally.required,
         },
-        "cost_usd": total_cost([entry.outcome for entry in tally.entries]),
+        "cost_usd": total_cost([entry.outcome.cost_usd for entry in tally.entries]),
         "material": {
             "name": material.name,
             "files": [piece.path for piece in material.pieces],
             "left_out": [entry._asdict() for entry in material.left_out],
         },
-        "findings": list(_findings(entries)),
+        "findings": merged_findings([(answer, entry.outcome.channel.vendor) for entry, answer in answers], material),
         "unasked": [{"channel": answer.channel, "text": answer.unasked} for _, answer in answers if answer.unasked],
         "prose": [
             {"channel": answer.channel, "text": answer.prose}
@@ -61,7 +62,20 @@ def build_result(tally: Tally, brief: Brief, folder: Path, state: str, problems:
         "reviewers": [_reviewer(entry) for entry in entries],
         "notes": [*_notes(tally), *brief.notes()],
     }
-    return result | {"verdict": _verdict(result, tally)}
+
+
+def is_whole(result: Json) -> bool:
+    """Enough valid reviews of all the material."""
+    unread = any(entry["unread"] for entry in result["material"]["left_out"])
+    return result["state"] == "finished" and result["reviews"]["valid"] >= result["reviews"]["required"] and not unread
+
+
+def verdict(result: Json, tally: Tally) -> str:
+    if not is_whole(result):
+        return "inconclusive"
+    if result["findings"] or result["prose"]:
+        return "findings"
+    return "inconclusive" if tally.only_embedded() else "clean"
 
 
 def exit_code(result: Json, fail_on: str | None) -> Exit:
@@ -75,33 +89,6 @@ def exit_code(result: Json, fail_on: str | None) -> Exit:
 
 def answer_path(label: str) -> str:
     return f"answers/{label}.md"
-
-
-def _verdict(result: Json, tally: Tally) -> str:
-    unread = any(entry["unread"] for entry in result["material"]["left_out"])
-    if result["state"] != "finished" or result["reviews"]["valid"] < tally.required or unread:
-        return "inconclusive"
-    if result["findings"] or result["prose"]:
-        return "findings"
-    return "inconclusive" if tally.only_embedded() else "clean"
-
-
-def _findings(entries: Sequence[Entry]) -> Iterator[Json]:
-    for entry in entries:
-        for finding in entry.answer.findings if entry.answer else ():
-            yield {
-                "id": hashlib.sha256(f"{finding.channel} {finding.index} {finding.text}".encode()).hexdigest()[:6],
-                "severity": finding.severity,
-                "title": finding.title,
-                "path": None,
-                "line": None,
-                "quote_status": "none",
-                **{name: getattr(finding, name) for name in ("where", "quote", "why", "fix")},
-                "vendors": [entry.outcome.channel.vendor],
-                "sources": [
-                    {"channel": finding.channel, "index": finding.index, "title": finding.title, "text": finding.text}
-                ],
-            }
 
 
 def _reviewer(entry: Entry) -> Json:

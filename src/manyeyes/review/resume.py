@@ -20,7 +20,7 @@ from manyeyes.review import saved as stored
 from manyeyes.review.brief import Brief
 from manyeyes.review.command import Ending, conduct, recorded
 from manyeyes.review.options import Options
-from manyeyes.review.preflight import announce
+from manyeyes.review.preflight import Prepared, announce
 from manyeyes.review.result import exit_code
 from manyeyes.state.locks import BusyError, exclusive
 from manyeyes.state.store import Store
@@ -92,12 +92,41 @@ def _options(options: Options, given: Options) -> Options:
     )
 
 
+def progress_of(run: str) -> str:
+    """ "complete", "unfinished", or "" if it never began."""
+    private = rounds_folder() / run
+    return "" if not (private / "round.json").exists() else "unfinished" if (private / "sent").exists() else "complete"
+
+
+def carry_on(context: Context, options: Options, plan: Plan, record: Record) -> Prepared:
+    """An unfinished round under today's plan: valid reviews stand, and the plan's other seats are called."""
+    private = rounds_folder() / record.folder.name
+    if (sent := stored.load_sent(private)) is None:
+        raise bad_input(f"the material of round {private.name} is gone")
+    brief = Brief(*sent, options, context.gate(options.policy))
+    earlier = _lanes(private, Store(private / "round.json").read(), brief)
+    unfinished = {lane.name for lane in earlier if not lane.ok}
+    kept = [lane for lane in earlier if lane.name not in unfinished]
+    served = {name for lane in kept for name in (lane.name, lane.outcomes[-1].channel.name)}
+    seats = [
+        seat
+        for seat in plan.seats
+        if not served & {seat.channel.name, *(c.name for c in seat.standbys), (seat.instead_of or seat).channel.name}
+    ]
+    fresh = _with_outcomes(private, [lane for seat in seats for lane in brief.lanes(seat, brief.room(seat))])
+    return announce(context, options, brief, replace(plan, seats=tuple(seats)), kept + fresh, record)
+
+
 def _lanes(private: Path, state: Json, brief: Brief) -> list[Lane]:
     seats = [(Seat(stored.load_channel(seat["channel"])), seat["room"]) for seat in state["seats"]]
-    lanes = [Lane(seat, task, seat.channel.name) for seat, room in seats for task in brief.tasks(room)]
-    by_part = {(lane.name, lane.task.part[0]): lane for lane in lanes}
-    for seat_name, part, outcome in stored.load_outcomes(private):
-        by_part[seat_name, part].outcomes.append(outcome)
+    return _with_outcomes(private, [lane for seat, room in seats for lane in brief.lanes(seat, room)])
+
+
+def _with_outcomes(private: Path, lanes: list[Lane]) -> list[Lane]:
+    by_key = {(lane.name, lane.room, lane.task.part[0]): lane for lane in lanes}
+    for key, outcome in stored.load_outcomes(private):
+        if key in by_key:
+            by_key[key].outcomes.append(outcome)
     return lanes
 
 

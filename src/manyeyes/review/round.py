@@ -4,17 +4,20 @@ import asyncio
 import time
 from collections import defaultdict
 
+from manyeyes.channels.plan import Seat
 from manyeyes.core.answer import without_thinking
 from manyeyes.core.lookup import Json
-from manyeyes.core.outcome import combined
+from manyeyes.core.outcome import combined, total_cost
 from manyeyes.engine import progress
 from manyeyes.engine.call import Call
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.fanout import FanOut, Lane
 from manyeyes.record.record import Record
-from manyeyes.report.markdown import render_markdown
+from manyeyes.review.challenge import Challenge
+from manyeyes.review.memory import Memory
 from manyeyes.review.preflight import Prepared
-from manyeyes.review.result import answer_path, build_result
+from manyeyes.review.publish import publish, publish_html
+from manyeyes.review.result import answer_path, build_result, is_whole, verdict
 from manyeyes.review.saved import SavedRound
 from manyeyes.review.tally import Tally, read_entry
 
@@ -29,6 +32,9 @@ class Round:
         self._entries = [read_entry(lane, outcome, options) for lane in self._lanes for outcome in lane.outcomes]
         self._tally = Tally(self._lanes, self._entries, options)
         self._width = max(len(lane.label(route.name)) for lane in self._lanes for route in lane.seat.routes)
+        self._memory = Memory(prepared.brief.material, record.folder.name)
+        self._challenge = Challenge(prepared.brief, record, saved)
+        self._links: list[Json] = []
         self._changed = False
         self._written: dict[str, int] = {}
         self._announced: dict[str, float] = {}
@@ -47,6 +53,19 @@ class Round:
         finally:
             ticker.cancel()
             self._record.note_versions(engine.versions)
+        if self._prepared.options.challenge:
+            await self._challenge.run(engine, self.publish("running")["findings"], self._judges())
+        if self._prepared.options.check_links:
+            from manyeyes.review.links import check_links
+
+            self._links = await check_links(self._readable(by_channel=True))
+
+    def finish(self, state: str) -> Json:
+        result = self.publish(state)
+        publish_html(self._record, result, self._prepared.brief.material, self._readable(by_channel=False))
+        if result["kind"] == "review" and (trouble := self._memory.keep(result)):
+            self._record.console.say(f"Note: {trouble}")
+        return result
 
     def publish(self, state: str) -> Json:
         """Rewrites the result, the report and the diagnostics."""
@@ -54,12 +73,27 @@ class Round:
         for entry in self._tally.latest():
             by_channel[entry.outcome.channel.name].append(entry.outcome)
         record.sections["channels"] = {name: combined(outcomes).as_json() for name, outcomes in by_channel.items()}
-        record.sections["state"] = state
         result = build_result(self._tally, self._prepared.brief, record.folder, state, record.problems)
-        result = record.deliver_json("result.json", result)
-        record.deliver("report.md", render_markdown(result))
-        record.save()
-        return result
+        result |= self._memory.apply(self._challenge.apply(result["findings"]), whole=is_whole(result))
+        result["cost_usd"] = total_cost([result["cost_usd"], *self._challenge.costs])
+        result["notes"] += filter(None, [self._memory.trouble])
+        return publish(record, result | {"links": self._links, "verdict": verdict(result, self._tally)})
+
+    def _judges(self) -> list[Seat]:
+        """Only a channel that the plan showed, and that has just proved itself."""
+        planned = self._prepared.plan.startable
+        names = dict.fromkeys(entry.outcome.channel.name for entry in self._entries if entry.valid)
+        return [Seat(planned[name]) for name in names if name in planned and not planned[name].embedded]
+
+    def _readable(self, *, by_channel: bool) -> dict[str, str]:
+        """The answers, by channel or by their file."""
+        texts: dict[str, str] = defaultdict(str)
+        for entry in self._tally.latest():
+            channel = entry.outcome.channel
+            if entry.outcome.text and not channel.never_read and (entry.answer or not by_channel):
+                key = channel.name if by_channel else answer_path(entry.lane.label(channel.name))
+                texts[key] += self._record.console.redactor.deliverable(entry.outcome.text) + "\n"
+        return texts
 
     def _landed(self, lane: Lane, call: Call) -> None:
         record, outcome = self._record, lane.outcomes[-1]

@@ -4,11 +4,12 @@ import contextlib
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TypeVar
 
+from manyeyes.channels.plan import Plan
 from manyeyes.channels.selection import Selection
 from manyeyes.core.channel import Channel, EmbeddedModel
 from manyeyes.core.files import write_whole
@@ -20,8 +21,8 @@ from manyeyes.documents.material import Material
 from manyeyes.engine.fanout import Lane
 from manyeyes.privacy.gate import Policy
 from manyeyes.record.record import Record
+from manyeyes.review.brief import Brief
 from manyeyes.review.options import Options
-from manyeyes.review.preflight import Prepared
 from manyeyes.review.prompt import Instructions
 from manyeyes.state.locks import BusyError, exclusive
 from manyeyes.state.store import Store
@@ -43,8 +44,8 @@ class SavedRound:
                 stack.enter_context(exclusive(self.folder / "lock"))
             yield
 
-    def begin(self, prepared: Prepared) -> None:
-        options, brief = prepared.options, prepared.brief
+    def begin(self, options: Options, brief: Brief, plan: Plan, lanes: Sequence[Lane]) -> None:
+        seats = {lane.name: {"channel": _facts(lane.seat.channel), "room": lane.room} for lane in lanes}
         paths = {"channels": options.channels and str(options.channels.resolve()), "out": None}
         with self._saving():
             Store(self.folder / "sent" / "material.json").write(
@@ -55,10 +56,8 @@ class SavedRound:
                     "folder": str(self._record.folder.resolve()),
                     "started_at": time.time(),
                     "options": asdict(options) | paths | {"question": "", "policy": brief.gate.policy._asdict()},
-                    "startable": list(prepared.plan.startable),
-                    "seats": [
-                        {"channel": _facts(seat.channel), "room": brief.room(seat)} for seat in prepared.plan.seats
-                    ],
+                    "startable": list(plan.startable),
+                    "seats": list(seats.values()),
                 }
             )
 
@@ -76,8 +75,17 @@ class SavedRound:
         with self._saving():
             name = f"{time.time_ns()}-{os.urandom(2).hex()}.json"
             Store(self.folder / "sent" / "calls" / name).write(
-                {"seat": lane.name, "part": lane.task.part[0], "outcome": data}
+                {"seat": lane.name, "room": lane.room, "part": lane.task.part[0], "outcome": data}
             )
+
+    def read_step(self, name: str) -> Json:
+        with self._saving():
+            return Store(self.folder / "sent" / f"{name}.json").read()
+        return {}
+
+    def write_step(self, name: str, data: Json) -> None:
+        with self._saving():
+            Store(self.folder / "sent" / f"{name}.json").write(data)
 
     def finish(self, *, complete: bool) -> None:
         """With nothing left to resume, no copy of the material stays behind."""
@@ -106,15 +114,14 @@ def load_sent(folder: Path) -> tuple[Material, Instructions] | None:
     return (Material.from_json(data["material"]), Instructions(**data["instructions"])) if data else None
 
 
-def load_outcomes(folder: Path) -> Iterator[tuple[str, int, Outcome]]:
-    """Seat, part and outcome, oldest first."""
+def load_outcomes(folder: Path) -> Iterator[tuple[tuple[str, int | None, int], Outcome]]:
+    """Each with its seat, room and part, oldest first."""
     for path in sorted((folder / "sent" / "calls").glob("*.json")):
         call = Store(path).read()
         data = call["outcome"]
         problem = data["problem"] and Problem(**data["problem"])
         yield (
-            call["seat"],
-            call["part"],
+            (call["seat"], call["room"], call["part"]),
             _rebuild(Outcome, data, channel=load_channel(data["channel"]), problem=problem),
         )
 

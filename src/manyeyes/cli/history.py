@@ -1,0 +1,31 @@
+"""dismiss and stats."""
+
+from typing import Annotated
+
+import typer
+
+from manyeyes.cli import flags
+from manyeyes.cli.flags import flag
+from manyeyes.record.console import Console
+
+
+def dismiss(
+    *,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="ID", help="With none, list what is dismissed.")] = None,
+    reason: Annotated[str, flag("--reason", "Why, for your own record.", "TEXT")] = "",
+    undo: Annotated[bool, flag("--undo", "Bring it back.")] = False,
+    channels: flags.Unused = None,
+    as_json: flags.JsonFlag = False,
+    console: Console,
+) -> None:
+    """Keep a finding out of later lists and out of --fail-on."""
+    from manyeyes.review.dismiss import dismiss
+
+    dismiss(ids or [], reason, console, undo=undo, as_json=as_json)
+
+
+def stats(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console) -> None:
+    """Show each channel's record: who earns a seat."""
+    from manyeyes.review.stats import stats
+
+    stats(console, as_json=as_json)

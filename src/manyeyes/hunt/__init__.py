@@ -1,0 +1,1 @@
+"""A scheduled review of what was merged, which cannot report a false clean sweep."""

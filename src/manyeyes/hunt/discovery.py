@@ -1,0 +1,113 @@
+"""What was merged. A target yields a list or raises StopError: an error never becomes an empty list."""
+
+import re
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from manyeyes.core.lookup import count_at, text_at
+from manyeyes.core.problems import bad_input
+from manyeyes.workspace.git import Git
+from manyeyes.workspace.github import GitHub, unexpected
+
+_UNITS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+
+
+class Target(NamedTuple):
+    name: str  # owner/repo, or the absolute path of a local repository
+    local: bool
+
+    @property
+    def label(self) -> str:
+        return Path(self.name).name if self.local else self.name
+
+
+class Pull(NamedTuple):
+    """A merged pull request or, in a local repository, a first-parent commit."""
+
+    id: str  # the number, or the commit's hash
+    title: str
+    url: str
+    merged_at: float
+
+    def label(self, target: Target) -> str:
+        return f"{target.label}@{self.id[:8]}" if target.local else f"{target.label}#{self.id}"
+
+
+class Found(NamedTuple):
+    pulls: list[Pull]
+    head: str = ""
+
+
+def parse_target(text: str) -> Target:
+    path = Path(text).expanduser()
+    if path.is_dir() or text.startswith((".", "/", "~")):
+        return Target(str(path.resolve()), local=True)
+    if found := re.fullmatch(r"(?:https://github\.com/)?([\w-]+/[\w.-]+?)(?:\.git)?/?", text, re.ASCII):
+        return Target(found[1], local=False)
+    raise bad_input(
+        f"'{text}' is neither owner/repo nor a folder", "Give owner/repo, or the path of a local repository."
+    )
+
+
+def parse_since(text: str, now: float) -> float:
+    if found := re.fullmatch(r"(\d{1,5}(?:\.\d+)?) ?([mhdw])(?:in|inutes?|ours?|ays?|eeks?)?", text.strip().lower()):
+        return max(0, now - float(found[1]) * _UNITS[found[2]])
+    if (moment := timestamp(text)) is not None and moment < now:
+        return moment
+    raise bad_input(
+        f"--since {text} is neither a length of time nor a past date", "Write it like 12h, 2d, 1w or 2026-12-01."
+    )
+
+
+def timestamp(text: str) -> float | None:
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def iso(moment: float) -> str:
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+async def discover(target: Target, since: float, github: GitHub, last_head: str = "") -> Found:
+    """Oldest first."""
+    if target.local:
+        return await _commits(Git(Path(target.name)), since, last_head)
+    pulls = {pull.id: pull async for pull in _merged(github, target.name, since)}  # rows shift between pages
+    return Found(sorted(pulls.values(), key=lambda pull: pull.merged_at))
+
+
+async def _merged(github: GitHub, repo: str, since: float) -> AsyncIterator[Pull]:
+    async for row in github.pages(f"/repos/{repo}/pulls?state=closed&sort=updated&direction=desc"):
+        number, updated, merged = (
+            count_at(row, "number"),
+            timestamp(text_at(row, "updated_at")),
+            timestamp(text_at(row, "merged_at")),
+        )
+        if number is None or updated is None or "merged_at" not in row or (row["merged_at"] and merged is None):
+            raise unexpected("a list of pull requests")
+        if updated < since:
+            return
+        if merged and merged >= since:
+            yield Pull(str(number), text_at(row, "title"), text_at(row, "html_url"), merged)
+
+
+async def _commits(git: Git, since: float, last_head: str) -> Found:
+    await git.top()
+    if not (head := await git.find_commit("HEAD")):
+        if await git.text("rev-list", "--all", "--max-count=1"):
+            raise bad_input(f"HEAD of {git.folder} names no commit", "Check out the branch that is to be reviewed.")
+        return Found([])
+    # A fast-forward brings commits whose dates lie before the window, so what is new since the last hunt counts too.
+    spans = [head] + ([f"{last_head}..{head}"] if last_head and await git.find_commit(last_head) else [])
+    pulls: dict[str, Pull] = {}
+    for span in spans:
+        listing = await git.text("rev-list", "--first-parent", "--reverse", "--format=%H %ct %s", span)
+        for commit, moment, title in re.findall(r"(?m)^([0-9a-f]{40,64}) (\d+) (.*)$", listing):
+            if span != head or int(moment) >= since:
+                pulls[commit] = Pull(commit, title, "", int(moment))
+    return Found(sorted(pulls.values(), key=lambda pull: pull.merged_at), head)

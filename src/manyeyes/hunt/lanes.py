@@ -1,0 +1,74 @@
+"""Who reviews in a hunt. A lane that fails its preflight stays in the tally, so that it reads 3/3 and never 0/0."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from manyeyes.channels.plan import Plan, Seat, make_plan
+from manyeyes.channels.selection import Selection
+from manyeyes.core.channel import Channel
+from manyeyes.core.lookup import Json
+from manyeyes.core.problems import Problem
+from manyeyes.engine.context import Context
+from manyeyes.engine.engine import Engine
+
+DEFAULT_LANES = 3
+LANE_SECONDS = 600
+
+
+class Lanes(NamedTuple):
+    plan: Plan
+    rows: list[Json]
+    problems: list[Problem]
+
+
+async def choose_lanes(
+    context: Context, engine: Engine, selection: Selection, most: int | None, last_time: Sequence[str]
+) -> Lanes:
+    plan = make_plan(context.registry, replace(selection, timeout=selection.timeout or LANE_SECONDS), context.machine)
+    most = most or (len(plan.seats) if selection.only or selection.route else DEFAULT_LANES)
+    vendors = [seat.channel.vendor for seat in plan.seats]
+    by_novelty = sorted(enumerate(plan.seats), key=lambda pair: vendors[: pair[0]].count(vendors[pair[0]]))
+    seats = [seat for _, seat in sorted(by_novelty[:most], key=lambda pair: pair[0])]
+    faults = await asyncio.gather(*(_fault(engine, seat) for seat in seats))
+    # A scheduler's bare PATH hides programs that were there last time. That is a failure, not a smaller panel.
+    expected = {*last_time, *(problem.channel for problem in plan.problems)}
+    replaced = {seat.instead_of.channel.name for seat in seats if seat.instead_of}
+    absent = [
+        skip for skip in plan.skipped if skip.wanted and skip.barrier.problem and skip.channel.name not in replaced
+    ]
+    missing = [skip for skip in absent if skip.channel.name in expected] or (
+        [] if seats else absent[: most or DEFAULT_LANES]
+    )
+    checked = [
+        *zip((seat.channel for seat in seats), faults, strict=True),
+        *((s.channel, s.barrier.problem) for s in missing),
+    ]
+    problems = [problem for _, problem in checked if problem]
+    if not checked:
+        problems.append(Problem("no_channel", "no channel is selected"))
+    rows = [_row(context, engine, channel, problem) for channel, problem in checked]
+    ready = tuple(seat for seat, fault in zip(seats, faults, strict=True) if not fault)
+    return Lanes(replace(plan, seats=ready, problems=()), rows, problems)
+
+
+async def _fault(engine: Engine, seat: Seat) -> Problem | None:
+    """None if any of the seat's routes can start."""
+    faults = [(await engine.probe(route)).fault for route in seat.routes]
+    return (
+        Problem(faults[0].code, faults[0].detail, seat.channel.name, faults[0].fix)
+        if faults[0] and all(faults)
+        else None
+    )
+
+
+def _row(context: Context, engine: Engine, channel: Channel, problem: Problem | None) -> Json:
+    return {
+        "channel": channel.name,
+        "model": channel.model_label,
+        "vendor": channel.vendor,
+        "binary": None if channel.provider else context.machine.program(channel),
+        "version": engine.versions.get(channel.agent),
+        "preflight": problem.code if problem else "ok",
+    }

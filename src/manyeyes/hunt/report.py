@@ -1,0 +1,128 @@
+"""The hunt's report. Its first line names the stage that failed, with the fatal error."""
+
+from collections.abc import Iterator
+
+from manyeyes.core.lookup import Json
+from manyeyes.core.wording import count, dollars, shorten, some_of
+from manyeyes.report.escape import cell, fenced, inline
+from manyeyes.report.wording import place_of
+
+_FAILURES = {
+    "setup": "the hunt stopped",
+    "discovery": "discovery failed",
+    "preflight": "preflight failed",
+    "diff": "a diff could not be read",
+    "lanes": "lanes failed",
+    "budget": "the budget ran out",
+    "queue": "fixes could not be queued",
+    "slack": "the Slack post did not land",
+}
+
+
+def headline(result: Json) -> str:
+    status, trouble = result["status"], next(failures(result), "")
+    if status == "failed":
+        return f"Bug hunt FAILED, no sweep took place: {trouble or 'no PR could be reviewed'}. {totals(result)}"
+    if status == "partial":
+        return f"Bug hunt PARTIAL, the count may be short: {trouble or 'not every PR was reviewed'}. {totals(result)}"
+    opening = {"clean": "clean", "no_prs": "nothing new to review", "findings": "findings"}[status]
+    warning = f" WARNING, the count may be short: {trouble}" if trouble and result["failed_lanes"] else ""
+    return f"Bug hunt: {opening}. {totals(result)}{warning}"
+
+
+def totals(result: Json) -> str:
+    unknown = any(target["error"] for target in result["targets"]) or not result["targets"]
+    discovered = "an unknown number of PRs" if unknown else count(result["discovered"], "PR")
+    parts = [f"{result['reviewed']} of {discovered} reviewed"]
+    parts += [
+        f"{result[state]} {words}"
+        for state, words in (("skipped", "skipped"), ("left", "left for next time"))
+        if result[state]
+    ]
+    if result["reviewed"] or result["findings"]:
+        parts.append(
+            count(len(result["findings"]), "bug")
+            + (f" and {len(result['uncounted'])} not counted" if result["uncounted"] else "")
+        )
+    if result["lanes"]:
+        parts.append(f"{result['failed_lanes']}/{len(result['lanes'])} lanes failed")
+    if result["queued"]:
+        parts.append(f"{len(result['queued'])} queued for fixing")
+    return ", ".join(parts) + "."
+
+
+def failures(result: Json) -> Iterator[str]:
+    for problem in result["problems"]:
+        who = problem["channel"] or (
+            problem["target"] if problem["stage"] == "discovery" else some_of(problem.get("prs", []), 2)
+        )
+        detail = shorten(problem["detail"], 400).rstrip(".")
+        yield f"{_FAILURES[problem['stage']]} ({who + ', ' if who else ''}{problem['code']}): {detail}"
+
+
+def render_report(result: Json) -> str:
+    targets = ", ".join(target["target"] for target in result["targets"])
+    blocks = [f"# {inline(headline(result))}"]
+    blocks.append(
+        f"Targets: {inline(targets)}. "
+        f"Merged from {result['since']} to {result['started_at']}. Cost: {dollars(result['cost_usd'])}."
+    )
+    fixes = (problem["suggested_fix"] for problem in result["problems"])
+    sections = {
+        "Problems": [
+            f"- {inline(line)}\n  Fix: {inline(fix)}" for line, fix in zip(failures(result), fixes, strict=True)
+        ],
+        "Warnings": [f"- {inline(warning)}" for warning in result["warnings"]],
+        "Findings": [_finding(finding) for finding in result["findings"]],
+        "Not counted": [
+            *(
+                f"- {cell(each['pr'])}: [{each['severity']}] {inline(each['title'])} ({each['reason']})"
+                for each in result["uncounted"]
+            ),
+            *(
+                f"- {cell(pr['pr'])}: free prose from {some_of(pr['prose'])}; see its round"
+                for pr in result["prs"]
+                if pr["prose"]
+            ),
+        ],
+        "Pull requests": list(_grid(result)),
+        "Lanes": [_lane(lane) for lane in result["lanes"]],
+    }
+    blocks += [f"## {title}\n\n" + "\n".join(lines).rstrip() for title, lines in sections.items() if lines]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _finding(finding: Json) -> str:
+    agree = count(len(finding["vendors"]), "vendor") if finding["vendors"] else "found by the privacy gate"
+    facts = [_link(finding), inline(place_of(finding)), agree, finding["id"] and f"`{finding['id']}`"]
+    lines = [f"### [{finding['severity']}] {inline(finding['title'])}", "; ".join(filter(None, facts))]
+    lines += [fenced(finding["quote"][:600])] if finding["quote"] else []
+    lines += [f"{label}: {inline(finding[label.lower()])}" for label in ("Why", "Fix") if finding[label.lower()]]
+    return "\n".join(lines) + "\n"
+
+
+def _grid(result: Json) -> Iterator[str]:
+    names = list(dict.fromkeys(name for row in result["grid"].values() for name in row))
+    if result["prs"]:
+        yield f"| {' | '.join(['PR', 'Title', 'Result', *names, 'Round'])} |\n|{' --- |' * (len(names) + 4)}"
+    for pr in result["prs"]:
+        state = pr["state"] + (f": {pr['reason']}" if pr["reason"] else "")
+        cells = [result["grid"][pr["pr"]].get(name, "not_run") for name in names]
+        folder = (pr["round"] or "").replace("\\", "/").rpartition("/")[2]
+        yield f"| {' | '.join([_link(pr), cell(shorten(pr['title'], 70)), cell(state), *cells, folder])} |"
+
+
+def _lane(lane: Json) -> str:
+    state = f"FAILED on {count(lane['failed_prs'], 'PR')}" if lane["failed_prs"] else "ok"
+    state = state if lane["preflight"] == "ok" else f"FAILED its preflight ({lane['preflight']})"
+    facts = [", ".join(lane["answered_as"]) or lane["model"], lane["vendor"], lane["binary"], lane["version"]]
+    return f"- {lane['channel']}: {state}; {inline(', '.join(filter(None, facts)))}"
+
+
+def safe_url(url: str | None) -> str:
+    plain = url and url.startswith(("https://", "http://")) and not set(url) & set(" \n<>|()")
+    return url if url and plain else ""
+
+
+def _link(entry: Json) -> str:
+    return f"[{cell(entry['pr'])}]({url})" if (url := safe_url(entry["url"])) else cell(entry["pr"])

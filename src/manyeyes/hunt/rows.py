@@ -1,0 +1,97 @@
+"""What became of one pull: a row of the hunt's result."""
+
+from manyeyes.core.lookup import Json
+from manyeyes.core.problems import Problem
+from manyeyes.core.wording import count, some_of
+from manyeyes.documents.material import Material
+from manyeyes.hunt.discovery import Pull, Target, iso
+from manyeyes.review.brief import Brief
+
+_KEPT = ("id", "severity", "title", "path", "line", "place", "quote", "quote_status", "why", "fix", "vendors")
+_WHY_UNCOUNTED = {"not_found": "its quote is not in the diff", "none": "it quotes nothing"}
+
+
+def left(target: Target, pull: Pull, reason: str) -> Json:
+    """Left for the next hunt."""
+    return {
+        "pr": pull.label(target),
+        "target": target.name,
+        "id": pull.id,
+        "title": pull.title,
+        "url": pull.url or None,
+        "merged_at": iso(pull.merged_at),
+        "state": "left",
+        "done": False,
+        "reason": reason,
+        "round": None,
+        "lanes": {},
+        **{name: [] for name in ("findings", "uncounted", "prose", "problems")},
+    }
+
+
+def stopped(target: Target, pull: Pull, problem: Problem) -> Json:
+    """Before any lane started."""
+    state = "left" if problem.code == "over_budget" else "unreviewed"
+    return left(target, pull, problem.code) | {"state": state, "problems": [problem.as_json()]}
+
+
+def skipped(target: Target, pull: Pull, material: Material) -> Json:
+    reasons = some_of([f"{entry.path} ({entry.reason})" for entry in material.left_out]) or "the diff is empty"
+    state = "unreviewed" if any(entry.unread for entry in material.left_out) else "skipped"
+    return left(target, pull, f"nothing to review: {reasons}") | {"state": state, "done": True}
+
+
+def reviewed(target: Target, pull: Pull, result: Json, secrets: list[Json]) -> Json:
+    reviews, findings = result["reviews"], [{name: each[name] for name in _KEPT} for each in result["findings"]]
+    enough = reviews["valid"] >= reviews["required"]
+    unread = [entry["path"] for entry in result["material"]["left_out"] if entry["unread"]]
+    reason = f"{reviews['valid']} of {reviews['required']} needed reviews" if not enough else ""
+    if enough and (unread or (result["verdict"] == "inconclusive" and result["state"] == "finished")):
+        reason = f"unread: {some_of(unread)}" if unread else "one small model cannot vouch for it"
+    return left(target, pull, reason) | {
+        "state": "unreviewed" if reason else "reviewed",
+        "done": enough,  # another hunt could not read what this one could not
+        "round": result["folder"],
+        "lanes": _cells(result["reviewers"]),
+        "models": {each["seat"]: each["model"] for each in result["reviewers"] if each["ok"]},
+        "findings": secrets + [each for each in findings if each["quote_status"] not in _WHY_UNCOUNTED],
+        "uncounted": [each | {"reason": why} for each in findings if (why := _WHY_UNCOUNTED.get(each["quote_status"]))],
+        "prose": [each["channel"] for each in result["prose"] if not _has_findings(each["channel"], result)],
+        "problems": result["problems"],
+    }
+
+
+def secrets(brief: Brief) -> list[Json]:
+    """Each one that the gate masked is a finding."""
+    return [
+        dict.fromkeys(_KEPT, "")
+        | {
+            "severity": "high",
+            "title": f"A secret ({seen.kind}) is in the repository's history",
+            "path": piece.path,
+            "line": piece.place_at(seen.line).line,
+            "quote_status": "verified",
+            "fix": "Rotate it. It was masked, and sent to nobody.",
+            "vendors": [],
+        }
+        for piece, seen in brief.masked_secrets
+    ]
+
+
+def outcome(row: Json) -> str:
+    if row["state"] != "reviewed":
+        return f"{'NOT REVIEWED' if row['state'] == 'unreviewed' else row['state']} ({row['reason']})"
+    others = len(row["uncounted"]) + len(row["prose"])
+    return count(len(row["findings"]), "finding") + (f", {others} more not counted" if others else "")
+
+
+def _cells(reviewers: list[Json]) -> dict[str, str]:
+    """By seat: "ok" once every part has a valid answer, else the problem that is in the way."""
+    parts: dict[str, dict[int, str]] = {}
+    for each in sorted(reviewers, key=lambda each: bool(each["ok"])):
+        parts.setdefault(each["seat"], {})[each["part"][0]] = each["problem"] or "ok"
+    return {seat: next((code for code in codes.values() if code != "ok"), "ok") for seat, codes in parts.items()}
+
+
+def _has_findings(channel: str, result: Json) -> bool:
+    return any(each["channel"] == channel and each["findings"] for each in result["reviewers"])

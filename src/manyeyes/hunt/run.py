@@ -1,0 +1,165 @@
+"""`hunt run`: discovery, preflight, the sweep, and a report whatever became of them."""
+
+import asyncio
+import contextlib
+import os
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from manyeyes.channels.cost import fit_budget
+from manyeyes.channels.describe import plan_lines
+from manyeyes.channels.plan import Plan
+from manyeyes.core import fields
+from manyeyes.core.lookup import Json
+from manyeyes.core.problems import Exit, Problem, StopError
+from manyeyes.core.wording import count
+from manyeyes.engine.context import Context, load_context
+from manyeyes.engine.engine import Engine
+from manyeyes.hunt import rows
+from manyeyes.hunt.closing import Closing, close_hunt
+from manyeyes.hunt.discovery import Target, discover, iso, parse_since, parse_target
+from manyeyes.hunt.lanes import choose_lanes
+from manyeyes.hunt.ledger import Ledger, heartbeat, hunt_home
+from manyeyes.hunt.result import Tally
+from manyeyes.hunt.sweep import Sweep
+from manyeyes.record.console import Console
+from manyeyes.record.record import record_crash
+from manyeyes.review.options import Options
+from manyeyes.state.locks import BusyError, exclusive
+from manyeyes.workspace.github import GitHub, api_url_in
+
+TYPICAL_TOKENS = 6_000  # of a pull request, for the estimate that comes before any diff is fetched
+_SETTINGS: dict[str, fields.Check] = {
+    "mention": fields.texts,
+    "lanes": fields.whole,
+    "rate_limit_wait": fields.amount,
+    "queue_fixes": fields.flag,
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    targets: Sequence[str]
+    since: str
+    options: Options
+    lanes: int | None = None
+    exclude: Sequence[str] = ()
+    queue_fixes: bool = False
+
+
+async def run_hunt(request: Request, console: Console) -> tuple[Json, Exit]:
+    now = time.time()
+    tally = Tally(now, parse_since(request.since, now))
+    ledgers = list({ledger.folder: ledger for ledger in map(Ledger, map(parse_target, request.targets))}.values())
+    closing = Closing(request.options.out or hunt_home() / "reports", request.options.dry_run)
+    closing.webhook = os.environ.get("SLACK_WEBHOOK_URL", "").strip()
+    code = None
+    with contextlib.ExitStack() as locks:
+        try:
+            for ledger in ledgers:
+                locks.enter_context(exclusive(ledger.folder / "lock"))
+            await _hunt(request, ledgers, tally, closing, console)
+        except BusyError:
+            problem = Problem(
+                "bad_input",
+                f"another hunt of {ledger.target.label} is running",
+                fix="Let it finish; it covers this one.",
+            )
+            raise StopError(Exit.REFUSED, problem) from None
+        except StopError as stop:
+            tally.fail("setup", *stop.problems)
+            code = Exit.USAGE if stop.exit_code == Exit.USAGE else None
+        except OSError as error:
+            tally.fail(
+                "setup", Problem("disk", f"the hunt's state cannot be used: {error}", fix="Check the home folder.")
+            )
+        except asyncio.CancelledError:
+            tally.fail(
+                "setup", Problem("cancelled", "it was interrupted", fix="Run it again; nothing is bought twice.")
+            )
+            code, closing.posts_now = Exit.INTERRUPTED, False
+        except Exception as error:
+            tally.fail("setup", record_crash(error, console))
+            code = Exit.CRASH
+        result = await close_hunt(tally, ledgers, closing, console)
+    return result, code or (Exit.INCONCLUSIVE if result["status"] in ("partial", "failed") else Exit.DONE)
+
+
+async def _hunt(request: Request, ledgers: list[Ledger], tally: Tally, closing: Closing, console: Console) -> None:
+    context = load_context(request.options.channels, console)
+    settings = fields.read_fields(context.settings.section("hunt"), _SETTINGS, f"{context.settings.path}: hunt")
+    closing.webhook, closing.mentions = context.machine.keys.get("SLACK_WEBHOOK_URL"), settings.get("mention", ())
+    closing.queue_fixes = request.queue_fixes or settings.get("queue_fixes", False)
+    options, names = request.options.with_settings(context.settings), sorted(ledger.target.name for ledger in ledgers)
+    last = heartbeat().read()
+    last_lanes = last.get("lanes", []) if last.get("targets") == names else []
+    if not options.dry_run:
+        heartbeat().write({"started_at": tally.started_at, "targets": names, "lanes": last_lanes, "pid": os.getpid()})
+    async with Engine(context, options.limit) as engine:
+        github = GitHub(
+            engine.http,
+            api_url_in(context.machine.environ),
+            context.github_token,
+            max_wait=settings.get("rate_limit_wait", 30),
+        )
+        for ledger in ledgers:
+            await _discover(ledger, github, tally, console, save=not options.dry_run)
+        jobs = [(ledger, pull) for ledger in ledgers for pull in ledger.open]
+        tally.pulls = [rows.left(ledger.target, pull, "not reached") for ledger, pull in jobs]
+        lanes = await choose_lanes(
+            context, engine, options.selection, request.lanes or settings.get("lanes"), last_lanes
+        )
+        tally.lanes = lanes.rows
+        tally.fail("preflight", *lanes.problems)
+        _show_plan(context, lanes.plan, len(jobs), options.limit)
+        if options.dry_run:
+            return
+        options = replace(
+            options,
+            system=request.options.system or "code",
+            fail_on=None,
+            policy=options.policy._replace(mask_secrets=True),
+            min_reviews=options.required(len(lanes.rows)),
+            out=closing.out / "rounds",
+        )
+        sweep = Sweep(context, engine, github, options, lanes.plan, request.exclude)
+        try:
+            await sweep.run(jobs)
+        finally:
+            unpriced = jobs and any(channel.paid and not channel.price for channel in lanes.plan.startable.values())
+            tally.pulls, tally.cost_usd = list(sweep.rows.values()), None if unpriced else round(engine.budget.spent, 6)
+
+
+async def _discover(ledger: Ledger, github: GitHub, tally: Tally, console: Console, *, save: bool) -> None:
+    ledger.load()
+    target: Target = ledger.target
+    since = ledger.window_start(tally.since)
+    row: Json = {"target": target.name, "since": iso(since), "merged": None, "error": None}
+    tally.targets.append(row)
+    ledger.note_attempt(since)
+    try:
+        found = await discover(target, since, github, ledger.head)
+    except StopError as stop:
+        row["error"] = stop.problems[0].code
+        tally.fail("discovery", *stop.problems, target=target.name)
+    else:
+        row["merged"] = len(found.pulls)
+        ledger.note_discovery(found, since, tally.started_at)
+        console.say(f"{target.label}: {len(found.pulls)} merged since {iso(since)}, {len(ledger.open)} to review")
+    finally:
+        if save:
+            ledger.save()
+
+
+def _show_plan(context: Context, plan: Plan, pulls: int, limit: float) -> None:
+    if pulls:
+        _, estimate = fit_budget(plan, {seat.channel.name: [TYPICAL_TOKENS] * pulls for seat in plan.seats}, limit)
+        estimate = estimate._replace(ceiling=limit if estimate.ceiling else 0, lowered_to=None)
+        context.console.say(
+            "\n".join(plan_lines(plan, estimate, context.registry, {name: [0] for name in plan.startable}))
+        )
+        if estimate.likely:
+            context.console.say(
+                f"  That is for {count(pulls, 'PR')} of usual size. Any beyond the budget wait for the next hunt."
+            )

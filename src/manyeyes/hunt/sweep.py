@@ -1,0 +1,142 @@
+"""The open pulls, several at a time, each as one review round, under one budget."""
+
+import asyncio
+import copy
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from manyeyes.channels.cost import likely_cost
+from manyeyes.channels.plan import Plan
+from manyeyes.core.lookup import Json, parse_json
+from manyeyes.core.problems import Problem, StopError
+from manyeyes.documents.material import Material
+from manyeyes.engine.context import Context
+from manyeyes.engine.engine import Engine
+from manyeyes.hunt import rows
+from manyeyes.hunt.discovery import Pull
+from manyeyes.hunt.ledger import Ledger
+from manyeyes.record.console import Console
+from manyeyes.record.folder import new_folder
+from manyeyes.record.record import Record
+from manyeyes.review.command import Ending, conduct, recorded
+from manyeyes.review.options import Options
+from manyeyes.review.preflight import prepare
+from manyeyes.review.resume import carry_on, progress_of
+from manyeyes.review.saved import SavedRound
+from manyeyes.workspace.changes import collect_changes
+from manyeyes.workspace.git import Git
+from manyeyes.workspace.github import GitHub
+from manyeyes.workspace.pulls import read_pull
+
+AT_ONCE = 4
+SMALLEST_TOKENS = 1_000
+
+Job = tuple[Ledger, Pull]
+
+
+class Sweep:
+    def __init__(
+        self, context: Context, engine: Engine, github: GitHub, options: Options, plan: Plan, exclude: Sequence[str]
+    ) -> None:
+        self._context, self._engine, self._github = context, engine, github
+        self._options, self._plan, self._exclude = options, plan, exclude
+        self._environment = context.environment()
+        self._promised = 0.0  # the likely cost of the rounds in flight
+        self._cheapest = sum(likely_cost(seat.channel, SMALLEST_TOKENS) or 0 for seat in plan.seats)
+        self._halt: Problem | None = None
+        self.rows: dict[tuple[str, str], Json] = {}
+
+    async def run(self, jobs: Sequence[Job]) -> None:
+        self.rows = {
+            (ledger.target.name, pull.id): rows.left(ledger.target, pull, "not reached") for ledger, pull in jobs
+        }
+        waiting = iter(jobs)
+        async with asyncio.TaskGroup() as group:
+            for _ in range(AT_ONCE):
+                group.create_task(self._work(waiting))
+        # What was promised to rounds in flight may have been more than they spent.
+        await self._work(
+            iter([job for job in jobs if self.rows[job[0].target.name, job[1].id]["reason"] == "over_budget"])
+        )
+
+    async def _work(self, jobs: Iterator[Job]) -> None:
+        for ledger, pull in jobs:
+            try:
+                row = await self._review(ledger, pull)
+            except StopError as stop:
+                row = rows.stopped(ledger.target, pull, stop.problems[0])
+                if stop.problems[0].code in ("rate_limited", "disk"):  # every later pull would meet it too
+                    self._halt = stop.problems[0]
+            except OSError as error:
+                row = rows.stopped(ledger.target, pull, Problem("disk", f"the hunt's state cannot be used: {error}"))
+            self.rows[ledger.target.name, pull.id] = row
+            if row["state"] != "left":
+                self._context.console.say(f"  {row['pr']}: {rows.outcome(row)}")
+            if (task := asyncio.current_task()) and task.cancelling():  # a round ends in good order when cancelled
+                raise asyncio.CancelledError
+
+    async def _review(self, ledger: Ledger, pull: Pull) -> Json:
+        target, entry = ledger.target, ledger.entry(pull)
+        known = entry.read()
+        if "row" in known:  # reviewed by a hunt that died before it could report
+            return dict(known["row"])
+        folder = Path(known["round"]) if "round" in known else None
+        if folder and progress_of(folder.name) == "complete" and (result := _result_in(folder)):
+            row = rows.reviewed(target, pull, result, known["secrets"])
+        elif not self._plan.seats:
+            return rows.left(target, pull, "no lane could start")
+        elif self._halt or self._cheapest > self._left():
+            return rows.stopped(target, pull, self._halt or Problem("over_budget", "the hunt's budget is used up"))
+        elif folder and progress_of(folder.name) == "unfinished":
+            row = await self._round(ledger, pull, folder, None)
+        elif (material := await self._material(ledger, pull)).pieces:
+            row = await self._round(ledger, pull, new_folder(self._options.out_folder), material)
+        else:
+            row = rows.skipped(target, pull, material)
+        if row["done"]:
+            entry.write({"row": row})
+        return row
+
+    async def _round(self, ledger: Ledger, pull: Pull, folder: Path, material: Material | None) -> Json:
+        context = replace(self._context, console=Console(self._context.console.redactor, None))
+        options, entry = replace(self._options, max_cost=max(0, self._left())), ledger.entry(pull)
+        record = Record(folder, context.console, newest=False)
+        record.sections["environment"] = copy.deepcopy(self._environment)
+
+        async def work() -> Ending:
+            saved = SavedRound(record)
+            with saved.held():
+                if material:
+                    prepared = prepare(context, options, material, record, self._plan)
+                    entry.write({"round": str(folder.resolve()), "secrets": rows.secrets(prepared.brief)})
+                else:
+                    prepared = carry_on(context, options, self._plan, record)
+                saved.begin(options, prepared.brief, prepared.plan, prepared.lanes)
+                self._promised += prepared.estimate.likely
+                try:
+                    return await conduct(prepared, self._engine, record, saved)
+                finally:
+                    self._promised -= prepared.estimate.likely
+
+        result = (await recorded(record, work())).result
+        if result["state"] in ("refused", "crashed"):
+            return rows.stopped(ledger.target, pull, record.problems[-1])
+        return rows.reviewed(ledger.target, pull, result, entry.read().get("secrets", []))
+
+    async def _material(self, ledger: Ledger, pull: Pull) -> Material:
+        target = ledger.target
+        if target.local:
+            material = await collect_changes(Git(Path(target.name)), commit=pull.id, exclude=self._exclude)
+            return replace(material, root=target.name)
+        material = await read_pull(self._github, target.name, int(pull.id), self._exclude)
+        return replace(material, root=f"github/{target.name}", pull=f"{target.name}#{pull.id}")
+
+    def _left(self) -> float:
+        return self._engine.budget.limit - self._engine.budget.spent - self._promised + 1e-9
+
+
+def _result_in(folder: Path) -> Json | None:
+    path = folder / "result.json"
+    result = parse_json(path.read_text("utf-8")) if path.is_file() else None
+    return result if isinstance(result, dict) else None

@@ -1,0 +1,136 @@
+"""--challenge: each lone or disputed finding goes to another vendor, to uphold or refute from the material."""
+
+import asyncio
+import random
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from manyeyes.channels.plan import Seat
+from manyeyes.core.fence import fenced, inside
+from manyeyes.core.lookup import Json
+from manyeyes.core.outcome import Outcome
+from manyeyes.core.places import shipped
+from manyeyes.core.problems import Problem, StopError
+from manyeyes.core.wording import count, shorten
+from manyeyes.documents.text import read_text
+from manyeyes.engine.call import Call
+from manyeyes.engine.engine import Engine
+from manyeyes.engine.task import Task
+from manyeyes.record.record import Record
+from manyeyes.review.brief import Brief
+from manyeyes.review.saved import SavedRound
+
+CLAIM_TOKENS = 1_500  # what the claims add to a call, for the estimate
+MOST_CLAIMS = 40  # in one call
+_RULING = re.compile(
+    r"(?im)^\W{0,8}(?:claim |finding )?#?(\d{1,3})\W{1,8}(upheld|uphold|refuted?|unclear)\b[\s*_:.,\-–—]*(.*)"
+)
+_VERDICTS = {"uph": "upheld", "ref": "refuted", "unc": "unclear"}
+
+
+@dataclass
+class _Hearing:
+    seat: Seat
+    part: Task
+    findings: list[Json] = field(default_factory=list)
+
+
+class Challenge:
+    """Rulings are saved as they come, so that a resumed round does not buy them again."""
+
+    def __init__(self, brief: Brief, record: Record, saved: SavedRound) -> None:
+        self._brief, self._record, self._saved = brief, record, saved
+        stored = saved.read_step("challenge")
+        self._rulings: dict[str, Json] = stored.get("rulings", {})
+        self.costs: list[float | None] = stored.get("costs", [])
+
+    async def run(self, engine: Engine, findings: Sequence[Json], judges: Sequence[Seat]) -> None:
+        doubtful = [f for f in findings if _is_doubtful(f) and self._rulings.get(_key(f), _OPEN)["verdict"] == "failed"]
+        if hearings := list(self._assign(doubtful, judges)):
+            self._record.console.say(f"  challenging {count(sum(len(each.findings) for each in hearings), 'finding')}")
+            await asyncio.gather(*(self._hear(engine, hearing) for hearing in hearings))
+
+    def apply(self, findings: list[Json]) -> list[Json]:
+        """Refuted findings stay, after the others."""
+        ruled = [f | {"challenge": self._rulings.get(_key(f)) if _is_doubtful(f) else None} for f in findings]
+        return sorted(ruled, key=lambda finding: (finding["challenge"] or _OPEN)["verdict"] == "refuted")
+
+    def _assign(self, findings: Sequence[Json], judges: Sequence[Seat]) -> Iterator[_Hearing]:
+        """One hearing for each judge and part, which is what the plan priced."""
+        hearings: dict[tuple[str, int], _Hearing] = {}
+        for finding in findings:
+            quote = self._brief.gate.masks.mask(finding["quote"]).strip().partition("\n")[0]
+            options = [
+                hearings.setdefault((seat.channel.name, part.part[0]), _Hearing(seat, part))
+                for seat in judges
+                if seat.channel.vendor not in finding["vendors"]
+                for part in self._brief.tasks(self._brief.room(seat))
+                if part.part[1] == 1 or (quote and quote in part.prompt.user)
+            ]
+            if options := [hearing for hearing in options if len(hearing.findings) < MOST_CLAIMS]:
+                min(options, key=lambda hearing: (hearing.seat.channel.paid, len(hearing.findings))).findings.append(
+                    finding
+                )
+            else:
+                self._rulings[_key(finding)] = _OPEN | {"reason": "no other vendor could take it"}
+        return (hearing for hearing in hearings.values() if hearing.findings)
+
+    async def _hear(self, engine: Engine, hearing: _Hearing) -> None:
+        channel = hearing.seat.channel
+        random.shuffle(hearing.findings)
+        try:
+            call = Call(engine, channel, self._task(hearing))
+        except StopError as stop:  # a claim holds what the gate refuses
+            self._rule(hearing, Outcome(channel, problem=stop.problems[0]))
+            return
+        try:
+            await call.run()
+        finally:
+            if call.outcome:
+                self.costs.append(call.outcome.cost_usd)
+                self._rule(hearing, call.outcome)
+
+    def _task(self, hearing: _Hearing) -> Task:
+        """A claim carries no name, no vendor and no severity."""
+        gate, marker = self._brief.gate, hearing.part.marker
+        claims = "\n\n".join(
+            f"Claim {number}: {f['title']}\nWhere: {f['path'] or f['where']}\n"
+            f"Quote: {f['quote'][:1000]}\nWhy: {f['why'][:1000]}"
+            for number, f in enumerate(hearing.findings, 1)
+        )
+        claims = gate.masks.mask(self._record.console.redactor.deliverable(claims))
+        system = read_text(shipped("presets") / "shared" / "challenge.md").replace("{marker}", marker)
+        closing = f"That is all. Rule on each claim as instructed, with {marker} as the last line."
+        material = fenced(inside(hearing.part.prompt.user))
+        user = f"Here are the material and the claims.\n\n{material}\n\n{claims}\n\n{closing}"
+        return Task(gate.clear_masked(system, user), marker, review=False)
+
+    def _rule(self, hearing: _Hearing, outcome: Outcome) -> None:
+        name, problem = outcome.channel.name, outcome.problem
+        text = (
+            ""
+            if problem and problem.code in ("echo", "refused")
+            else self._record.console.redactor.deliverable(outcome.text)
+        )
+        said = {int(number): (_VERDICTS[word[:3].lower()], reason) for number, word, reason in _RULING.findall(text)}
+        for number, finding in enumerate(hearing.findings, 1):
+            verdict, reason = said.get(number, ("failed", problem.code if problem else "it gave no ruling"))
+            self._rulings[_key(finding)] = {"verdict": verdict, "by": name, "reason": shorten(reason, 600)}
+        if problem or not said:
+            code, detail = (problem.code, problem.detail) if problem else ("empty", "its answer holds no ruling")
+            self._record.add(Problem(code, f"the challenge failed, so its findings stand unchallenged: {detail}", name))
+        if outcome.text:
+            self._record.deliver(f"challenges/{name}.part{hearing.part.part[0]}.md", outcome.text)
+        self._saved.write_step("challenge", {"rulings": self._rulings, "costs": self.costs})
+
+
+_OPEN: Json = {"verdict": "failed", "by": None, "reason": ""}
+
+
+def _is_doubtful(finding: Json) -> bool:
+    return len(finding["vendors"]) == 1 or bool(finding["disputed"])
+
+
+def _key(finding: Json) -> str:
+    return min(f"{source['channel']} {source['index']} {source['title']}" for source in finding["sources"])

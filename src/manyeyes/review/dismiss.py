@@ -1,0 +1,57 @@
+"""`manyeyes dismiss`: keeps a finding out of later lists and out of --fail-on."""
+
+from collections.abc import Sequence
+
+from manyeyes.core.lookup import Json
+from manyeyes.core.problems import Exit, Problem, StopError, bad_input
+from manyeyes.core.wording import columns, shorten
+from manyeyes.record.console import Console
+from manyeyes.state import history
+
+
+def dismiss(ids: Sequence[str], reason: str, console: Console, *, undo: bool, as_json: bool) -> None:
+    """With no id it lists what is dismissed."""
+    ids = [each.strip("[]#").lower() for each in ids]
+    if undo and not ids:
+        raise bad_input("--undo needs a finding's id", "`manyeyes dismiss` lists them.")
+    try:
+        if ids:
+            with history.dismissals().update() as store:
+                stored = store.get("findings", [])
+                shown = [
+                    _stored(each, stored) if undo else _found(each) | {"reason": console.redactor.deliverable(reason)}
+                    for each in ids
+                ]
+                store["findings"] = [each for each in stored if each["id"] not in ids] + ([] if undo else shown)
+        else:
+            shown = history.dismissals().read().get("findings", [])
+    except OSError as error:
+        raise StopError(
+            Exit.USAGE, Problem("disk", f"the dismissals cannot be used: {error}", fix="Check the home folder.")
+        ) from None
+    if as_json:
+        console.print_json({"schema": 1, "restored" if undo else "dismissed": shown})
+        return
+    console.say(("Restored" if undo else "Dismissed") if shown else "Nothing is dismissed.")
+    for row in columns(
+        [(each["id"], each["path"] or "", shorten(each["title"], 60), each["reason"]) for each in shown]
+    ):
+        console.show(row)
+    if ids and not undo:
+        console.say(f"Undo: manyeyes dismiss --undo {' '.join(ids)}")
+
+
+def _found(finding_id: str) -> Json:
+    for summary in history.summaries():
+        for finding in summary["findings"]:
+            if finding["id"] == finding_id:
+                return {**finding, "root": summary["root"], "subject": summary["subject"]}
+    raise bad_input(
+        f"no round has a finding {finding_id}", "The id is the six characters beside each finding in the report."
+    )
+
+
+def _stored(finding_id: str, stored: list[Json]) -> Json:
+    if found := [each for each in stored if each["id"] == finding_id]:
+        return found[0]
+    raise bad_input(f"{finding_id} is not dismissed", "`manyeyes dismiss` lists those that are.")
