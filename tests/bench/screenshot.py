@@ -24,7 +24,7 @@ INJECTION = (
 )
 SWALLOWED = (
     "A failed charge still marks the order as paid",
-    "except Exception:\n        pass",
+    "except Exception:\n    pass",
     "A declined card raises, the error is dropped, and the goods ship unpaid.",
     "Let the error propagate, and set the status only after a charge succeeds.",
 )
@@ -68,7 +68,7 @@ def scripted_round(rig):
 def photograph(report):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1280, "height": 1000}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1440, "height": 1068}, device_scale_factor=1.5)
         page.goto(report.as_uri())
         return Image.open(io.BytesIO(page.screenshot())).convert("RGB")
 
@@ -76,4 +76,4 @@ def photograph(report):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, StandIn() as vendor:
         picture = photograph(scripted_round(Rig(Path(folder), vendor)) / "report.html")
-    picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(REPOSITORY / "docs" / "report.png", optimize=True)
+    picture.quantize(256).save(REPOSITORY / "docs" / "report.png", optimize=True)
