@@ -2,6 +2,8 @@
 
 import asyncio
 import os
+import random
+import string
 import subprocess
 
 import pytest
@@ -157,10 +159,10 @@ def test_odd_names_links_and_files_that_became_folders(repo):
 
 
 def test_encodings_and_binaries(repo):
-    repo.commit({"wide": "a\nb\n".encode("utf-16"), "latin": b"a\n", "ends": "a\n", "hidden.js": "a\n"})
+    repo.commit({"wide": "a\nb\n".encode("utf-16"), "latin": b"# coding: latin-1\n", "ends": "a\n", "hidden.js": "a\n"})
     files = {
         "wide": "a\né\n".encode("utf-16"),
-        "latin": "a\nLe café est très chaud à côté\n".encode("latin-1"),
+        "latin": "# coding: latin-1\nLe café est très chaud à côté\n".encode("latin-1"),
         "ends": "a\r\n",
     }
     repo.commit(files | {"p.png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "hidden.js": b"\0\1\2\3\0\0\0\xff", "empty": ""})
@@ -263,7 +265,7 @@ def test_the_last_hunk_of_a_large_change_reaches_every_reviewer(repo, rig, vendo
 
 
 def test_a_key_in_a_removed_line_is_not_sent(repo, rig, vendor):
-    key = "sk-ant-api03-" + "Zq3xT9vLp0Rk7Wm2" * 6
+    key = "sk-ant-api03-" + "".join(random.Random(1).choices(string.ascii_letters + string.digits, k=95))
     repo.commit({"f": f"KEY = '{key}'\n".encode("utf-16")})
     repo.commit({"f": "KEY = None\n"})
     rig.channels(a=rig.api("a"))
