@@ -7,7 +7,7 @@ from manyeyes.core.events import End, Event, Text
 
 
 def launch(job: Job) -> Launch:
-    return Launch(job.channel.command[1:], stdin=f"{job.system}\n\n{job.user}")
+    return Launch(job.channel.command[1:], stdin="\n\n".join(filter(None, [job.system, job.user])))
 
 
 class CommandDecoder(Decoder):

@@ -22,7 +22,7 @@ _DEFAULTS: dict[str, Check] = {
     **dict.fromkeys(("quorum", "min_reviews"), fields.whole),
     **dict.fromkeys(("allow_training", "no_training", "no_fallback", "local_only", "web", "mask_secrets"), fields.flag),
 }
-_SECTIONS = ("providers", "channels", "hunt")
+_SECTIONS = ("providers", "channels", "hunt", "pipeline")
 
 
 @dataclass(frozen=True)

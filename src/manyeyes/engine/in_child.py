@@ -39,7 +39,10 @@ async def converse(
             cwd, scratch = Path(folder, "work"), Path(folder, "private")
             cwd.mkdir()
             scratch.mkdir()
-            job = Job(channel, task.prompt.system, task.prompt.user, cwd, scratch, env, task.prompt.fields, version)
+            if place := task.workplace:
+                cwd, env = place.folder, env | dict(place.env)
+            prompt = task.prompt
+            job = Job(channel, prompt.system, prompt.user, cwd, scratch, env, prompt.fields, version, bool(place))
             launch = adapter.launch(job)
             for path, content in launch.files.items():
                 write_whole(path, content, private=True)
@@ -71,7 +74,8 @@ async def _listen(child: Child, decoder: Decoder, task: Task, reply: Reply, is_w
         del stderr[:-STDERR_LINES]
 
     def seems_done() -> bool:
-        return reply.ended or split_marker(reply.tail + decoder.unfinished(out.peek()), task.marker)[1]
+        said = reply.tail + decoder.unfinished(out.peek())
+        return reply.ended or (not task.workplace and split_marker(said, task.marker)[1])
 
     try:
         async with asyncio.timeout(None) as patience:

@@ -22,7 +22,7 @@ class Verdict(NamedTuple):
 
 def weigh(channel: Channel, task: Task, reply: Reply) -> Verdict:
     raw = reply.text
-    if reply.fault and reply.fault.code == "overflow":
+    if task.workplace or (reply.fault and reply.fault.code == "overflow"):
         return Verdict(without_thinking(raw), reply.fault)
     # An API's own stop reason vouches for a quick answer; a program's does not.
     needs_marker = task.review or not channel.provider

@@ -1,0 +1,1 @@
+"""Plan, review, implement, test and oversee, with a person in control."""

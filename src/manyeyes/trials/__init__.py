@@ -1,0 +1,1 @@
+"""Measures whether a skill or a rule makes a coding agent better."""
