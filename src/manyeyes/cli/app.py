@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from manyeyes import __version__
-from manyeyes.cli import health, history, hunt, merge, review
+from manyeyes.cli import health, history, hunt, merge, report, review
 from manyeyes.cli.flags import command, flag
 
 app = typer.Typer(
@@ -31,7 +31,7 @@ def _top(
 
 COMMANDS: dict[str, tuple[Callable[..., int | None], ...]] = {
     "Start here": (review.review, review.ask, review.resume, merge.merge, review.scan),
-    "Findings": (history.dismiss, history.stats),
+    "Findings": (report.report, history.dismiss, history.stats),
     "Setting up": (health.doctor, health.diagnose, health.selftest),
 }
 for panel, bodies in COMMANDS.items():

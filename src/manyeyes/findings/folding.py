@@ -17,10 +17,12 @@ class _Folds(dict[int, str]):
 
 
 _FOLDS = _Folds()
+_ASCII = bytes(ord(_FOLDS[code] or " ") for code in range(128)).ljust(256)
+_BLANK = bytes(code for code in range(128) if not _FOLDS[code])
 
 
 def fold(text: str) -> str:
-    return text.translate(_FOLDS)
+    return text.encode().translate(_ASCII, _BLANK).decode() if text.isascii() else text.translate(_FOLDS)
 
 
 class Folded:
@@ -37,9 +39,10 @@ class Folded:
     def to_original(self, offset: int) -> int:
         chunk = bisect_right(self._starts, offset) - 1
         left, at = offset - self._starts[chunk], chunk * CHUNK
-        for at, char in enumerate(self.original[at : at + CHUNK], chunk * CHUNK):  # noqa: B020
+        for char in self.original[at : at + CHUNK]:
             if (left := left - len(_FOLDS[ord(char)])) < 0:
                 break
+            at += 1
         return at
 
     def from_original(self, offset: int) -> int:

@@ -1,7 +1,7 @@
 """Exact and near search in one long text, without reading all of it for each needle."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -23,11 +23,19 @@ class Haystack:
         self._stride = min(WIDEST_STRIDE, 1 + len(text) // 100_000)
 
     @cached_property
-    def _grams(self) -> dict[str, list[int]]:
-        text, grams = self.text, defaultdict(list)
+    def _index(self) -> tuple[dict[str, int], dict[int, list[int]]]:
+        """Each gram's first place, and all places of those that recur: a list for every gram takes twice as long."""
+        firsts: dict[str, int] = {}
+        recurring: dict[int, list[int]] = {}
+        text = self.text
         for at in range(0, len(text), self._stride):
-            grams[text[at : at + GRAM]].append(at)
-        return grams
+            if (first := firsts.setdefault(text[at : at + GRAM], at)) != at:
+                recurring.setdefault(first, [first]).append(at)
+        return firsts, recurring
+
+    def _places(self, gram: str) -> list[int]:
+        firsts, recurring = self._index
+        return recurring.get(first := firsts[gram]) or [first] if gram in firsts else []
 
     def exact(self, needle: str, low: int, high: int) -> list[int]:
         """The first places between two offsets."""
@@ -40,7 +48,7 @@ class Haystack:
             return []
         votes: Counter[int] = Counter()
         for at in range(min(len(needle), COMPARED) - GRAM + 1):
-            if places := self._grams.get(needle[at : at + GRAM]):
+            if places := self._places(needle[at : at + GRAM]):
                 first, last = bisect_left(places, low), bisect_left(places, high)
                 if last - first <= COMMON:
                     votes.update(place - at for place in places[first:last])
@@ -59,7 +67,7 @@ class Haystack:
         """However the needle lies against the stride, all the grams of one phase are in the index."""
         for phase in range(self._stride):
             offsets = range(phase, min(len(needle), COMPARED) - GRAM + 1, self._stride)
-            places, at = min(((self._grams.get(needle[at : at + GRAM], []), at) for at in offsets), key=_fewest)
+            places, at = min(((self._places(needle[at : at + GRAM]), at) for at in offsets), key=_fewest)
             starts = (place - at for place in places[bisect_left(places, low + at) : bisect_left(places, high)])
             yield from islice((start for start in starts if self.text.startswith(needle, start, high)), MOST_HITS)
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from manyeyes.findings.finding import Finding
 from manyeyes.findings.locate import Location
-from manyeyes.findings.neighbours import candidate_pairs
+from manyeyes.findings.neighbours import ALL_PAIRS, candidate_pairs
 from manyeyes.findings.sites import Relation, Site, relation, site_of
 from manyeyes.findings.terms import Vector, by_rarity, dot, weighted
 
-BARS = {Relation.SAME: 0.08, Relation.NEARBY: 0.14, Relation.UNKNOWN: 0.1, Relation.LINKED: 0.25, Relation.APART: 3.0}
-SHARED_ANSWER = 0.05  # added when every answer of the smaller group is in the other too
+BARS = {Relation.SAME: 0.12, Relation.NEARBY: 0.2, Relation.UNKNOWN: 0.1, Relation.LINKED: 0.3, Relation.APART: 3.0}
+SMALL_ROUND = 0.15  # among few findings, rarity says little and one shared word looks like much
+SHARED_ANSWER = 0.85  # an author seldom says one thing twice, so such groups must be as alike as their members are
 REPEAT = 0.7  # the bar for two placed findings of one answer: its author holds them to be different
 MOST_SITES = 3
 
@@ -31,8 +32,15 @@ class _Group:
     wording: Vector  # the sum of the members'
     answers: set[int]
     sites: list[Site]
+    agreement: float = 0  # the sum of the likeness of every two members
+
+    @property
+    def cohesion(self) -> float:
+        size = len(self.members)
+        return self.agreement / (size * (size - 1) / 2) if size > 1 else 1
 
     def absorb(self, other: "_Group") -> None:
+        self.agreement += other.agreement + dot(self.wording, other.wording)
         self.members += other.members
         self.answers |= other.answers
         self.sites = list(dict.fromkeys(self.sites + other.sites))[:MOST_SITES]
@@ -41,17 +49,19 @@ class _Group:
 
 
 def group_sources(sources: Sequence[Source]) -> list[list[Source]]:
-    wordings = [weighted(f.title, f.why, f.fix, f.quote) for f, *_ in sources]
-    sites = [site_of(s.finding, s.location, frozenset(words)) for s, words in zip(sources, wordings, strict=True)]
-    vectors = by_rarity(wordings)
-    pairs = candidate_pairs(vectors, [_keys(source, site) for source, site in zip(sources, sites, strict=True)])
+    sites = [site_of(source.finding, source.location) for source in sources]
+    vectors = by_rarity([weighted(f.title, f.why, f.fix, f.quote, f.where) for f, *_ in sources])
+    keys = [_keys(source, site) for source, site in zip(sources, sites, strict=True)]
+    bars = BARS | {Relation.UNKNOWN: BARS[Relation.UNKNOWN] + SMALL_ROUND / max(1, len(sources))}
     groups = [
         _Group([index], vector, {source.answer}, [site] if site else [])
         for index, (source, vector, site) in enumerate(zip(sources, vectors, sites, strict=True))
     ]
-    _join(groups, pairs)
-    leaders = (group for index, group in enumerate(groups) if group.members[0] == index)
-    return [[sources[index] for index in sorted(group.members)] for group in leaders]
+    while True:  # in a large round, copies of a finding crowd out its other wordings until they have been joined
+        pairs = candidate_pairs([group.wording for group in groups], [keys[group.members[0]] for group in groups])
+        before, groups = len(groups), _joined(groups, pairs, bars)
+        if before <= ALL_PAIRS or len(groups) * 3 > before:
+            return [[sources[index] for index in sorted(group.members)] for group in groups]
 
 
 def _keys(source: Source, site: Site | None) -> list[Hashable]:
@@ -62,37 +72,42 @@ def _keys(source: Source, site: Site | None) -> list[Hashable]:
     return [place, (place, title)]
 
 
-def _join(groups: list[_Group], pairs: set[tuple[int, int]]) -> None:
+def _joined(groups: list[_Group], pairs: set[tuple[int, int]], bars: dict[Relation, float]) -> list[_Group]:
     """Best pair first. A pair whose groups have grown since it was scored is scored again when its turn comes."""
-    queue = [(-margin, a, b, 0) for a, b in pairs if (margin := _margin(groups[a], groups[b])) > 0]
+    parents = list(range(len(groups)))
+
+    def current(a: int, b: int) -> tuple[int, int, int]:
+        while (a, b) != (parents[a], parents[b]):
+            a, b = parents[a], parents[b]
+        return min(a, b), max(a, b), len(groups[a].members) + len(groups[b].members)
+
+    queue = [(-margin, current(a, b)) for a, b in pairs if (margin := _margin(groups[a], groups[b], bars)) > 0]
     heapq.heapify(queue)
     scored: set[tuple[int, int, int]] = set()
     while queue:
-        _, a, b, version = heapq.heappop(queue)
-        one, other = groups[a], groups[b]
-        if one is other:
-            continue
-        now = (*sorted((one.members[0], other.members[0])), len(one.members) + len(other.members) - 2)
-        if (a, b, version) == now:
-            small, large = sorted((other, one), key=lambda group: len(group.members))
-            large.absorb(small)
-            for member in small.members:
-                groups[member] = large
-        elif (key := (now[0], now[1], now[2])) not in scored:
-            scored.add(key)
-            if (margin := _margin(one, other)) > 0:
-                heapq.heappush(queue, (-margin, *key))
+        _, pair = heapq.heappop(queue)
+        a, b, _ = now = current(*pair[:2])
+        if now == pair:
+            small, large = sorted((b, a), key=lambda index: len(groups[index].members))
+            groups[large].absorb(groups[small])
+            parents[small] = large
+        elif a != b and now not in scored:
+            scored.add(now)
+            if (margin := _margin(groups[a], groups[b], bars)) > 0:
+                heapq.heappush(queue, (-margin, now))
+    return [group for index, group in enumerate(groups) if parents[index] == index]
 
 
-def _margin(a: _Group, b: _Group) -> float:
+def _margin(a: _Group, b: _Group, bars: dict[Relation, float]) -> float:
+    """How far the mean likeness of two groups is above the bar for joining them."""
     likeness = dot(a.wording, b.wording) / (len(a.members) * len(b.members))
-    if likeness <= BARS[Relation.SAME] / 2:
+    if likeness <= min(bars.values()):
         return 0
     shared = len(a.answers & b.answers) / min(len(a.answers), len(b.answers))
     if not (a.sites and b.sites):
-        return likeness - BARS[Relation.UNKNOWN] - SHARED_ANSWER * shared
+        return likeness - bars[Relation.UNKNOWN] - shared * SHARED_ANSWER * min(a.cohesion, b.cohesion) ** 2
     relations = [relation(*pair) for pair in product(a.sites, b.sites)]
-    bar = sum(map(BARS.__getitem__, relations)) / len(relations)
+    bar = sum(map(bars.__getitem__, relations)) / len(relations)
     if shared and Relation.SAME not in relations and Relation.UNKNOWN not in relations:
         return 0
     return likeness - max(bar, REPEAT if shared else 0)

@@ -9,13 +9,16 @@ from manyeyes.findings.folding import fold
 from manyeyes.findings.neighbours import candidate_pairs
 from manyeyes.findings.quotes import readings
 from manyeyes.findings.terms import Vector, dot, terms, unit, weighted
+from manyeyes.findings.where import other_words
 
-SAME_QUOTE = 0.2
-SAME_LINE = 0.4  # the line was edited, or only one of the two quotes it
-WORDING_ALONE = 0.55
+SAME_QUOTE = 0.3
+SAME_LINE = 0.45  # the line was edited, or only one of the two quotes it
+WORDING_ALONE = 0.65
+QUOTE_BONUS = 1.001  # puts any match on the quote before any other
+TELLING = 12  # characters of a quote that are enough to know it inside a longer one
 EDITED = 0.6
 NEARBY_LINES = 3
-RUNNER_UP = 0.8  # a second finding on the same line must fit nearly as well as the best
+RUNNER_UP = 0.1  # a second finding on the same line must fit nearly as well as the best
 
 
 class _Known(NamedTuple):
@@ -24,6 +27,7 @@ class _Known(NamedTuple):
     quoted: frozenset[str]
     line: int | None
     place: str | None
+    scope: frozenset[str]  # the function or section that the Where names
 
 
 def match_earlier(current: Sequence[Json], earlier: Sequence[Json]) -> dict[int, int]:
@@ -41,24 +45,42 @@ def match_earlier(current: Sequence[Json], earlier: Sequence[Json]) -> dict[int,
 
 
 def _known(finding: Json) -> _Known:
-    title, why, fix, quote = (finding.get(name) or "" for name in ("title", "why", "fix", "quote"))
-    wording = unit(weighted(title, why, fix, quote).items())  # no IDF: a match must not depend on the other findings
+    title, why, fix, quote, where = (finding.get(name) or "" for name in ("title", "why", "fix", "quote", "where"))
+    wording = unit(weighted(title, why, fix, quote, where).items())  # no IDF, which would depend on the other findings
+    scope = frozenset(word.casefold() for word in other_words(where, finding.get("path")))
     bare = min(map(fold, readings(quote)), key=len, default="")
-    return _Known(wording, bare, frozenset(terms(quote)), finding.get("line"), finding.get("place"))
+    return _Known(wording, bare, frozenset(terms(quote)), finding.get("line"), finding.get("place"), scope)
 
 
 def _match(today: list[_Known], before: list[_Known]) -> Iterator[tuple[int, int]]:
     """Best pair first, and each stored finding once, unless today's list has it twice in one place."""
     fits = [(fit, a, b) for a, b in _pairs(today, before) if (fit := _fit(today[a], before[b]))]
-    fits.sort(key=lambda each: (-round(each[0], 1), _distance(today[each[1]], before[each[2]]), -each[0], each[1:]))
+    turns_today, turns_before = _turns(today), _turns(before)
+
+    def doubt(entry: tuple[float, int, int]) -> tuple[float, ...]:
+        fit, a, b = entry
+        (turn, turns), (turn_before, as_many) = turns_today[a], turns_before[b]
+        distance = abs(turn - turn_before) if turns == as_many else _distance(today[a], before[b])
+        return fit < QUOTE_BONUS, distance * bool(today[a].quote), -fit, a, b
+
+    fits.sort(key=doubt)
     done: set[int] = set()
     first: dict[int, tuple[float, _Known]] = {}
     for fit, a, b in fits:
         if a not in done:
             best, holder = first.setdefault(b, (fit, today[a]))
-            if holder is today[a] or (fit >= best * RUNNER_UP and _same_spot(holder, today[a])):
+            if holder is today[a] or (best - fit <= RUNNER_UP and _same_spot(holder, today[a])):
                 done.add(a)
                 yield a, b
+
+
+def _turns(findings: list[_Known]) -> list[tuple[int, int]]:
+    """Which of how many lines with its quote each finding is on. Lines that move keep their order."""
+    lines: dict[str, set[int]] = defaultdict(set)
+    for known in findings:
+        lines[known.quote].add(known.line or 0)
+    turns = {(quote, line): turn for quote, each in lines.items() for turn, line in enumerate(sorted(each))}
+    return [(turns[known.quote, known.line or 0], len(lines[known.quote])) for known in findings]
 
 
 def _pairs(today: list[_Known], before: list[_Known]) -> list[tuple[int, int]]:
@@ -72,14 +94,16 @@ def _pairs(today: list[_Known], before: list[_Known]) -> list[tuple[int, int]]:
 
 def _fit(a: _Known, b: _Known) -> float:
     """Zero for another problem."""
+    if a.scope and b.scope and a.scope.isdisjoint(b.scope) and not (_same_spot(a, b) and (a.line or a.place)):
+        return 0
     likeness = dot(a.wording, b.wording)
     if not (a.quote and b.quote):
         if a.place and b.place and a.place != b.place:
             return 0
         return likeness * (likeness >= (SAME_LINE if a.line and a.line == b.line else WORDING_ALONE))
     short, long = sorted((a.quote, b.quote), key=len)
-    if short == long or (short in long and (len(short) >= 20 or len(short) * 2 >= len(long) or _close(a, b))):
-        return (likeness + 0.2) * (likeness >= SAME_QUOTE)
+    if short == long or (short in long and (len(short) >= TELLING or len(short) * 2 >= len(long) or _close(a, b))):
+        return (likeness + QUOTE_BONUS) * (likeness >= SAME_QUOTE)
     edited = len(a.quoted & b.quoted) >= EDITED * len(a.quoted | b.quoted)
     return likeness * (edited and _same_spot(a, b) and bool(a.line or a.place) and likeness >= SAME_LINE)
 

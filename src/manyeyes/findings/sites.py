@@ -2,23 +2,25 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 
 from manyeyes.findings.finding import Finding
 from manyeyes.findings.folding import fold
 from manyeyes.findings.locate import Location, Span
 from manyeyes.findings.terms import terms
-from manyeyes.findings.where import read_where
+from manyeyes.findings.where import other_words, read_where
 
 NEARBY_LINES = 3
 MISCOUNTED_LINES = 10
 TWINS = 0.5
+MENTIONED = 0.5
 
 
 class Relation(Enum):
     SAME = auto()
     NEARBY = auto()
     UNKNOWN = auto()
-    LINKED = auto()  # two places, and one finding speaks of the other's
+    LINKED = auto()  # two places, and the findings speak of each other's or name one function
     APART = auto()
 
 
@@ -30,11 +32,23 @@ class Site:
     lines: tuple[int, int] | None
     labels: tuple[str, ...]
     quote: str
-    quoted: frozenset[str] = field(compare=False)
-    said: frozenset[str] = field(compare=False)
+    finding: Finding = field(compare=False)
+
+    @cached_property
+    def quoted(self) -> set[str]:
+        return {term for term in terms(self.finding.quote) if term[0] not in "#~"} if self.quote else set()
+
+    @cached_property
+    def said(self) -> set[str]:
+        return {*terms(self.finding.title), *terms(self.finding.why)}
+
+    @cached_property
+    def scope(self) -> set[str]:
+        """The function or section that the Where names."""
+        return set(other_words(self.finding.where, self.path))
 
 
-def site_of(finding: Finding, location: Location, said: frozenset[str]) -> Site | None:
+def site_of(finding: Finding, location: Location) -> Site | None:
     claim, span = read_where(finding.where), location.span if location.settled else None
     path = (location.path if span or not location.span else None) or claim.path
     lines = (location.line, location.end_line or location.line) if span and location.line else claim.lines
@@ -42,7 +56,7 @@ def site_of(finding: Finding, location: Location, said: frozenset[str]) -> Site 
     if not (path or lines or claim.labels or quote):
         return None
     labels = (location.place,) if span and location.place else claim.labels
-    return Site(path, span, location.rows, lines, labels, fold(quote), frozenset(terms(quote)), said)
+    return Site(path, span, location.rows, lines, labels, fold(quote), finding)
 
 
 def relation(a: Site, b: Site) -> Relation:
@@ -82,11 +96,14 @@ def _twins(a: Site, b: Site) -> bool:
 
 
 def _distant(a: Site, b: Site) -> Relation:
-    return Relation.LINKED if _speaks_of(a, b) or _speaks_of(b, a) else Relation.APART
+    mentions = _mention(a, b), _mention(b, a)
+    if max(mentions) >= MENTIONED:
+        return Relation.LINKED
+    one_function = a.path == b.path and a.scope and a.scope == b.scope
+    return Relation.LINKED if (min(mentions) >= MENTIONED / 2 or one_function) and not _twins(a, b) else Relation.APART
 
 
-def _speaks_of(a: Site, b: Site) -> bool:
-    """Whether a's wording holds much of what only b's quote has."""
-    only_there = {term for term in b.quoted - a.quoted if term[0] != "#"}
-    named = len(only_there & a.said)
-    return named > 0 and (named * 2 >= len(only_there) or (named >= 2 and not _twins(a, b)))
+def _mention(a: Site, b: Site) -> float:
+    """How much of what only b's quote has is in a's wording. A single word may be there by chance."""
+    only_there = b.quoted - a.quoted
+    return len(only_there & a.said) / max(3, len(only_there))

@@ -20,21 +20,19 @@ proper properly provide remove replace require result return risk run runtime se
 update use user value variable want way work wrong
 """
 
-# One kind a line.
+# One kind of defect a line.
 KINDS = """
 null nil none undefined nullable npe nullpointerexception nullptr dereference nonetype
 race racy concurrent concurrency concurrently atomic atomically simultaneous toctou unsynchronized interleave
-injection inject sanitize sanitise unsanitized unsanitised escape unescaped parameterize parameterise parameterized \
-concatenate concatenation interpolate interpolation attacker untrusted malicious crafted placeholder sqli xss
+injection inject sanitize sanitise unsanitized unsanitised escape unescaped parameterize parameterise concatenate \
+concatenation interpolate interpolation attacker untrusted malicious crafted placeholder sqli xss traversal
 leak unclosed close release cleanup dispose exhaust
 await unawaited async asynchronous promise coroutine
-crash panic throw raise exception
 unhandled uncaught catch swallow suppress
 bounds indexerror overrun offbyone overflow past beyond
 zero zerodivisionerror divide division
 typo misspell misspelled misspelt spelling
 unused dead unreachable redundant unnecessary needless
-duplicate twice repeat double
 slow performance inefficient expensive quadratic latency
 authorization authorisation permission privilege unauthorized unauthorised bypass
 secret credential password hardcoded plaintext
@@ -45,6 +43,14 @@ mismatch inconsistent inconsistency contradict contradiction conflict disagree
 ambiguous vague unclear ambiguity
 unlimited unbounded uncapped cap limit
 mutate mutable mutation
+"""
+
+# Words that stand for one another, but that different defects share.
+SYNONYMS = """
+crash panic throw raise exception
+duplicate twice repeat double
 validate validation unvalidated verify unchecked
 docstring documentation comment doc javadoc
+skip omit drop ignore exclude discard
+expose disclose reveal
 """

@@ -10,6 +10,23 @@ _LINE = re.compile(r"(?::|\blines? ?|\bL|#L)~?(\d{1,9})(?!\.?\d)(?: ?[-–] ?L?(
 _FILE = re.compile(r"[\w./@+-]*\w\.[A-Za-z]\w{0,9}\b(?!\()")
 _TOKEN = re.compile(r"[^\s:,;()\[\]#*\"']+")
 _LABEL = re.compile(r"(?:\b(page|p\.|clause|section|article|paragraph|cell|footnote)|§) ?(\d+(?:\.\d+)*)", re.I)
+_PLAIN = frozenset(
+    (
+        "line",
+        "lines",
+        "function",
+        "def",
+        "method",
+        "class",
+        "section",
+        "clause",
+        "the",
+        "near",
+        "file",
+        "around",
+        "page",
+    )
+)
 _KINDS = {"p.": "page", "": "clause", "section": "clause", "article": "clause"}
 
 
@@ -31,11 +48,17 @@ def labels_in(text: str) -> tuple[str, ...]:
     return tuple(f"{_KINDS.get(kind.lower(), kind.lower())} {number}" for kind, number in _LABEL.findall(text))
 
 
-def other_words(where: str, path: str) -> list[str]:
+def other_words(where: str, path: str | None) -> list[str]:
     """What may name a function or a heading, longest first."""
-    words = re.findall(r"[^\W\d]\w{2,}|\d+(?:\.\d+)+", _FILE.sub(" ", where[:LONGEST]).replace(path, " "))
-    plain = ("line", "lines", "function", "method", "class", "section", "clause", "the", "near", "file", "around")
-    return sorted((word for word in words if word.lower() not in plain), key=len, reverse=True)
+    words = re.findall(r"[^\W\d]\w{2,}|\d+(?:\.\d+)+", _without_file(where[:LONGEST], path))
+    return sorted((word for word in words if word.lower() not in _PLAIN), key=len, reverse=True)
+
+
+def _without_file(where: str, path: str | None) -> str:
+    """Only the first dotted name is a file; a later one is such as `Cart.total`."""
+    if path and (name := path.rpartition("/")[2]) in where:
+        return re.sub(rf"[\w./\\@+-]*{re.escape(name)}", " ", where.replace(path, name), count=1)
+    return _FILE.sub(" ", where, count=1)
 
 
 class Paths:
