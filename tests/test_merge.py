@@ -28,7 +28,7 @@ def worded(wording, quote=QUERY):
 
 
 INJECTION = [worded(wording) for wording in LINES[QUERY][0][:3]]
-INJECTION[2] = replace(INJECTION[2], quote="WHERE name = '\" + name")
+INJECTION[2] = replace(INJECTION[2], quote="FROM users WHERE name = '\" + name")
 OTHERS = [worded(problem[0]) for problem in LINES[QUERY][1:]]
 
 
@@ -185,8 +185,14 @@ def test_pairs_on_one_line_are_never_confused_and_mostly_recognised():
             else:
                 assert not (joined or matched), (a.title, b.title)
     assert len(merged) == 20
-    assert sum(merged) >= 19
+    assert sum(merged) == 20
     assert sum(recalled) >= 17
+
+
+def test_a_short_fragment_is_recalled_only_in_its_place():
+    fragment = stored(replace(INJECTION[0], quote="WHERE name"))
+    assert match_earlier([stored(INJECTION[0])], [fragment]) == {0: 0}
+    assert match_earlier([stored(replace(INJECTION[0], quote=TWIN), 35)], [fragment]) == {}
 
 
 def test_a_long_list_is_recalled():
@@ -218,7 +224,8 @@ def test_merge_prints_a_result_and_writes_nothing(rig, vendor):
     shown = rig.run("merge", *files, "--against", "users.py", "--fail-on", "high")
     assert shown.code == 1
     assert shown.stdout.startswith("2 of 3 reviews count")
-    assert "SQL injection in load" in shown.stdout
+    for words in ("SQL injection in load", "There are no backups.", "when the table is empty"):
+        assert words in shown.stdout
 
 
 @pytest.mark.parametrize(

@@ -35,4 +35,8 @@ def merge(
     else:
         for line in summary_lines(result):
             console.show(line.text, line.style)
+        for title, key in (("Free prose", "prose"), ("Unasked points", "unasked")):  # there is no report to hold them
+            for each in result[key]:
+                console.show(f"\n{title} from {each['channel']}", "bold")
+                console.show(each["text"])
     return exit_code(result, fail_on)

@@ -12,7 +12,7 @@ from manyeyes.findings.neighbours import ALL_PAIRS, candidate_pairs
 from manyeyes.findings.sites import Relation, Site, relation, site_of
 from manyeyes.findings.terms import Vector, by_rarity, dot, weighted
 
-BARS = {Relation.SAME: 0.12, Relation.NEARBY: 0.2, Relation.UNKNOWN: 0.1, Relation.LINKED: 0.3, Relation.APART: 3.0}
+BARS = {Relation.SAME: 0.11, Relation.NEARBY: 0.2, Relation.UNKNOWN: 0.1, Relation.LINKED: 0.3, Relation.APART: 3.0}
 SMALL_ROUND = 0.15  # among few findings, rarity says little and one shared word looks like much
 SHARED_ANSWER = 0.85  # an author seldom says one thing twice, so such groups must be as alike as their members are
 REPEAT = 0.7  # the bar for two placed findings of one answer: its author holds them to be different
@@ -52,7 +52,7 @@ def group_sources(sources: Sequence[Source]) -> list[list[Source]]:
     sites = [site_of(source.finding, source.location) for source in sources]
     vectors = by_rarity([weighted(f.title, f.why, f.fix, f.quote, f.where) for f, *_ in sources])
     keys = [_keys(source, site) for source, site in zip(sources, sites, strict=True)]
-    bars = BARS | {Relation.UNKNOWN: BARS[Relation.UNKNOWN] + SMALL_ROUND / max(1, len(sources))}
+    bars = {kind: bar + SMALL_ROUND / max(1, len(sources)) for kind, bar in BARS.items()}
     groups = [
         _Group([index], vector, {source.answer}, [site] if site else [])
         for index, (source, vector, site) in enumerate(zip(sources, vectors, sites, strict=True))

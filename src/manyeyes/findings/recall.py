@@ -11,11 +11,11 @@ from manyeyes.findings.quotes import readings
 from manyeyes.findings.terms import Vector, dot, terms, unit, weighted
 from manyeyes.findings.where import other_words
 
-SAME_QUOTE = 0.3
+SAME_QUOTE = 0.33
 SAME_LINE = 0.45  # the line was edited, or only one of the two quotes it
 WORDING_ALONE = 0.65
 QUOTE_BONUS = 1.001  # puts any match on the quote before any other
-TELLING = 12  # characters of a quote that are enough to know it inside a longer one
+TELLING = 20  # characters of a quote that are enough to know it inside a longer one
 EDITED = 0.6
 NEARBY_LINES = 3
 RUNNER_UP = 0.1  # a second finding on the same line must fit nearly as well as the best
@@ -102,7 +102,8 @@ def _fit(a: _Known, b: _Known) -> float:
             return 0
         return likeness * (likeness >= (SAME_LINE if a.line and a.line == b.line else WORDING_ALONE))
     short, long = sorted((a.quote, b.quote), key=len)
-    if short == long or (short in long and (len(short) >= TELLING or len(short) * 2 >= len(long) or _close(a, b))):
+    telling = len(short) >= TELLING or len(short) * 2 >= len(long)
+    if short in long and (telling or _close(a, b) or a.scope & b.scope):
         return (likeness + QUOTE_BONUS) * (likeness >= SAME_QUOTE)
     edited = len(a.quoted & b.quoted) >= EDITED * len(a.quoted | b.quoted)
     return likeness * (edited and _same_spot(a, b) and bool(a.line or a.place) and likeness >= SAME_LINE)
