@@ -12,7 +12,7 @@ from manyeyes.core.problems import Problem
 from manyeyes.core.wording import columns, count, shorten
 from manyeyes.drivers.http import Http
 from manyeyes.hunt import slack
-from manyeyes.hunt.ledger import Ledger, heartbeat
+from manyeyes.hunt.ledger import Ledger, heartbeat, lanes_last_time, state_trouble
 from manyeyes.hunt.report import failures, headline, render_report
 from manyeyes.hunt.result import Tally, hunt_result
 from manyeyes.privacy.redact import redact_json
@@ -39,24 +39,41 @@ async def close_hunt(tally: Tally, ledgers: Sequence[Ledger], closing: Closing, 
     stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(tally.started_at))
     stem = closing.out / f"hunt-{stamp}-{int(tally.started_at * 1000) % 1000:03}"
     result = _publish(tally, stem, console)
-    if closing.webhook and (problem := await _notify(result, closing, console)):
-        tally.fail("slack", problem)
+    post, known = "", len(tally.problems)
+    try:
+        if closing.webhook:
+            slack.hold(post := slack.slack_text(result, closing.mentions, console.redactor))
+        if result["report"]:
+            _close_pulls(tally, ledgers)
+    except OSError as error:
+        tally.fail("setup", state_trouble(error))
+        post = ""
+    if closing.webhook and closing.posts_now:
+        await _notify(tally, post, result["report"], closing, console)
+    if len(tally.problems) > known:
         result = _publish(tally, stem, console)
     try:
-        for ledger in ledgers if result["report"] else ():
-            if done := {pull["id"] for pull in tally.pulls if pull["done"] and pull["target"] == ledger.target.name}:
-                ledger.close(done)
-        lanes = [lane["channel"] for lane in tally.lanes]
-        targets = sorted(ledger.target.name for ledger in ledgers)
-        ending = {"ended_at": time.time(), "status": result["status"], "report": result["report"]}
-        heartbeat().write({"started_at": tally.started_at, "targets": targets, "lanes": lanes, **ending})
+        beat(tally, ledgers, ended_at=time.time(), status=result["status"], report=result["report"])
     except OSError as error:
-        tally.fail(
-            "setup", Problem("disk", f"the hunt's state cannot be written: {error}", fix="Check the home folder.")
-        )
+        tally.fail("setup", state_trouble(error))
         result = _publish(tally, stem, console)
     _summarise(result, console)
     return result
+
+
+def beat(tally: Tally, ledgers: Sequence[Ledger], **facts: object) -> None:
+    """Raises OSError."""
+    lanes = [lane["channel"] for lane in tally.lanes] or lanes_last_time(ledgers)
+    targets = sorted(ledger.target.name for ledger in ledgers)
+    heartbeat().write({"started_at": tally.started_at, "targets": targets, "lanes": lanes, **facts})
+
+
+def _close_pulls(tally: Tally, ledgers: Sequence[Ledger]) -> None:
+    discovered = {target["target"] for target in tally.targets}
+    for ledger in ledgers:
+        if (name := ledger.target.name) in discovered:
+            done = {pull["id"] for pull in tally.pulls if pull["done"] and pull["target"] == name}
+            ledger.close(done, [lane["channel"] for lane in tally.lanes])
 
 
 def _publish(tally: Tally, stem: Path, console: Console) -> Json:
@@ -74,37 +91,48 @@ def _publish(tally: Tally, stem: Path, console: Console) -> Json:
     return result
 
 
-async def _notify(result: Json, closing: Closing, console: Console) -> Problem | None:
+async def _notify(tally: Tally, post: str, report: str | None, closing: Closing, console: Console) -> None:
+    """`post` is this hunt's text in the outbox; empty if the state could not be written."""
+
+    def text() -> str:
+        return slack.slack_text(hunt_result(tally) | {"report": report}, closing.mentions, console.redactor)
+
     http = Http()
     try:
-        slack.hold(slack.slack_text(result, closing.mentions, console.redactor))
-        return await slack.flush(http, closing.webhook) if closing.posts_now else None
+        if problem := await (slack.flush(http, closing.webhook) if post else slack.send(http, closing.webhook, text())):
+            tally.fail("slack", problem)
+            if post and problem.code != "bad_request":  # so that it says, when it lands, why it is late
+                slack.hold(text(), instead_of=post)
     except OSError as error:
-        return Problem("disk", f"the outbox cannot be used: {error}", fix="Check the home folder.")
+        tally.fail("slack", state_trouble(error))
     finally:
         await http.close()
 
 
 def _dry_run(tally: Tally, console: Console) -> Json:
     result: Json = hunt_result(tally) | {"dry_run": True, "report": None}
-    for row in columns(
-        [(pr["pr"], shorten(console.redactor.shareable(pr["title"]), 70)) for pr in result["prs"][:TOP]]
-    ):
-        console.show(row)
+    _list([(pr["pr"], shorten(console.redactor.shareable(pr["title"]), 70)) for pr in result["prs"]], console)
     _problems(result, console)
-    console.say(f"Dry run: nothing was sent. A hunt would review {count(result['discovered'], 'PR')}.", "bold")
+    would = f"review {count(result['discovered'], 'PR')}"
+    console.say(
+        f"Dry run: nothing was sent. A hunt would {'meet the problems above' if result['problems'] else would}.", "bold"
+    )
     return result if result["problems"] else result | {"status": "dry_run" if result["discovered"] else "no_prs"}
 
 
 def _summarise(result: Json, console: Console) -> None:
     console.say(f"\n{headline(result)}", "bold red" if result["status"] in ("failed", "partial") else "bold")
-    for row in columns(
-        [(each["severity"], each["pr"], shorten(each["title"], 80)) for each in result["findings"][:TOP]]
-    ):
-        console.show(row)
+    _list([(each["severity"], each["pr"], shorten(each["title"], 80)) for each in result["findings"]], console)
     _problems(result, console)
     if result["report"]:
         console.say(f"Report: {result['report']}")
+
+
+def _list(rows: Sequence[tuple[str, ...]], console: Console) -> None:
+    for row in columns(rows[:TOP]):
+        console.show(row)
+    if len(rows) > TOP:
+        console.show(f"  and {len(rows) - TOP} more")
 
 
 def _problems(result: Json, console: Console) -> None:

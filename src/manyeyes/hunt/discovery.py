@@ -1,7 +1,6 @@
 """What was merged. A target yields a list or raises StopError: an error never becomes an empty list."""
 
 import re
-from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from manyeyes.workspace.git import Git
 from manyeyes.workspace.github import GitHub, unexpected
 
 _UNITS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_PAGE = 100
 
 
 class Target(NamedTuple):
@@ -77,12 +77,16 @@ async def discover(target: Target, since: float, github: GitHub, last_head: str 
     """Oldest first."""
     if target.local:
         return await _commits(Git(Path(target.name)), since, last_head)
-    pulls = {pull.id: pull async for pull in _merged(github, target.name, since)}  # rows shift between pages
+    pulls, listed = await _merged(github, target.name, since)
+    if listed >= _PAGE:  # a row that moves between two pages is listed twice, or not at all
+        pulls |= (await _merged(github, target.name, since))[0]
     return Found(sorted(pulls.values(), key=lambda pull: pull.merged_at))
 
 
-async def _merged(github: GitHub, repo: str, since: float) -> AsyncIterator[Pull]:
-    async for row in github.pages(f"/repos/{repo}/pulls?state=closed&sort=updated&direction=desc"):
+async def _merged(github: GitHub, repo: str, since: float) -> tuple[dict[str, Pull], int]:
+    """With the number of rows, merged or not, that were updated in the window."""
+    pulls, listed = {}, 0
+    async for row in github.pages(f"/repos/{repo}/pulls?state=closed&sort=updated&direction=desc&per_page={_PAGE}"):
         number, updated, merged = (
             count_at(row, "number"),
             timestamp(text_at(row, "updated_at")),
@@ -91,9 +95,11 @@ async def _merged(github: GitHub, repo: str, since: float) -> AsyncIterator[Pull
         if number is None or updated is None or "merged_at" not in row or (row["merged_at"] and merged is None):
             raise unexpected("a list of pull requests")
         if updated < since:
-            return
+            break
+        listed += 1
         if merged and merged >= since:
-            yield Pull(str(number), text_at(row, "title"), text_at(row, "html_url"), merged)
+            pulls[str(number)] = Pull(str(number), text_at(row, "title"), text_at(row, "html_url"), merged)
+    return pulls, listed
 
 
 async def _commits(git: Git, since: float, last_head: str) -> Found:
@@ -110,4 +116,16 @@ async def _commits(git: Git, since: float, last_head: str) -> Found:
         for commit, moment, title in re.findall(r"(?m)^([0-9a-f]{40,64}) (\d+) (.*)$", listing):
             if span != head or int(moment) >= since:
                 pulls[commit] = Pull(commit, title, "", int(moment))
+    await _refuse_cut_history(git, head, pulls)
     return Found(sorted(pulls.values(), key=lambda pull: pull.merged_at), head)
+
+
+async def _refuse_cut_history(git: Git, head: str, pulls: dict[str, Pull]) -> None:
+    """A shallow clone that ends inside the window would hide the commits before its end."""
+    if pulls and (await git.text("rev-parse", "--is-shallow-repository")).strip() == "true":
+        oldest = (await git.text("rev-list", "--first-parent", "--max-parents=0", head)).strip()
+        if oldest in pulls:
+            raise bad_input(
+                f"{git.folder} is a shallow clone that ends inside the window",
+                "Run `git fetch --unshallow` there; in Actions, check out with fetch-depth: 0.",
+            )

@@ -1,10 +1,12 @@
 """What the hunts of one target have seen, so that nothing is paid for twice and no day is missed."""
 
 import hashlib
+from collections.abc import Iterable
 from pathlib import Path
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.places import home
+from manyeyes.core.problems import Problem
 from manyeyes.hunt.discovery import Found, Pull, Target
 from manyeyes.state.store import Store
 
@@ -18,6 +20,11 @@ def hunt_home() -> Path:
 def heartbeat() -> Store:
     """The last hunt: `started_at`, `targets` and `lanes`, and once it has ended `ended_at`, `status` and `report`."""
     return Store(hunt_home() / "last.json")
+
+
+def state_trouble(error: OSError) -> Problem:
+    fix = "Make room or mend the permissions; a damaged file can be deleted."
+    return Problem("disk", f"the hunt's state cannot be used: {error}", fix=fix)
 
 
 class Ledger:
@@ -41,24 +48,30 @@ class Ledger:
     def head(self) -> str:
         return str(self._state.get("head", ""))
 
+    @property
+    def lanes(self) -> list[str]:
+        """Those of the last hunt that came as far as choosing any."""
+        return list(self._state.get("lanes", []))
+
     def window_start(self, since: float) -> float:
         """Reaches back to where the last discovery ended."""
         return float(min(since, self._state.get("resume_from", since)))
 
     def note_attempt(self, since: float) -> None:
-        """So that a window whose discovery fails is not lost."""
+        """So that a window is not lost if the hunt fails before its discovery ends."""
         self._state |= {"target": self.target.name, "resume_from": self.window_start(since)}
 
     def note_discovery(self, found: Found, since: float, now: float) -> None:
         pulls = {pull.id: pull for pull in self.open}
-        pulls |= {pull.id: pull for pull in found.pulls if not self.entry(pull).path.exists()}
+        pulls |= {pull.id: pull for pull in found.pulls if "row" not in self.entry(pull).read()}
         self._state |= {
             "open": list(pulls.values()),
             "resume_from": max(since, now - OVERLAP_SECONDS),
             "head": found.head,
         }
 
-    def close(self, ids: set[str]) -> None:
+    def close(self, ids: set[str], lanes: list[str]) -> None:
+        self._state["lanes"] = lanes or self.lanes
         self._state["open"] = [pull for pull in self.open if pull.id not in ids]
         self.save()
 
@@ -68,3 +81,7 @@ class Ledger:
     def entry(self, pull: Pull) -> Store:
         """`round` is its round's folder; `row` is there once nothing is left to do for it."""
         return Store(self.folder / "pulls" / f"{pull.id}.json")
+
+
+def lanes_last_time(ledgers: Iterable[Ledger]) -> list[str]:
+    return list(dict.fromkeys(lane for ledger in ledgers for lane in ledger.lanes))

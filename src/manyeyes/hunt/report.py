@@ -8,7 +8,7 @@ from manyeyes.report.escape import cell, fenced, inline
 from manyeyes.report.wording import place_of
 
 _FAILURES = {
-    "setup": "the hunt stopped",
+    "setup": "the hunt could not go on",
     "discovery": "discovery failed",
     "preflight": "preflight failed",
     "diff": "a diff could not be read",
@@ -20,14 +20,19 @@ _FAILURES = {
 
 
 def headline(result: Json) -> str:
-    status, trouble = result["status"], next(failures(result), "")
+    status, stages = result["status"], {problem["stage"] for problem in result["problems"]}
+    missed = (f"{pr['pr']}: {pr['reason']}" for pr in result["prs"] if pr["state"] in ("unreviewed", "left"))
+    trouble = next(failures(result), "") or next(missed, "")
     if status == "failed":
-        return f"Bug hunt FAILED, no sweep took place: {trouble or 'no PR could be reviewed'}. {totals(result)}"
+        return f"Bug hunt FAILED, no sweep took place: {trouble}. {totals(result)}"
     if status == "partial":
-        return f"Bug hunt PARTIAL, the count may be short: {trouble or 'not every PR was reviewed'}. {totals(result)}"
+        effect = "" if stages and stages <= {"slack", "queue"} else ", the count may be short"
+        return f"Bug hunt PARTIAL{effect}: {trouble}. {totals(result)}"
     opening = {"clean": "clean", "no_prs": "nothing new to review", "findings": "findings"}[status]
-    warning = f" WARNING, the count may be short: {trouble}" if trouble and result["failed_lanes"] else ""
-    return f"Bug hunt: {opening}. {totals(result)}{warning}"
+    if trouble and (result["failed_lanes"] or stages - {"lanes"}):  # a lane whose fallback answered has not failed
+        effect = ", the count may be short" if result["failed_lanes"] else ""
+        return f"Bug hunt: {opening}. WARNING{effect}: {trouble}. {totals(result)}"
+    return f"Bug hunt: {opening}. {totals(result)}"
 
 
 def totals(result: Json) -> str:
@@ -44,6 +49,8 @@ def totals(result: Json) -> str:
             count(len(result["findings"]), "bug")
             + (f" and {len(result['uncounted'])} not counted" if result["uncounted"] else "")
         )
+    if prose := sum(len(pr["prose"]) for pr in result["prs"]):
+        parts.append(f"{count(prose, 'answer')} in prose to read")
     if result["lanes"]:
         parts.append(f"{result['failed_lanes']}/{len(result['lanes'])} lanes failed")
     if result["queued"]:
@@ -61,12 +68,7 @@ def failures(result: Json) -> Iterator[str]:
 
 
 def render_report(result: Json) -> str:
-    targets = ", ".join(target["target"] for target in result["targets"])
-    blocks = [f"# {inline(headline(result))}"]
-    blocks.append(
-        f"Targets: {inline(targets)}. "
-        f"Merged from {result['since']} to {result['started_at']}. Cost: {dollars(result['cost_usd'])}."
-    )
+    blocks = [f"# {inline(headline(result))}", f"Started {result['started_at']}. Cost: {dollars(result['cost_usd'])}."]
     fixes = (problem["suggested_fix"] for problem in result["problems"])
     sections = {
         "Problems": [
@@ -85,6 +87,7 @@ def render_report(result: Json) -> str:
                 if pr["prose"]
             ),
         ],
+        "Repositories": [_target(target) for target in result["targets"]],
         "Pull requests": list(_grid(result)),
         "Lanes": [_lane(lane) for lane in result["lanes"]],
     }
@@ -101,6 +104,11 @@ def _finding(finding: Json) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _target(target: Json) -> str:
+    found = f"FAILED ({target['error']}) to list what was" if target["error"] else target["merged"]
+    return f"- {inline(target['target'])}: {found} merged since {target['since']}"
+
+
 def _grid(result: Json) -> Iterator[str]:
     names = list(dict.fromkeys(name for row in result["grid"].values() for name in row))
     if result["prs"]:
@@ -113,10 +121,11 @@ def _grid(result: Json) -> Iterator[str]:
 
 
 def _lane(lane: Json) -> str:
-    state = f"FAILED on {count(lane['failed_prs'], 'PR')}" if lane["failed_prs"] else "ok"
+    idle = "ok" if lane["answered_as"] else "ready, gave no review"
+    state = f"FAILED on {count(lane['failed_prs'], 'PR')}" if lane["failed_prs"] else idle
     state = state if lane["preflight"] == "ok" else f"FAILED its preflight ({lane['preflight']})"
     facts = [", ".join(lane["answered_as"]) or lane["model"], lane["vendor"], lane["binary"], lane["version"]]
-    return f"- {lane['channel']}: {state}; {inline(', '.join(filter(None, facts)))}"
+    return f"- {lane['channel']}: {state}; {inline(', '.join(dict.fromkeys(filter(None, facts))))}"
 
 
 def safe_url(url: str | None) -> str:

@@ -9,6 +9,8 @@ from manyeyes.core.problems import Problem
 from manyeyes.hunt.discovery import iso
 
 STAGES = ("setup", "discovery", "preflight", "diff", "lanes", "budget", "queue", "slack")
+_STAGE_OF = {"over_budget": "budget", "disk": "setup", "crash": "setup", "cancelled": "setup"}
+_NESTED = ("findings", "uncounted", "problems", "lanes", "done")
 
 
 @dataclass
@@ -26,7 +28,8 @@ class Tally:
     queued: list[str] = field(default_factory=list)
 
     def fail(self, stage: str, *problems: Problem, target: str | None = None) -> None:
-        self.problems += [problem.as_json() | {"stage": stage, "target": target} for problem in problems]
+        entries = (problem.as_json() | {"stage": stage, "target": target} for problem in problems)
+        self.problems += [entry for entry in entries if entry not in self.problems]
 
 
 def hunt_result(tally: Tally) -> Json:
@@ -47,7 +50,7 @@ def hunt_result(tally: Tally) -> Json:
         "queued": tally.queued,
         "cost_usd": tally.cost_usd,
         "problems": problems,
-        "warnings": tally.warnings,
+        "warnings": [*tally.warnings, *_shared_models(lanes)],
         "targets": tally.targets,
         "lanes": lanes,
         "grid": {pull["pr"]: _grid_row(pull, lanes) for pull in pulls},
@@ -58,9 +61,6 @@ def hunt_result(tally: Tally) -> Json:
     return result | {"status": _status(result)}
 
 
-_NESTED = ("findings", "uncounted", "problems", "lanes", "done")
-
-
 def _status(result: Json) -> str:
     stages = {problem["stage"] for problem in result["problems"]}
     undiscovered = [target for target in result["targets"] if target["error"]]
@@ -69,7 +69,7 @@ def _status(result: Json) -> str:
     any_answer = any("ok" in row.values() for row in result["grid"].values())
     if not any_answer and (missed or no_lane or "setup" in stages or len(undiscovered) == len(result["targets"])):
         return "failed"
-    if missed or undiscovered or "setup" in stages:
+    if missed or undiscovered or stages & {"setup", "slack"}:
         return "partial"
     # A finding that quotes nothing, or an answer in prose, is not counted as a bug, but it is not "nothing" either.
     to_read = any(each["quote_status"] == "none" for each in result["uncounted"]) or any(
@@ -85,12 +85,18 @@ def _status(result: Json) -> str:
 def _with_failures(lane: Json, pulls: Sequence[Json]) -> Json:
     name = lane["channel"]
     failures = sum(pull["lanes"].get(name, "ok") not in ("ok", "cancelled", "over_budget") for pull in pulls)
-    answered = sorted({model for pull in pulls if (model := pull.get("models", {}).get(name))})
+    answered = sorted({model for pull in pulls if (model := pull["models"].get(name))})
     return lane | {
         "failed": bool(failures) or lane["preflight"] != "ok",
         "failed_prs": failures,
         "answered_as": answered,
     }
+
+
+def _shared_models(lanes: Sequence[Json]) -> Iterator[str]:
+    for model in sorted({model for lane in lanes for model in lane["answered_as"]}):
+        if len(names := [lane["channel"] for lane in lanes if model in lane["answered_as"]]) > 1:
+            yield f"{' and '.join(names)} ran the same model ({model}), so they are one opinion"
 
 
 def _grid_row(pull: Json, lanes: Sequence[Json]) -> dict[str, str]:
@@ -103,7 +109,8 @@ def _pull_problems(pulls: Sequence[Json]) -> Iterator[Json]:
     alike: dict[tuple[str | None, str], Json] = {}
     for pull in pulls:
         for problem in pull["problems"]:
-            stage = "budget" if problem["code"] == "over_budget" else "lanes" if problem["channel"] else "diff"
+            stage = _STAGE_OF.get(problem["code"], "diff")
+            stage = "lanes" if problem["channel"] and stage != "budget" else stage
             entry = alike.setdefault(
                 (problem["channel"], problem["code"]), problem | {"stage": stage, "target": pull["target"], "prs": []}
             )

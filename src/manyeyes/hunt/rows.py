@@ -25,6 +25,7 @@ def left(target: Target, pull: Pull, reason: str) -> Json:
         "reason": reason,
         "round": None,
         "lanes": {},
+        "models": {},
         **{name: [] for name in ("findings", "uncounted", "prose", "problems")},
     }
 
@@ -37,27 +38,36 @@ def stopped(target: Target, pull: Pull, problem: Problem) -> Json:
 
 def skipped(target: Target, pull: Pull, material: Material) -> Json:
     reasons = some_of([f"{entry.path} ({entry.reason})" for entry in material.left_out]) or "the diff is empty"
-    state = "unreviewed" if any(entry.unread for entry in material.left_out) else "skipped"
-    return left(target, pull, f"nothing to review: {reasons}") | {"state": state, "done": True}
+    unread = _unread([entry._asdict() for entry in material.left_out])
+    state = "unreviewed" if unread else "skipped"
+    return left(target, pull, f"nothing to review: {reasons}") | {"state": state, "done": True, "problems": unread}
 
 
 def reviewed(target: Target, pull: Pull, result: Json, secrets: list[Json]) -> Json:
-    reviews, findings = result["reviews"], [{name: each[name] for name in _KEPT} for each in result["findings"]]
+    reviews, unread = result["reviews"], _unread(result["material"]["left_out"])
+    models = {each["seat"]: each["model"] for each in result["reviewers"] if each["ok"]}
+    findings: list[Json] = [
+        {name: each[name] for name in _KEPT} | {"vendors": _opinions(each["vendors"], result["reviewers"])}
+        for each in result["findings"]
+    ]
     enough = reviews["valid"] >= reviews["required"]
-    unread = [entry["path"] for entry in result["material"]["left_out"] if entry["unread"]]
-    reason = f"{reviews['valid']} of {reviews['required']} needed reviews" if not enough else ""
-    if enough and (unread or (result["verdict"] == "inconclusive" and result["state"] == "finished")):
-        reason = f"unread: {some_of(unread)}" if unread else "one small model cannot vouch for it"
+    if not enough:
+        reason = f"{reviews['valid']} of {reviews['required']} needed reviews"
+    elif unread:
+        reason = unread[0]["detail"]
+    else:
+        weak = result["verdict"] == "inconclusive" and result["state"] == "finished"
+        reason = "one small model cannot vouch for it" if weak else ""
     return left(target, pull, reason) | {
         "state": "unreviewed" if reason else "reviewed",
         "done": enough,  # another hunt could not read what this one could not
         "round": result["folder"],
         "lanes": _cells(result["reviewers"]),
-        "models": {each["seat"]: each["model"] for each in result["reviewers"] if each["ok"]},
+        "models": models,
         "findings": secrets + [each for each in findings if each["quote_status"] not in _WHY_UNCOUNTED],
         "uncounted": [each | {"reason": why} for each in findings if (why := _WHY_UNCOUNTED.get(each["quote_status"]))],
         "prose": [each["channel"] for each in result["prose"] if not _has_findings(each["channel"], result)],
-        "problems": result["problems"],
+        "problems": [*unread, *result["problems"]],
     }
 
 
@@ -83,6 +93,18 @@ def outcome(row: Json) -> str:
         return f"{'NOT REVIEWED' if row['state'] == 'unreviewed' else row['state']} ({row['reason']})"
     others = len(row["uncounted"]) + len(row["prose"])
     return count(len(row["findings"]), "finding") + (f", {others} more not counted" if others else "")
+
+
+def _unread(left_out: list[Json]) -> list[Json]:
+    files = [f"{entry['path']} ({entry['reason']})" for entry in left_out if entry["unread"]]
+    fix = "Review those files by hand or with `manyeyes review`; no later hunt can read them either."
+    return [Problem("bad_input", f"unread: {some_of(files)}", fix=fix).as_json()] if files else []
+
+
+def _opinions(vendors: list[str], reviewers: list[Json]) -> list[str]:
+    """Lanes that ran one model are one opinion, whatever vendor they claim."""
+    models = {each["vendor"]: each["model"] for each in reviewers if each["ok"]}
+    return sorted({models.get(vendor) or vendor: vendor for vendor in vendors}.values())
 
 
 def _cells(reviewers: list[Json]) -> dict[str, str]:

@@ -9,23 +9,25 @@ from dataclasses import dataclass, replace
 
 from manyeyes.channels.cost import fit_budget
 from manyeyes.channels.describe import plan_lines
+from manyeyes.channels.keys import Keys, read_keys_file
 from manyeyes.channels.plan import Plan
 from manyeyes.core import fields
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import count
-from manyeyes.engine.context import Context, load_context
+from manyeyes.engine.context import SERVICE_KEYS, Context, load_context
 from manyeyes.engine.engine import Engine
 from manyeyes.hunt import rows
-from manyeyes.hunt.closing import Closing, close_hunt
-from manyeyes.hunt.discovery import Target, discover, iso, parse_since, parse_target
+from manyeyes.hunt.closing import Closing, beat, close_hunt
+from manyeyes.hunt.discovery import discover, iso, parse_since, parse_target
 from manyeyes.hunt.lanes import choose_lanes
-from manyeyes.hunt.ledger import Ledger, heartbeat, hunt_home
+from manyeyes.hunt.ledger import Ledger, hunt_home, lanes_last_time, state_trouble
 from manyeyes.hunt.result import Tally
 from manyeyes.hunt.sweep import Sweep
 from manyeyes.record.console import Console
 from manyeyes.record.record import record_crash
 from manyeyes.review.options import Options
+from manyeyes.review.prompt import load_instructions
 from manyeyes.state.locks import BusyError, exclusive
 from manyeyes.workspace.github import GitHub, api_url_in
 
@@ -53,27 +55,22 @@ async def run_hunt(request: Request, console: Console) -> tuple[Json, Exit]:
     tally = Tally(now, parse_since(request.since, now))
     ledgers = list({ledger.folder: ledger for ledger in map(Ledger, map(parse_target, request.targets))}.values())
     closing = Closing(request.options.out or hunt_home() / "reports", request.options.dry_run)
-    closing.webhook = os.environ.get("SLACK_WEBHOOK_URL", "").strip()
+    closing.webhook = _webhook(console)
     code = None
     with contextlib.ExitStack() as locks:
         try:
             for ledger in ledgers:
                 locks.enter_context(exclusive(ledger.folder / "lock"))
+            _begin(ledgers, tally, save=not closing.dry_run)
             await _hunt(request, ledgers, tally, closing, console)
         except BusyError:
-            problem = Problem(
-                "bad_input",
-                f"another hunt of {ledger.target.label} is running",
-                fix="Let it finish; it covers this one.",
-            )
-            raise StopError(Exit.REFUSED, problem) from None
+            detail, fix = f"another hunt of {ledger.target.label} is running", "Run this one once it has ended."
+            raise StopError(Exit.REFUSED, Problem("bad_input", detail, fix=fix)) from None
         except StopError as stop:
             tally.fail("setup", *stop.problems)
             code = Exit.USAGE if stop.exit_code == Exit.USAGE else None
         except OSError as error:
-            tally.fail(
-                "setup", Problem("disk", f"the hunt's state cannot be used: {error}", fix="Check the home folder.")
-            )
+            tally.fail("setup", state_trouble(error))
         except asyncio.CancelledError:
             tally.fail(
                 "setup", Problem("cancelled", "it was interrupted", fix="Run it again; nothing is bought twice.")
@@ -86,16 +83,32 @@ async def run_hunt(request: Request, console: Console) -> tuple[Json, Exit]:
     return result, code or (Exit.INCONCLUSIVE if result["status"] in ("partial", "failed") else Exit.DONE)
 
 
+def _webhook(console: Console) -> str:
+    """Read before the settings, so that a fault in those is posted too."""
+    keys = Keys(os.environ, {})
+    with contextlib.suppress(StopError):  # loading the context reports it
+        keys = Keys(os.environ, read_keys_file())
+    console.redactor.held |= keys.held(SERVICE_KEYS)
+    return keys.get("SLACK_WEBHOOK_URL")
+
+
+def _begin(ledgers: list[Ledger], tally: Tally, *, save: bool) -> None:
+    for ledger in ledgers:
+        ledger.load()
+        ledger.note_attempt(tally.since)
+        if save:
+            ledger.save()
+    if save:
+        beat(tally, ledgers, pid=os.getpid())
+
+
 async def _hunt(request: Request, ledgers: list[Ledger], tally: Tally, closing: Closing, console: Console) -> None:
     context = load_context(request.options.channels, console)
     settings = fields.read_fields(context.settings.section("hunt"), _SETTINGS, f"{context.settings.path}: hunt")
-    closing.webhook, closing.mentions = context.machine.keys.get("SLACK_WEBHOOK_URL"), settings.get("mention", ())
+    closing.mentions = settings.get("mention", ())
     closing.queue_fixes = request.queue_fixes or settings.get("queue_fixes", False)
-    options, names = request.options.with_settings(context.settings), sorted(ledger.target.name for ledger in ledgers)
-    last = heartbeat().read()
-    last_lanes = last.get("lanes", []) if last.get("targets") == names else []
-    if not options.dry_run:
-        heartbeat().write({"started_at": tally.started_at, "targets": names, "lanes": last_lanes, "pid": os.getpid()})
+    options = replace(request.options.with_settings(context.settings), system=request.options.system or "code")
+    load_instructions(options.system or "", "", options.marker, ask=False)  # a bad preset is no fault of each diff
     async with Engine(context, options.limit) as engine:
         github = GitHub(
             engine.http,
@@ -108,7 +121,7 @@ async def _hunt(request: Request, ledgers: list[Ledger], tally: Tally, closing: 
         jobs = [(ledger, pull) for ledger in ledgers for pull in ledger.open]
         tally.pulls = [rows.left(ledger.target, pull, "not reached") for ledger, pull in jobs]
         lanes = await choose_lanes(
-            context, engine, options.selection, request.lanes or settings.get("lanes"), last_lanes
+            context, engine, options.selection, request.lanes or settings.get("lanes"), lanes_last_time(ledgers)
         )
         tally.lanes = lanes.rows
         tally.fail("preflight", *lanes.problems)
@@ -117,7 +130,6 @@ async def _hunt(request: Request, ledgers: list[Ledger], tally: Tally, closing: 
             return
         options = replace(
             options,
-            system=request.options.system or "code",
             fail_on=None,
             policy=options.policy._replace(mask_secrets=True),
             min_reviews=options.required(len(lanes.rows)),
@@ -132,12 +144,10 @@ async def _hunt(request: Request, ledgers: list[Ledger], tally: Tally, closing: 
 
 
 async def _discover(ledger: Ledger, github: GitHub, tally: Tally, console: Console, *, save: bool) -> None:
-    ledger.load()
-    target: Target = ledger.target
+    target = ledger.target
     since = ledger.window_start(tally.since)
     row: Json = {"target": target.name, "since": iso(since), "merged": None, "error": None}
     tally.targets.append(row)
-    ledger.note_attempt(since)
     try:
         found = await discover(target, since, github, ledger.head)
     except StopError as stop:
@@ -147,7 +157,6 @@ async def _discover(ledger: Ledger, github: GitHub, tally: Tally, console: Conso
         row["merged"] = len(found.pulls)
         ledger.note_discovery(found, since, tally.started_at)
         console.say(f"{target.label}: {len(found.pulls)} merged since {iso(since)}, {len(ledger.open)} to review")
-    finally:
         if save:
             ledger.save()
 

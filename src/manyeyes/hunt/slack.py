@@ -18,6 +18,7 @@ from manyeyes.state.locks import exclusive
 from manyeyes.state.store import Store
 
 MOST_CHARS = 4_000
+MOST_TROUBLES = 5
 MOST_WAIT = 30
 ATTEMPTS = 3
 _FIX = "Check SLACK_WEBHOOK_URL; make a new webhook if its channel is gone. The next hunt posts this again."
@@ -28,12 +29,17 @@ def slack_text(result: Json, mentions: Sequence[str], redactor: Redactor) -> str
 
     def safe(text: str, width: int) -> str:
         line = shorten(redactor.shareable(text), width)
-        return line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+        line = line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+        return line if len(line) <= width else re.sub(r"&\w*$", "", line[: width - 3]) + "..."
 
-    lines = [safe(headline(result), 700), *(safe(line, 300) for line in list(failures(result))[1:5])]
+    troubles = list(failures(result))
+    lines = [safe(headline(result), 700), *(safe(line, 300) for line in troubles[1:MOST_TROUBLES])]
+    if len(troubles) > MOST_TROUBLES:
+        lines.append(f"and {len(troubles) - MOST_TROUBLES} more problems in the report")
     if result["findings"] and mentions:
         lines.append(" ".join(map(_mention, mentions)))
-    lines.append(safe(f"{', '.join(target['target'] for target in result['targets'])}; {result['started_at']}", 300))
+    facts = [", ".join(target["target"] for target in result["targets"]), result["report"] or result["started_at"]]
+    lines.append("; ".join(safe(fact, 200) for fact in facts if fact))
     for index, finding in enumerate(result["findings"]):
         label, url = safe(finding["pr"], 100), safe_url(finding["url"])
         words = safe(f"[{finding['severity']}] {finding['title']} ({place_of(finding)})", 250)
@@ -45,30 +51,39 @@ def slack_text(result: Json, mentions: Sequence[str], redactor: Redactor) -> str
     return "\n".join(lines)[:MOST_CHARS]
 
 
-def hold(text: str) -> None:
+def hold(text: str, instead_of: str = "") -> None:
     """Puts a post in the outbox. Raises OSError."""
     with _outbox().update() as outbox:
-        outbox["posts"] = [*outbox.get("posts", []), text]
+        outbox["posts"] = [*(post for post in outbox.get("posts", []) if post != instead_of), text]
 
 
 async def flush(http: Http, url: str) -> Problem | None:
     """Sends what waits, oldest first. Raises OSError."""
-    if urlsplit(url).scheme != "https" and not is_loopback(url):
-        return Problem("bad_config", "SLACK_WEBHOOK_URL is not an https address", fix=_FIX)
+    refused = None
     with exclusive(hunt_home() / "sending.lock", wait=120):
         for index, text in enumerate(_outbox().read().get("posts", [])):
             await asyncio.sleep(1 if index else 0)  # Slack takes one a second
-            if problem := await _post(http, url, text):
+            if (problem := await send(http, url, text)) and problem.code != "bad_request":
                 return problem
+            refused = refused or problem  # a text that Slack will never take must not hold up the later ones
             with _outbox().update() as outbox:
-                outbox["posts"].remove(text)
-    return None
+                outbox["posts"] = [post for post in outbox.get("posts", []) if post != text]
+    return refused
 
 
-async def _post(http: Http, url: str, text: str) -> Problem | None:
+def _is_private(url: str) -> bool:
+    try:
+        return urlsplit(url).scheme == "https" or is_loopback(url)
+    except ValueError:
+        return False
+
+
+async def send(http: Http, url: str, text: str) -> Problem | None:
+    if not _is_private(url):
+        return Problem("bad_config", "SLACK_WEBHOOK_URL is not an https address", fix=_FIX)
     body = {"text": text, "unfurl_links": False, "unfurl_media": False}
     for attempt in range(1, ATTEMPTS + 1):
-        wait: float | None = 0.5 * attempt
+        wait = 0.5 * attempt
         try:
             async with asyncio.timeout(20), http.stream("POST", url, {}, body) as response:
                 said = (await response.read(2_000)).decode("utf-8", "replace").strip()
@@ -79,21 +94,23 @@ async def _post(http: Http, url: str, text: str) -> Problem | None:
         else:
             if response.status == 200 and said == "ok":
                 return None
-            code = (
-                "rate_limited" if response.status == 429 else "vendor_error" if response.status >= 500 else "bad_config"
-            )
-            # Slack's errors are single words. Anything longer might repeat the address.
-            problem = Problem(
-                code,
-                f"Slack answered {response.status} {said if re.fullmatch('[a-z_]{1,60}', said) else ''}".strip(),
-                fix=_FIX,
-            )
-            hint = response.headers.get("retry-after", "")
-            wait = None if code == "bad_config" else int(hint) if re.fullmatch("[0-9]{1,9}", hint) else wait
-        if wait is None or wait > MOST_WAIT or attempt == ATTEMPTS:
+            problem, hint = _refusal(response.status, said), response.headers.get("retry-after", "")
+            if problem.code not in ("rate_limited", "vendor_error"):
+                break
+            wait = int(hint) if re.fullmatch("[0-9]{1,9}", hint) else wait
+        if wait > MOST_WAIT or attempt == ATTEMPTS:
             break
         await asyncio.sleep(wait)
     return problem
+
+
+def _refusal(status: int, said: str) -> Problem:
+    word = said if re.fullmatch("[a-z_]{1,60}", said) else ""  # anything longer might repeat the address
+    detail = f"Slack answered {status} {word}".strip()
+    if word in ("invalid_payload", "no_text"):
+        return Problem("bad_request", detail, fix="Read the report instead; Slack does not take this text.")
+    code = "rate_limited" if status == 429 else "vendor_error" if status >= 500 else "bad_config"
+    return Problem(code, detail, fix=_FIX)
 
 
 def _mention(who: str) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,15 +16,16 @@ from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
 from manyeyes.hunt import rows
 from manyeyes.hunt.discovery import Pull
-from manyeyes.hunt.ledger import Ledger
+from manyeyes.hunt.ledger import Ledger, state_trouble
 from manyeyes.record.console import Console
 from manyeyes.record.folder import new_folder
 from manyeyes.record.record import Record
 from manyeyes.review.command import Ending, conduct, recorded
 from manyeyes.review.options import Options
 from manyeyes.review.preflight import prepare
-from manyeyes.review.resume import carry_on, progress_of
+from manyeyes.review.resume import can_carry_on, carry_on
 from manyeyes.review.saved import SavedRound
+from manyeyes.state.store import Store
 from manyeyes.workspace.changes import collect_changes
 from manyeyes.workspace.git import Git
 from manyeyes.workspace.github import GitHub
@@ -33,6 +35,18 @@ AT_ONCE = 4
 SMALLEST_TOKENS = 1_000
 
 Job = tuple[Ledger, Pull]
+
+
+class _Kept(SavedRound):
+    """Keeps its answers until the ledger has them: lanes that could not start may have to add theirs."""
+
+    complete = False
+
+    def finish(self, *, complete: bool) -> None:
+        self.complete = complete
+
+    def release(self) -> None:
+        super().finish(complete=self.complete)
 
 
 class Sweep:
@@ -69,7 +83,7 @@ class Sweep:
                 if stop.problems[0].code in ("rate_limited", "disk"):  # every later pull would meet it too
                     self._halt = stop.problems[0]
             except OSError as error:
-                row = rows.stopped(ledger.target, pull, Problem("disk", f"the hunt's state cannot be used: {error}"))
+                row = rows.stopped(ledger.target, pull, state_trouble(error))
             self.rows[ledger.target.name, pull.id] = row
             if row["state"] != "left":
                 self._context.console.say(f"  {row['pr']}: {rows.outcome(row)}")
@@ -82,30 +96,30 @@ class Sweep:
         if "row" in known:  # reviewed by a hunt that died before it could report
             return dict(known["row"])
         folder = Path(known["round"]) if "round" in known else None
-        if folder and progress_of(folder.name) == "complete" and (result := _result_in(folder)):
-            row = rows.reviewed(target, pull, result, known["secrets"])
-        elif not self._plan.seats:
+        result = _result_in(folder) if folder else None
+        if result and (row := rows.reviewed(target, pull, result, known["secrets"]))["done"]:
+            return _noted(entry, row)
+        if not self._plan.seats:
             return rows.left(target, pull, "no lane could start")
-        elif self._halt or self._cheapest > self._left():
-            return rows.stopped(target, pull, self._halt or Problem("over_budget", "the hunt's budget is used up"))
-        elif folder and progress_of(folder.name) == "unfinished":
-            row = await self._round(ledger, pull, folder, None)
-        elif (material := await self._material(ledger, pull)).pieces:
-            row = await self._round(ledger, pull, new_folder(self._options.out_folder), material)
-        else:
-            row = rows.skipped(target, pull, material)
-        if row["done"]:
-            entry.write({"row": row})
-        return row
+        if self._halt:
+            return rows.stopped(target, pull, self._halt)
+        if folder and can_carry_on(folder.name):
+            return await self._round(ledger, pull, folder, None)
+        if self._cheapest > self._left():
+            return rows.stopped(target, pull, self._over_budget())
+        if (material := await self._material(ledger, pull)).pieces:
+            return await self._round(ledger, pull, new_folder(self._options.out_folder), material)
+        return _noted(entry, rows.skipped(target, pull, material))
 
     async def _round(self, ledger: Ledger, pull: Pull, folder: Path, material: Material | None) -> Json:
+        """Without material, the round in that folder is carried on."""
         context = replace(self._context, console=Console(self._context.console.redactor, None))
         options, entry = replace(self._options, max_cost=max(0, self._left())), ledger.entry(pull)
         record = Record(folder, context.console, newest=False)
         record.sections["environment"] = copy.deepcopy(self._environment)
+        saved = _Kept(record)
 
         async def work() -> Ending:
-            saved = SavedRound(record)
             with saved.held():
                 if material:
                     prepared = prepare(context, options, material, record, self._plan)
@@ -121,8 +135,15 @@ class Sweep:
 
         result = (await recorded(record, work())).result
         if result["state"] in ("refused", "crashed"):
-            return rows.stopped(ledger.target, pull, record.problems[-1])
-        return rows.reviewed(ledger.target, pull, result, entry.read().get("secrets", []))
+            if record.problems[-1].code != "over_budget":
+                return rows.stopped(ledger.target, pull, record.problems[-1])
+            for unused in (folder, saved.folder) if material else ():
+                shutil.rmtree(unused, ignore_errors=True)
+            return rows.stopped(ledger.target, pull, self._over_budget())
+        row = _noted(entry, rows.reviewed(ledger.target, pull, result, entry.read().get("secrets", [])))
+        if row["done"]:
+            saved.release()
+        return row
 
     async def _material(self, ledger: Ledger, pull: Pull) -> Material:
         target = ledger.target
@@ -132,11 +153,22 @@ class Sweep:
         material = await read_pull(self._github, target.name, int(pull.id), self._exclude)
         return replace(material, root=f"github/{target.name}", pull=f"{target.name}#{pull.id}")
 
+    def _over_budget(self) -> Problem:
+        detail = f"what is left of --max-cost {self._engine.budget.limit:g} does not cover the likely cost"
+        return Problem("over_budget", detail, fix="The next hunt takes them up. Raise --max-cost if they pile up.")
+
     def _left(self) -> float:
         return self._engine.budget.limit - self._engine.budget.spent - self._promised + 1e-9
 
 
+def _noted(entry: Store, row: Json) -> Json:
+    if row["done"]:
+        entry.write({"row": row})
+    return row
+
+
 def _result_in(folder: Path) -> Json | None:
+    """That of a round which ran to its end."""
     path = folder / "result.json"
     result = parse_json(path.read_text("utf-8")) if path.is_file() else None
-    return result if isinstance(result, dict) else None
+    return result if isinstance(result, dict) and result["state"] == "finished" else None

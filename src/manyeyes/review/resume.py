@@ -92,10 +92,8 @@ def _options(options: Options, given: Options) -> Options:
     )
 
 
-def progress_of(run: str) -> str:
-    """ "complete", "unfinished", or "" if it never began."""
-    private = rounds_folder() / run
-    return "" if not (private / "round.json").exists() else "unfinished" if (private / "sent").exists() else "complete"
+def can_carry_on(run: str) -> bool:
+    return all((rounds_folder() / run / name).exists() for name in ("round.json", "sent/material.json"))
 
 
 def carry_on(context: Context, options: Options, plan: Plan, record: Record) -> Prepared:
