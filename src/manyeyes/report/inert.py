@@ -8,7 +8,7 @@ BREAK = "\u200b"  # a space of no width
 _SPAN = re.compile(r"(?<!`)(`[^`]{1,300}`)(?!`)")
 _RAW_TRIGGER = re.compile(r"@(?=\w)|<(?=!--)")  # bots read the raw text, code included
 _REFERENCE = re.compile(r"(?i)#(?=\d)|gh-(?=\d)|:(?=//|[\w+-]+:)|www(?=\.)|^(?=/)")
-_MARKUP = re.compile(r"[\\`*_~\[\]|$#]|^[-+=]|(?<=\d)[.)](?= |$)")
+_MARKUP = re.compile(r"[\\`*_~\[\]|$#]|^[-+=]")
 
 
 def inert(text: str, most: int = 2000) -> str:
@@ -27,4 +27,5 @@ def inert_block(text: str, most: int = 1000) -> str:
 
 def _plain(text: str) -> str:
     text = _MARKUP.sub(r"\\\g<0>", _REFERENCE.sub(rf"\g<0>{BREAK}", text))
+    text = re.sub(r"^\d+(?=[.)])", r"\g<0>\\", text)  # or it would start a list
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
