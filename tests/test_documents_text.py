@@ -95,3 +95,8 @@ def test_a_notebook_is_read_by_cell_without_outputs():
 @pytest.mark.parametrize("data", [b"<<<<<<< HEAD", b"[]", b'{"cells": [1]}', b'{"cells": [{"source": 1}]}'])
 def test_a_damaged_notebook_is_unread(data):
     assert read_bytes("n.ipynb", data).left_out == (("n.ipynb", "a damaged notebook", True),)
+
+
+def test_a_short_western_line_with_several_accents_is_not_taken_for_another_script():
+    text = "a\nLe café est très chaud à côté\n"
+    assert decode(text.encode("latin-1")) == text

@@ -146,7 +146,6 @@ NEAR_MISSES = [
     "sk-" + "x" * 48,
     "sk-ant-api03-your-key-goes-here-please",
     "sk-proj-abcdefghijklmnopqrstuvwxyz",
-    "ghp_" + "a1B2" * 9,
     "AKIA" + "IOSFODNN7EXAMPLE",
     "sk-learn-pipeline-feature-selection task-‹h32›",
     jwt({"sub": "1234567890", "name": "John Doe"}),
@@ -275,3 +274,10 @@ def test_our_own_code_scans_clean():
     files = [*root.glob("src/**/*.py"), *root.glob("tests/**/*.py")]
     assert files
     assert [path.name for path in files if find_secrets(path.read_text("utf-8"), {})] == []
+
+
+@pytest.mark.parametrize(
+    "key", ["ghp_" + "a1B2" * 9, "sk-ant-" + "api03-" + "Zq7Lm2Xw9Rt4Vb8K" * 6, "sk-" + "A1b2C3d4" * 6]
+)
+def test_a_pattern_is_no_excuse_behind_a_vendors_prefix(key):
+    assert [(hit.start, hit.end) for hit in find_secrets(key, {})] == [(0, len(key))]

@@ -23,6 +23,7 @@ _PLAIN = re.compile(r"[\t\n\r -~]")
 _ESCAPED = re.compile("[\udc80-\udcff]")
 _WESTERN = re.compile("[\xa0-\xff\u2010-\u20ac]")
 _ACCENT = re.compile("(?<=[A-Za-z])[àâäçéêëïîôöüñ](?![\x80-\uffff])")
+_WESTERN_WORD = re.compile(r"\b(?:à|[A-Za-z]+(?:[àâäçéèêëîïôöùûüñß][a-z]*){1,3})\b")
 _WESTERN_SIGNS = re.compile(
     r"(?<=[A-Za-z])’(?=[a-z])|(?<![^\s\d(])[£€©§°±–—•](?![^\s\d.,)CF])|(?<!\w)“(?=\w)|(?<=[\w.,!?])”(?!\w)"
 )
@@ -76,6 +77,8 @@ def guess(data: bytes) -> str:
     sample = lines[max(0, first - 200) :][: 4 * _SAMPLE]
     # A few signs and an accent or two give the detector nothing to go on, and this one is by far the commonest.
     if _ACCENT.sub("", _WESTERN_SIGNS.sub("", sample.decode("cp1252", "replace")), count=2).isascii():
+        return "cp1252"
+    if _WESTERN_WORD.sub("", sample.decode("cp1252", "replace")).isascii() and len(sample) < 200:
         return "cp1252"
     import chardet
 

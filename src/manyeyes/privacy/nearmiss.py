@@ -13,9 +13,9 @@ _FOLLOWERS = (
 )
 _MADE_UP = (
     "example placeholder redacted changeme change_me change-me replace sample dummy notreal foobar deadbeef xxxxx "
-    "12345678 abcdefg abc123 a1b2c3 1a2b3c "
     "123e4567-e89b 550e8400-e29b 2yotnfzfej tgzv3jokf0 gx1fbat3bv"  # from the manuals of UUIDs and OAuth
 )
+_COUNTING = ("12345678", "abcdefg", "abc123", "a1b2c3", "1a2b3c")
 _MADE_UP_WORD = r"(?<![A-Za-z])(?:test|fake|your|mock|demo|here|TEST|FAKE|YOUR|MOCK|DEMO|HERE|Test|Fake|Your)(?![a-z])"
 _STOCK_PASSWORD = (
     r"(?i)p[a@4][s$5]{2}|s[e3]cr[e3]t|hunter2|qwert|asdf|letmein|admin|t[e3]st|1234|tr0ub4dor|token|user|"
@@ -67,12 +67,22 @@ def is_words(value: str) -> bool:
     return usual >= 2 * unusual
 
 
+def says_made_up(value: str) -> bool:
+    lowered = value.lower()
+    return any(word in lowered for word in _MADE_UP.split()) or bool(
+        len(value) < 64 and compiled(_MADE_UP_WORD).search(value)
+    )
+
+
+def could_be_issued(body: str) -> bool:
+    """For what follows a vendor's own prefix. There a pattern is no excuse: only words, or saying so, is."""
+    varied = len(set(body[-32:])) >= 4 and any(map(str.isdigit, body)) and any(map(str.isalpha, body))
+    return varied and not says_made_up(body) and not is_words(body[-256:])
+
+
 def is_made_up(value: str) -> bool:
     """Whether it says that it is not real, counts up, or repeats itself."""
-    lowered = value.lower()
-    if any(word in lowered for word in _MADE_UP.split()):
-        return True
-    if len(value) < 64 and compiled(_MADE_UP_WORD).search(value):
+    if says_made_up(value) or any(run in value.lower() for run in _COUNTING):
         return True
     tail = compiled("[^A-Za-z0-9]").sub("", value[-64:])
     steps = [ord(second) - ord(first) in (0, 1) for first, second in pairwise(tail)]

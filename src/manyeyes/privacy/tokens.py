@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from manyeyes.privacy.hit import Hit
-from manyeyes.privacy.nearmiss import compiled, is_made_up, is_random
+from manyeyes.privacy.nearmiss import compiled, could_be_issued, is_made_up, is_random
 from manyeyes.privacy.shapes import SHAPES, Shape
 
 _RUN = b"x" * 16
@@ -66,6 +66,7 @@ def _matches(text: str, position: int, end: int, prefix: str, shape: Shape) -> I
         body = rest.groupdict().get("body") or text[start:at] + rest[0]
         # Sixteen random capitals read as words too often for an AWS key to be tested for that.
         is_real = not is_made_up(body) if prefix == "AKIA" else is_random(body)
+        is_real = is_real or (len(rest[0]) >= 16 and (len(prefix) > 3 or prefix == "sk-") and could_be_issued(body))
         if is_real and not _is_false_lead(text, start, prefix, rest[0]):
             yield Hit(start, rest.end(), shape.kind)
 
