@@ -1,10 +1,12 @@
 """Anthropic's Claude Code."""
 
+import json
+import shlex
 from collections.abc import Iterator
 
 from manyeyes.agents.base import Agent, Decoder, Job, Launch, agent_fault, option
 from manyeyes.agents.modes import prompt, turn_cap
-from manyeyes.core.events import End, Event, Fault, Note, Restart, Served, Text, Thinking, ToolCall, Usage
+from manyeyes.core.events import End, Event, Fault, Note, Restart, Served, Text, Thinking, ToolCall, Trace, Usage
 from manyeyes.core.lookup import Json, at, count_at, number_at, objects_at, sum_at, text_at
 
 _ALWAYS = ("--strict-mcp-config", "--no-session-persistence")
@@ -20,17 +22,26 @@ _ERROR_CODES = {"billing_error": "quota", "model_not_found": "unknown_model", "m
 
 def launch(job: Job) -> Launch:
     instructions = job.scratch / "system.md"
-    search = ["WebSearch"] if job.channel.web else []
+    allowed = ["WebSearch"] if job.channel.web else []
     args = ["-p", "--output-format", "stream-json", "--verbose", *_ALWAYS]
     if job.editing:  # the repository's own instructions and skills apply, and the user's do not
         args += ["--permission-mode", "acceptEdits", "--setting-sources", "project"]
-        args += ["--tools", ",".join([*_EDITING_TOOLS, *search])]
+        tests, rule_log = job.fields.get("test_command"), job.fields.get("rule_log")
+        args += ["--tools", ",".join([*_EDITING_TOOLS, *allowed, *(["Bash"] if tests else [])])]
+        allowed += [f"Bash({tests}:*)"] if tests else []
+        args += option("--settings", rule_log and _logging_rules(rule_log))
     else:
         args += [*_CONFINED, "--permission-mode", "dontAsk", "--system-prompt-file", str(instructions)]
-        args += ["--tools", ",".join(search)]
-    args += [*option("--allowedTools", ",".join(search)), *option("--max-turns", turn_cap(job))]
+        args += ["--tools", ",".join(allowed)]
+    args += [*option("--allowedTools", ",".join(allowed)), *option("--max-turns", turn_cap(job))]
     args += [*option("--model", job.channel.model), *option("--effort", job.channel.effort)]
     return Launch(args, stdin=prompt(job), env=_ENV, files={instructions: job.system})
+
+
+def _logging_rules(path: str) -> str:
+    """Rules leave no trace in the stream, but a hook hears of each."""
+    hook = {"type": "command", "command": f"cat >> {shlex.quote(path)}"}
+    return json.dumps({"hooks": {"InstructionsLoaded": [{"hooks": [hook]}]}})
 
 
 class ClaudeDecoder(Decoder):
@@ -40,10 +51,12 @@ class ClaudeDecoder(Decoder):
         self._said = False
         self._used_tool = False
         self._error = ""
+        self._pending: dict[str, Trace] = {}  # by tool call, until its result shows that it worked
         self._resets_at: float | None = None
 
     def decode(self, data: Json) -> Iterator[Event]:
         kind = data.get("type")
+        yield from self._traces(data)
         if kind == "assistant" and data.get("is_api_error_message"):
             self._error = text_at(data, "error")
         elif kind == "assistant":
@@ -54,6 +67,21 @@ class ClaudeDecoder(Decoder):
             yield Fault("auth", f"HTTP {data['error_status']}: the login or key was rejected")
         elif kind == "result":
             yield from self._result(data)
+
+    def _traces(self, data: Json) -> Iterator[Event]:
+        if data.get("subtype") == "init":
+            yield Trace("version", text_at(data, "claude_code_version"))
+            skills = data.get("skills")
+            yield from (Trace("visible", str(name)) for name in (skills if isinstance(skills, list) else ()))
+        elif data.get("subtype") == "commands_changed":
+            yield from (Trace("visible", text_at(each, "name")) for each in objects_at(data, "commands"))
+        for block in objects_at(data, "message", "content"):
+            if block.get("name") == "Skill":
+                yield Trace("fired", text_at(block, "input", "skill").lstrip("/"))
+            elif block.get("name") == "Read":
+                self._pending[text_at(block, "id")] = Trace("read", text_at(block, "input", "file_path"))
+            elif (trace := self._pending.pop(text_at(block, "tool_use_id"), None)) and not block.get("is_error"):
+                yield trace
 
     def _message(self, data: Json) -> Iterator[Event]:
         if (model := text_at(data, "message", "model")) != "<synthetic>":

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from manyeyes import __version__
-from manyeyes.cli import health, history, hunt, merge, pipeline, report, review
+from manyeyes.cli import health, history, hunt, merge, pipeline, report, review, trial
 from manyeyes.cli.flags import command, flag
 
 app = typer.Typer(
@@ -40,3 +40,4 @@ for panel, bodies in COMMANDS.items():
 app.add_typer(health.channels_app, name="channels", rich_help_panel="Setting up")
 app.add_typer(hunt.app, name="hunt", rich_help_panel="Workflows")
 app.add_typer(pipeline.app, name="pipeline", rich_help_panel="Workflows")
+app.add_typer(trial.app, name="trial", rich_help_panel="Workflows")

@@ -1,9 +1,12 @@
 """`--only a b` becomes `--only a --only b`, which the parser understands."""
 
+import os
+import re
 from functools import cache
 from pathlib import Path
 
-_LISTS = ("--only", "--skip")
+_LISTS = ("--only", "--skip", "--tasks", "--theme-tasks")
+_LONGEST_NAME = 80
 
 
 def split_name_runs(words: list[str]) -> list[str]:
@@ -26,11 +29,12 @@ def split_name_runs(words: list[str]) -> list[str]:
 
 
 def _ends_run(word: str, words: tuple[str, ...]) -> bool:
-    if len(word.split()) > 1 or word.endswith("?"):  # a question, or a task
-        return True
-    if len(word) < 250 and Path(word).exists():
+    if len(word.split()) > 1 or word.endswith(("?", "\uff1f")) or max(map(len, word.split(","))) > _LONGEST_NAME:
+        return True  # a question, or a task
+    if os.path.exists(word):
         return word.lower() not in _known(words)[0]
-    return "/" in word and not _known(words)[1].issuperset(word.lower().split(","))
+    looks_like_a_path = re.search(r"/|\.[A-Za-z]{1,5}$", word)  # a mistyped one is then reported as such
+    return bool(looks_like_a_path) and not _known(words)[1].issuperset(word.lower().split(","))
 
 
 @cache

@@ -39,6 +39,13 @@ class ToolCall(NamedTuple):
     name: str
 
 
+class Trace(NamedTuple):
+    """What an editing agent shows of its workings: its `version`, a skill that is `visible` or `fired`, a file `read`."""
+
+    kind: str
+    name: str
+
+
 class Note(NamedTuple):
     """A warning for the record."""
 
@@ -75,4 +82,4 @@ class End(NamedTuple):
     reason: str
 
 
-Event = Text | Thinking | Restart | Usage | Served | ToolCall | Note | Status | Fault | Pause | End
+Event = Text | Thinking | Restart | Usage | Served | ToolCall | Trace | Note | Status | Fault | Pause | End

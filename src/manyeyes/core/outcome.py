@@ -23,6 +23,7 @@ class Outcome:
     model: str = ""
     terminal_reason: str = ""
     tool_calls: tuple[str, ...] = ()
+    traces: tuple[tuple[str, str], ...] = ()
     warnings: tuple[str, ...] = ()
     resets_at: float | None = None  # when a used-up allowance comes back, if the vendor said
     free_inround: str = ""  # which branch a free channel's failure took

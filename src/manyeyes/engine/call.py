@@ -177,6 +177,7 @@ class Call:
             model=reply.model,
             terminal_reason=reply.reason,
             tool_calls=tuple(reply.tool_calls),
+            traces=tuple(reply.traces) if self.task.workplace else (),
             warnings=tuple(dict.fromkeys(notes)),
             resets_at=fault and fault.resets_at,
         )

@@ -59,10 +59,16 @@ class Context:
         }
 
 
-def load_context(channels_file: Path | None, console: Console) -> Context:
-    """The redactor learns each key as soon as it is read, since the next step's error might repeat it."""
+def hold_keys(console: Console) -> Keys:
+    """Teaches the redactor the keys of keys.env."""
     keys = Keys(os.environ, read_keys_file())
     console.redactor.held |= keys.held(SERVICE_KEYS)
+    return keys
+
+
+def load_context(channels_file: Path | None, console: Console) -> Context:
+    """The redactor learns each key as soon as it is read, since the next step's error might repeat it."""
+    keys = hold_keys(console)
     settings = load_settings()
     registry = load_registry(channels_file, settings)
     console.redactor.held |= keys.held(key_names(registry))

@@ -21,6 +21,7 @@ class Reply:
         self.pause: events.Pause | None = None
         self.status: events.Status | None = None
         self.tool_calls: list[str] = []
+        self.traces: dict[events.Trace, None] = {}
         self.notes: list[str] = []
         self.heard_at = time.monotonic()
         self._pieces: list[str] = []
@@ -82,6 +83,8 @@ class Reply:
                 self.model = model[:200] or self.model
             case events.ToolCall(name):
                 self.tool_calls.append(name[:80])
+            case events.Trace():
+                self.traces[event] = None
             case events.Note(text):
                 self.note(text)
             case events.Status():
