@@ -31,7 +31,7 @@ from manyeyes.health.agy import agy_checks, fix_agy
 from manyeyes.health.windows import windows_checks
 from manyeyes.record.console import Console
 
-DEPENDENCIES = ("httpx", "typer", "rich", "yaml", "psutil", "filelock", "pathspec", "pypdf")
+DEPENDENCIES = ("httpx", "typer", "rich", "yaml", "psutil", "filelock", "pathspec", "pypdf", "chardet", "lxml")
 INSTALL = "python3 -m venv .venv && .venv/bin/pip install -e ."
 
 

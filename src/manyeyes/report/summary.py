@@ -49,19 +49,19 @@ def _answers(result: Json) -> Iterator[Line]:
 
 
 def _findings(result: Json) -> Iterator[Line]:
-    findings, top = result["findings"], result["findings"][:TOP_FINDINGS]
+    findings, top = result["findings"], result["findings"][: TOP_FINDINGS if result["folder"] else None]
     rows = columns([(finding["severity"], finding["id"], shorten(finding["title"], 100)) for finding in top])
     indent = " " * (4 + max((len(finding["severity"]) for finding in top), default=0) + 8)
     for finding, row in zip(top, rows, strict=True):
         yield Line(row, private=True)
         facts = filter(None, [place_of(finding), agreement(finding, result), *marks(finding)])
         yield Line(indent + ", ".join(facts), "dim", private=True)
-    if len(findings) > TOP_FINDINGS:
-        yield Line(f"  and {len(findings) - TOP_FINDINGS} more in the report")
+    if len(findings) > len(top):
+        yield Line(f"  and {len(findings) - len(top)} more in the report")
     if links := Counter(link["status"] for link in result["links"]):
         yield Line("  Links: " + ", ".join(f"{number} {status}" for status, number in links.items()))
     for title, texts in (("Free prose", result["prose"]), ("Unasked points", result["unasked"])):
-        if texts:
+        if texts and result["folder"]:
             yield Line(
                 f"  {title} from {some_of(list(dict.fromkeys(text['channel'] for text in texts)))}: see the report"
             )

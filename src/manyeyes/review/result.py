@@ -8,6 +8,7 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import total_cost
 from manyeyes.core.problems import Exit, Problem
 from manyeyes.findings.listing import merged_findings
+from manyeyes.findings.locate import Locator
 from manyeyes.review.brief import Brief
 from manyeyes.review.tally import Entry, Tally
 
@@ -34,7 +35,9 @@ def empty_result(folder: Path | None, state: str, problems: Sequence[Problem] = 
     }
 
 
-def build_result(tally: Tally, brief: Brief, folder: Path, state: str, problems: Sequence[Problem]) -> Json:
+def build_result(
+    tally: Tally, brief: Brief, locator: Locator, folder: Path, state: str, problems: Sequence[Problem]
+) -> Json:
     """With no verdict yet: the round has still to set the findings against its memory."""
     material, valid, entries = brief.material, tally.valid_seats(), tally.latest()
     answers = [(entry, entry.answer) for entry in entries if entry.answer]
@@ -52,7 +55,9 @@ def build_result(tally: Tally, brief: Brief, folder: Path, state: str, problems:
             "files": [piece.path for piece in material.pieces],
             "left_out": [entry._asdict() for entry in material.left_out],
         },
-        "findings": merged_findings([(answer, entry.outcome.channel.vendor) for entry, answer in answers], material),
+        "findings": merged_findings(
+            [(answer, entry.outcome.channel.vendor) for entry, answer in answers], material, locator
+        ),
         "unasked": [{"channel": answer.channel, "text": answer.unasked} for _, answer in answers if answer.unasked],
         "prose": [
             {"channel": answer.channel, "text": answer.prose}
@@ -84,7 +89,9 @@ def exit_code(result: Json, fail_on: str | None) -> Exit:
     if result["verdict"] == "inconclusive":
         return Exit.INCONCLUSIVE
     failing = SEVERITIES[: SEVERITIES.index(fail_on) + 1] if fail_on else ()
-    return Exit.FAILED if any(finding["severity"] in failing for finding in result["findings"]) else Exit.DONE
+    # One reviewer's "critical" is not outvoted at a gate.
+    ratings = {rating for finding in result["findings"] for rating in finding["severities"]}
+    return Exit.FAILED if ratings.intersection(failing) else Exit.DONE
 
 
 def answer_path(label: str) -> str:

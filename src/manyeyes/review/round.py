@@ -12,6 +12,7 @@ from manyeyes.engine import progress
 from manyeyes.engine.call import Call
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.fanout import FanOut, Lane
+from manyeyes.findings.locate import Locator
 from manyeyes.record.record import Record
 from manyeyes.review.challenge import Challenge
 from manyeyes.review.memory import Memory
@@ -34,6 +35,7 @@ class Round:
         self._width = max(len(lane.label(route.name)) for lane in self._lanes for route in lane.seat.routes)
         self._memory = Memory(prepared.brief.material, record.folder.name)
         self._challenge = Challenge(prepared.brief, record, saved)
+        self._locator = Locator(prepared.brief.material)
         self._links: list[Json] = []
         self._changed = False
         self._written: dict[str, int] = {}
@@ -58,7 +60,9 @@ class Round:
         if self._prepared.options.check_links:
             from manyeyes.review.links import check_links
 
-            self._links = await check_links(self._readable(by_channel=True))
+            self._links = await check_links(
+                self._readable(by_channel=True), console.redactor.held, console.redactor.terms
+            )
 
     def finish(self, state: str) -> Json:
         result = self.publish(state)
@@ -73,7 +77,7 @@ class Round:
         for entry in self._tally.latest():
             by_channel[entry.outcome.channel.name].append(entry.outcome)
         record.sections["channels"] = {name: combined(outcomes).as_json() for name, outcomes in by_channel.items()}
-        result = build_result(self._tally, self._prepared.brief, record.folder, state, record.problems)
+        result = build_result(self._tally, self._prepared.brief, self._locator, record.folder, state, record.problems)
         result |= self._memory.apply(self._challenge.apply(result["findings"]), whole=is_whole(result))
         result["cost_usd"] = total_cost([result["cost_usd"], *self._challenge.costs])
         result["notes"] += filter(None, [self._memory.trouble])

@@ -8,7 +8,7 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.places import rounds_folder
 from manyeyes.state.store import DamagedError, Store
 
-_KEPT = ("id", "severity", "title", "quote", "why", "fix", "path", "line", "place")
+_KEPT = ("id", "severity", "title", "quote", "why", "fix", "path", "line", "place", "where")
 _CALL = ("channel", "counts", "never_read", "problem", "seconds", "cost_usd")
 
 
