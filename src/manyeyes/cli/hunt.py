@@ -1,5 +1,6 @@
 """hunt run, check and schedule."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +14,11 @@ app = typer.Typer(help="Review what was merged lately, on a schedule.")
 
 Targets = Annotated[list[str], typer.Argument(metavar="TARGET", help="owner/repo, or a local repository.")]
 Since = Annotated[str, flag("--since", "How far to look back (2d).", "TIME")]
+Lanes = Annotated[int | None, flag("--lanes", "How many reviewers (3, or all that --only names).", "N", min=1)]
+System = Annotated[str | None, flag("--system", "A preset or a file (code).", "PRESET")]
+QueueFixes = Annotated[bool, flag("--queue-fixes", "Queue critical and high findings for the pipeline.")]
+Out = Annotated[Path | None, flag("--out", "Where reports are kept (~/.manyeyes/hunt/reports).", "DIR")]
+SCHEDULERS = ("cron", "systemd", "launchd", "actions")
 
 
 @app.command()
@@ -21,12 +27,10 @@ def run(
     *,
     targets: Targets,
     since: Since = "2d",
-    lanes: Annotated[
-        int | None, flag("--lanes", "How many reviewers (3, or all that --only names).", "N", min=1)
-    ] = None,
-    system: Annotated[str | None, flag("--system", "A preset or a file (code).", "PRESET")] = None,
-    queue_fixes: Annotated[bool, flag("--queue-fixes", "Queue critical and high findings for the pipeline.")] = False,
-    out: Annotated[Path | None, flag("--out", "Where reports are kept (~/.manyeyes/hunt/reports).", "DIR")] = None,
+    lanes: Lanes = None,
+    system: System = None,
+    queue_fixes: QueueFixes = False,
+    out: Out = None,
     exclude: flags.Exclude = None,
     quorum: flags.Quorum = None,
     min_reviews: flags.MinReviews = None,
@@ -48,3 +52,67 @@ def run(
     if as_json:
         console.print_json(result)
     return code
+
+
+@app.command()
+@command
+def check(
+    *,
+    path: Annotated[
+        Path | None, typer.Argument(metavar="REPORT_OR_FOLDER", help="The last hunt by default.", show_default=False)
+    ] = None,
+    repos: Annotated[list[str] | None, flag("--repo", "Recount this one, not the report's.", "TARGET")] = None,
+    since: Annotated[str | None, flag("--since", "The window, back from the report's time.", "TIME")] = None,
+    period: Annotated[str, flag("--period", "How often the job should run (24h).", "TIME")] = "24h",
+    channels: flags.Unused = None,
+    as_json: flags.JsonFlag = False,
+    console: Console,
+) -> int:
+    """Is this all-zero report right? With no argument, a watchdog for the last hunt."""
+    from manyeyes.drivers.signals import run_interruptible
+    from manyeyes.hunt.check.command import Question, check_hunt
+
+    result, code = run_interruptible(check_hunt(Question(path, repos or (), since, period, channels), console))
+    if as_json:
+        console.print_json(result)
+    return code
+
+
+@app.command()
+@command
+def schedule(
+    *,
+    scheduler: Annotated[str, typer.Argument(metavar="|".join(SCHEDULERS), callback=flags.one_of(*SCHEDULERS))],
+    targets: Annotated[
+        list[str] | None, typer.Argument(metavar="TARGET", help="By default the last hunt's, else this repository.")
+    ] = None,
+    at: Annotated[str, flag("--at", "The time of day (09:00): local, or UTC for Actions.", "HH:MM")] = "09:00",
+    install_from: Annotated[str | None, flag("--install-from", "For Actions: manyeyes's git URL.", "URL")] = None,
+    since: Since = "2d",
+    lanes: Lanes = None,
+    system: System = None,
+    queue_fixes: QueueFixes = False,
+    out: Out = None,
+    exclude: flags.Exclude = None,
+    quorum: flags.Quorum = None,
+    min_reviews: flags.MinReviews = None,
+    who: Who,
+    privacy: Privacy,
+    call: typer.Context,
+    console: Console,
+) -> None:
+    """Print a definition that runs the hunt daily. The flags of `hunt run` are passed on."""
+    from manyeyes.drivers.signals import run_interruptible
+    from manyeyes.hunt.schedule.command import Order, definition
+
+    privacy.policy()  # refuses flags that contradict each other
+    order = Order(scheduler, targets or (), at, list(_run_flags(call)), who.selection(), install_from)
+    console.print_text(run_interruptible(definition(order, console)), redacted=True)
+
+
+def _run_flags(call: typer.Context) -> Iterator[tuple[str, str | Path | None]]:
+    for parameter in call.command.params:
+        name, given = parameter.opts[0], call.params[parameter.name or ""]
+        if name.startswith("--") and name not in ("--at", "--install-from") and given != parameter.default:
+            for value in given if isinstance(given, list | tuple) else [given]:
+                yield name, None if value is True else Path(value) if name in ("--out", "--channels") else str(value)

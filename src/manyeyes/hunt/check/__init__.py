@@ -1,0 +1,1 @@
+"""`hunt check`: is this all-zero report right?"""

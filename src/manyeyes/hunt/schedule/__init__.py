@@ -1,0 +1,1 @@
+"""`hunt schedule`: a definition that a scheduler can run as it stands."""
