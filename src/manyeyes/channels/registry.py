@@ -19,6 +19,7 @@ _TOP = {
     "prices_as_of": fields.text,
     "providers": fields.mapping,
     "channels": fields.mapping,
+    "pipeline": fields.mapping,  # read by pipeline/config.py
 }
 
 
@@ -44,6 +45,8 @@ def load_registry(path: Path | None, settings: Settings) -> Registry:
     source = path or shipped("channels.json")
     top = fields.read_fields(read_json(source), _TOP, str(source))
     changes: list[str] = []
+    listed = [row for row in top.get("channels", {}).values() if isinstance(row, dict)]
+    charging = {str(row["provider"]) for row in listed if "provider" in row and row.get("billing") == "paid"}
 
     def rows(section: str) -> dict[str, tuple[Json, str]]:
         found = {name: (row, f"{source}: {section}.{name}") for name, row in top.get(section, {}).items()}
@@ -52,7 +55,7 @@ def load_registry(path: Path | None, settings: Settings) -> Registry:
             if not isinstance(change, dict):
                 raise bad_config(f"{where}: must be a mapping, such as 'enabled: false'")
             if name in found and isinstance(found[name][0], dict):
-                found[name] = _overlaid(found[name][0], change), where
+                found[name] = _overlaid(found[name][0], change, charging), where
                 changes.append(f"{name} ({', '.join(map(str, change))})")
             elif change.keys() & {*ROUTES, "protocol"} and not (path and _lacks_provider(change, top, settings)):
                 found[name] = change, where
@@ -74,11 +77,32 @@ def _lacks_provider(row: Json, top: Json, settings: Settings) -> bool:
     return "provider" in row and str(row["provider"]) not in {*top.get("providers", {}), *settings.section("providers")}
 
 
-def _overlaid(row: Json, change: Json) -> Json:
+def is_called_free(model: str) -> bool:
+    return model.endswith((":free", "-free", "/free"))
+
+
+def may_cost(old_model: str, model: str, *, route_charges: bool) -> bool:
+    """Whether a channel that is given an unlisted model can no longer be taken to be free."""
+    return (route_charges or is_called_free(old_model)) and not is_called_free(model)
+
+
+def _overlaid(row: Json, change: Json, charging: set[str]) -> Json:
+    """What was true only of the old route or model does not carry over."""
+    # A switch that is left blank is no order to flip it.
+    change = {name: value for name, value in change.items() if value is not None or not isinstance(row.get(name), bool)}
+    changed = {name for name in change if change[name] != row.get(name)}
     stale = set(ROUTES) if change.keys() & set(ROUTES) else set()
-    if any(name in change and change[name] != row.get(name) for name in ("model", "provider")):
-        stale.add("price")  # it was another model's
-    return {name: value for name, value in row.items() if name not in stale} | change
+    implied: Json = {}
+    if changed & set(ROUTES):
+        stale |= {"price", "billing"}
+    elif "model" in changed:
+        stale.add("price")
+        charges = str(row.get("provider")) in charging
+        if may_cost(str(row.get("model")), str(change["model"]), route_charges=charges):
+            implied["billing"] = "paid"
+    if "model" in changed and is_called_free(str(change["model"])):
+        implied["may_train"] = True
+    return {name: value for name, value in row.items() if name not in stale} | implied | change
 
 
 def _check_names(channels: Mapping[str, Channel], places: Mapping[str, str]) -> None:

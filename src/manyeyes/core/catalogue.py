@@ -104,6 +104,20 @@ CATALOGUE = {
         "An argument or an input cannot be used.", "Correct it; `manyeyes COMMAND --help` shows the usage."
     ),
     "not_found": Entry("GitHub has no such repository or pull request, or hides it.", "Check the name and the token."),
+    "no_verdict": Entry("The overseer gave no verdict, or more than one.", "Try again, or choose another overseer."),
+    "bad_edit": Entry(
+        "The change does not fit the files, or touches what the pipeline never changes.",
+        "Try again with another implementer, or make the change by hand.",
+    ),
+    "not_approved": Entry(
+        "Only a patch that the overseer approved, exactly as it was approved, is applied.",
+        "`manyeyes pipeline show ID` shows where the task stands.",
+    ),
+    "limit": Entry(
+        "The task reached one of the pipeline's limits.",
+        "Start a smaller task, or raise the limit in the `pipeline` section of settings.yaml.",
+    ),
+    "stopped": Entry("`pipeline stop` is in force.", "Run `manyeyes pipeline resume`."),
     "bad_config": Entry("A configuration file has an error.", "Correct the field that the message names."),
     "disk": Entry(
         "A file could not be written: the disk is full, or the folder is not writable.",

@@ -16,6 +16,7 @@ from manyeyes.core.places import home
 
 SCHEMA = 1
 STATES = ("pending", "approved", "running", "done", "failed", "rejected", "expired")
+_GIVEN_UP = ("failed", "rejected", "expired")
 DUPLICATE_SECONDS = 30
 LOCK_SECONDS = 30
 _TABLE = """CREATE TABLE tasks (
@@ -50,6 +51,8 @@ class Entry:
     steps: list[Json] = field(default_factory=list)  # the phases that have run, with what each produced
     shown: str = ""  # the digest when a person was last shown the task
     approval: Json = field(default_factory=dict)
+    sealed: str = ""  # the digest when the overseer approved
+    sandbox: str = ""  # the folder of its throwaway copy, while there is one
     applied_at: float | None = None
 
     def digest(self, steps: int | None = None) -> str:
@@ -75,12 +78,15 @@ class Queue:
     def thread(self, thread: str) -> list[Entry]:
         return self._select("thread = ?", thread)
 
+    def like(self, fingerprint: str) -> list[Entry]:
+        return self._select("fingerprint = ?", fingerprint)
+
     def add(self, entry: Entry, *, once: str = "", window: float = DUPLICATE_SECONDS) -> tuple[Entry, bool]:
         """The entry, or the one that it repeats and True. With a `once` key, a repeat is one at any later time."""
-        entry.fingerprint = _hash(once) if once else _hash(entry.type, entry.repo, entry.model, entry.text)
-        since = 0 if once else entry.created_at - window
-        if earlier := self._select("fingerprint = ? AND created_at > ?", entry.fingerprint, since):
-            return earlier[-1], True
+        entry.fingerprint = _hash(once) if once else entry.digest(0)
+        for earlier in reversed(self.like(entry.fingerprint)):
+            if once or (earlier.created_at > entry.created_at - window and earlier.state not in _GIVEN_UP):
+                return earlier, True
         while self.get(entry.id):
             entry.id = os.urandom(4).hex()
         entry.thread = entry.thread or entry.id
