@@ -118,7 +118,7 @@ def test_a_plan_over_the_budget_is_refused(rig):
 
 
 def test_the_budget_holds_when_every_model_writes_to_its_cap_and_falls_back(rig, vendor):
-    vendor.script("*", lambda request: Reply("on and on", stop="length", usage=(900, request.body["max_tokens"])))
+    vendor.script("*", lambda request: Reply("", stop="length", usage=(900, request.body["max_tokens"])))
     chains = {name: rig.api(name, fallback=[f"{name}2"], **PAID) for name in "ab"}
     rig.channels(**chains, a2=rig.api("a2", **PAID), b2=rig.api("b2", **PAID))
     ran = rig.run("review", "users.py", "--max-cost", "0.2", "--json")
@@ -151,3 +151,27 @@ def test_a_never_read_channel_shows_only_its_path_and_counts_for_nothing(rig, ve
 def test_one_vendor_with_half_the_seats_is_warned_of(rig):
     rig.channels(a=rig.api("a", vendor="same"), b=rig.api("b", vendor="same"), c=rig.api("c"))
     assert "same holds 2 of 3 seats" in rig.run("review", "users.py", "--dry-run").stdout
+
+
+def test_a_paid_answer_that_had_begun_falls_back_only_to_a_route_that_costs_nothing(rig, vendor):
+    vendor.script("cut", Reply("### [high] The name goes", stop="cut"))
+    vendor.script("locked", failure("auth"))
+    heads = {
+        "cut": rig.api("cut", fallback=["twin", "gratis"], **PAID),
+        "locked": rig.api("locked", fallback=["spare"], **PAID),
+    }
+    rig.channels(**heads, twin=rig.api("twin", **PAID), gratis=rig.api("gratis"), spare=rig.api("spare", **PAID))
+    assert rig.run("review", "users.py").code == 0
+    assert called(rig) == ["cut", "gratis", "locked", "spare"]
+
+
+def test_a_charge_that_the_plan_did_not_foresee_is_said(rig, vendor):
+    vendor.script("a", Reply(cost=0.4))
+    rig.channels(a=rig.api("a"))
+    said = rig.run("review", "users.py", "--max-cost", "0.1").stdout
+    assert "listed as free, but was charged $0.40" in said and "--max-cost 0.1 is passed" in said
+
+
+def test_the_plan_says_when_too_few_seats_count(rig):
+    rig.channels(a=rig.api("a"), b=rig.api("b", never_read=True))
+    assert "--min-reviews 2 cannot be met" in rig.run("review", "users.py", "--min-reviews", "2", "--dry-run").stdout

@@ -137,3 +137,23 @@ def test_a_failed_part_is_named_and_alone_is_bought_again(long_folder, vendor):
 )
 def test_the_preset_fits_the_material(name, text, preset):
     assert fitting_preset(Material(name, (Piece(name, text),))) == preset
+
+
+def test_a_secret_in_a_name_is_found_by_scan_and_is_not_kept_in_the_home_folder(rig, vendor):
+    key = made_up_key()
+    rig.write(f"{key}/a.py", "x = 1\n")
+    rig.write(f"{key}/a.png", b"\x89PNG\r\n\x1a\n\0\0")
+    vendor.script("a", failure("auth"))
+    rig.channels(a=rig.api("a"))
+    scanned = rig.run("scan", key)
+    assert scanned.code == 3 and "its name" in scanned.stdout and key not in scanned.output
+    assert rig.run("review", key, "--mask-secrets").code == 4
+    kept = "".join(path.read_text() for path in rig.home.rglob("*") if path.is_file())
+    assert "x = 1" in kept and key not in kept + rig.everything_written()
+
+
+def test_two_names_given_as_one_mask_term_are_pointed_out(rig):
+    rig.write("note.md", "Acme, Inc. pays Jane Roe.\n")
+    rig.channels(a=rig.api("a"))
+    assert "its own --mask" in rig.run("review", "note.md", "--dry-run", "--mask", "Acme, Jane Roe").stdout
+    assert "its own --mask" not in rig.run("review", "note.md", "--dry-run", "--mask", "Acme, Inc.").stdout

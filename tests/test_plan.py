@@ -118,7 +118,11 @@ def test_these_leave_no_paid_fallback(selection):
 def test_a_used_up_allowance_skips_its_group_unless_a_channel_is_named():
     refusals = {"opencode-free": Refusal(time.time(), time.time() + 7200)}
     assert seats("opencode", refusals=refusals, only=("free",)) == ""
-    for naming in ({"only": ("glm-free",)}, {"only": ("opencode/glm-5.3-flash-free",)}, {"models": ("glm-free=x",)}):
+    for naming in (
+        {"only": ("glm-free",)},
+        {"only": ("opencode/glm-5.3-flash-free",)},
+        {"models": ("glm-free=x-free",)},
+    ):
         assert seats("opencode", refusals=refusals, **naming) == "glm-free"
 
 
@@ -215,3 +219,17 @@ def test_nothing_starts_that_the_printed_plan_did_not_show(rig, vendor, rows, se
         assert ("PAID" in shown[name]) == (channels[name]["billing"] == "paid")
         assert name not in selection.skip and not (selection.no_training and channels[name].get("trains_on_input"))
         assert not (max_cost == 0 and channels[name]["billing"] == "paid")
+
+
+def test_set_to_an_unlisted_model_keeps_nothing_that_may_be_untrue_of_it():
+    def channel(assignment, **flags):
+        plan = plan_for(EVERYTHING, only=(assignment.partition("=")[0],), models=(assignment,), **flags)
+        return plan.seats[0].channel if plan.seats else None
+
+    assert channel("gpt-or=acme/x:free", no_training=True) is None
+    assert [channel(f"gpt-or={model}").vendor for model in ("z-ai/x", "acme/x", "openai/x")] == [
+        "zai",
+        "acme",
+        "openai",
+    ]
+    assert (channel("glm-free=opencode/dear").billing, channel("glm-free=opencode/x-free").billing) == ("paid", "free")

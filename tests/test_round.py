@@ -1,6 +1,8 @@
 """A round from the command line: plan, preflight, verdict and record."""
 
 import json
+import os
+import subprocess
 import threading
 
 import pytest
@@ -92,6 +94,10 @@ def test_a_missing_or_placeholder_key_skips_its_channel(rig, value):
         (["users.py", "--timeout", "nan"], "--timeout"),
         (["users.py", "--only", ""], "--only"),
         (["users.py", "--out", "users.py"], "users.py"),
+        (["users.py", "--system", "Be a careful reviewer. " * 20], "not text"),
+        (["users.py", "--question", "@~no-such-user/q"], "cannot read"),
+        (["users.py", "--question", "caf\udce9?"], "not valid UTF-8"),
+        (["--only", "a", "user.py"], "user.py"),
         (["-"], "nothing to review"),
     ],
 )
@@ -229,3 +235,57 @@ def test_model_text_is_shown_as_text(rig, vendor):
     ran = rig.run("review", "users.py")
     assert ran.code == 0 and "\x1b" not in ran.output + rig.report() and "[/usage]" in ran.stdout
     assert "<script>" not in rig.report() and "![x](" not in rig.report()
+
+
+@pytest.mark.parametrize(
+    "question", ["@alice says that it is wrong. " * 20, "为什么" * 40], ids=["mention", "unspaced"]
+)
+def test_a_long_question_is_not_taken_for_a_file_or_a_channel(three, vendor, question):
+    assert three.run("ask", "--only", "a", question).code == 0
+    assert question.strip() in vendor.calls("a")[0].text
+
+
+def test_no_findings_does_not_count_beside_an_admission_that_not_all_was_read(rig, vendor):
+    unread = [
+        "No findings.\n\nNote: I only looked at the first 100 lines.",
+        "I reviewed only the first half. No findings.",
+        "No issues found. I did not read the rest of the file.",
+        "Error: rate limit exceeded. No findings.",
+    ]
+    whole = [
+        "No findings. I only looked at the code, and did not run it.",
+        "No findings. The first half is the harder.",
+    ]
+    for number, text in enumerate(unread + whole):
+        vendor.script(f"m{number}", f"{text}\n\nREVIEW-COMPLETE")
+    rig.channels(**{f"m{number}": rig.api(f"m{number}") for number in range(len(unread + whole))})
+    rig.run("review", "users.py")
+    assert list(codes(rig).values()) == ["refused"] * len(unread) + [None] * len(whole)
+
+
+def test_short_and_escaped_lines_of_the_material_stay_out_of_the_shareable_record(rig):
+    rig.write("note.md", "door = 4471\n合同金额为三百万元整并且须在年底之前全部付清\n")
+    source = "import json, sys; sys.exit(json.dumps([line for line in sys.stdin if '4471' in line or '金额' in line]))"
+    rig.channels(a=rig.command(source))
+    rig.run("review", "note.md")
+    assert rig.diagnostics()["problems"][0]["detail"] == 'exit 1: ["[...] ", "[...]"]'
+
+
+def test_closed_pipes_change_no_exit_code(three):
+    reader, writer = os.pipe()
+    os.close(reader)
+    argv = three.argv("review", "users.py", "--json")
+    code = subprocess.call(argv, cwd=three.work, env=three.env, stdout=writer, stderr=writer)
+    os.close(writer)
+    assert code == 0 and three.result()["reviews"]["valid"] == 3
+
+
+def test_prose_that_does_not_count_under_fail_on_is_resumed(three, vendor):
+    vendor.script("b", "The second line lets a name change the query.\n\nREVIEW-COMPLETE", GOOD_REVIEW)
+    assert three.run("review", "users.py", "--fail-on", "high", "--min-reviews", "3").code == 4
+    assert three.run("resume").code == 1 and called(three) == ["a", "b", "b", "c"]
+
+
+def test_a_flag_that_rules_everyone_out_is_named(rig):
+    rig.channels(a=rig.api("a", **PAID))
+    assert "ruled out: --local-only" in rig.run("review", "users.py", "--local-only").stderr

@@ -69,6 +69,8 @@ def test_a_real_stored_key_beats_a_placeholder_in_the_environment():
         ("settings.yaml", "max_cost: lots", "'max_cost' must be a number"),
         ("settings.yaml", "web: true\nweb: false", "duplicate key 'web'"),
         ("settings.yaml", "channels:\n\tcodex: {}", "line 2"),
+        ("settings.yaml", "max_cost: 1\ndefaults: {max-cost: 5}", "duplicate key 'max_cost'"),
+        ("settings.yaml", "mask: Acme, Jane Roe", "'mask' holds a comma"),
         ("settings.yaml", "schema: 2", "update manyeyes"),
         ("settings.yaml", "channels: {codx: {enabled: false}}", "Did you mean 'codex'"),
         (
@@ -154,3 +156,39 @@ def test_diagnose_explains_and_compares_with_the_last_good_run(rig, vendor):
     )
     setup = json.loads((rig.home / ".manyeyes/rounds" / rig.round().name / "setup.json").read_text())
     assert setup["facts"]["key"]["A_KEY"] not in rig.everything_written() + ran.output
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "billing"),
+    [
+        ("gemma-free", "model: google/gemma-4-31b-it", "paid"),
+        ("gemma-free", "model: 'acme/other:free'", "free"),
+        ("glm-lite", "model: glm-9", "paid"),
+        ("glm-lite", "model: glm-9, billing: free", "free"),
+        ("glm-free", "model: opencode/dear", "paid"),
+        ("codex", "provider: openai", "paid"),
+        ("codex", "model: another", "subscription"),
+        ("ollama", "provider: openrouter", "paid"),
+        ("ollama", "model: another", "free"),
+    ],
+)
+def test_a_channel_that_is_pointed_elsewhere_is_not_still_called_free(name, change, billing):
+    save("settings.yaml", f"channels: {{{name}: {{{change}}}}}")
+    channel = load_registry(None, load_settings()).channels[name]
+    assert (channel.billing, channel.price) == (billing, None)
+
+
+def test_a_blank_switch_changes_nothing_and_skip_takes_commas():
+    save("settings.yaml", "skip: grok, codex\nchannels:\n  gemini-free:\n    enabled:\n")
+    assert not load_registry(None, load_settings()).channels["gemini-free"].enabled
+    assert load_settings().defaults["skip"] == ("grok", "codex")
+
+
+def test_set_key_refuses_a_stray_key_press(rig):
+    ran = rig.run("channels", "set-key", "openai", stdin="n\n")
+    assert ran.code == 2 and "too short" in ran.stderr and not (rig.home / ".manyeyes/keys.env").exists()
+
+
+def test_a_command_written_as_one_string_is_explained(rig):
+    rig.channels(mine={"command": "my-reviewer --quiet"})
+    assert "as a list" in rig.run("review", "users.py").stderr

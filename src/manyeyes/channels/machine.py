@@ -34,6 +34,8 @@ class Machine:
             return None
         if channel.command:
             fix = "Install it, or correct the channel's `command`."
+            if len(channel.command) == 1 and " " in channel.command[0]:
+                fix = "Write `command` as a list, one word an item: [my-reviewer, --quiet]."
             return Problem("no_binary", f"{channel.command[0]} was not found", channel.name, fix)
         return self.missing_agent(channel.agent, channel.name)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from manyeyes.channels.registry import Registry
+from manyeyes.channels.registry import Registry, is_called_free, may_cost
 from manyeyes.channels.settings import Settings
 from manyeyes.core.channel import Channel, EmbeddedModel
 from manyeyes.core.problems import bad_input, nearest
@@ -116,12 +116,24 @@ def _with_model(channel: Channel, model: str, registry: Registry) -> Channel:
     route = (channel.provider, channel.agent, model)
     listed = next((c for c in (channel, *registry.channels.values()) if (c.provider, c.agent, c.model) == route), None)
     if listed:
-        facts = ("model", "vendor", "billing", "price", "context_tokens", "trains_on_input", "quota_group", "effort")
-        return replace(channel, **{fact: getattr(listed, fact) for fact in facts})
-    # A provider that charges for some models may charge for this one.
-    charges = channel.provider and any(c.paid and c.provider == channel.provider for c in registry.channels.values())
-    billing = "paid" if charges and not model.endswith(":free") else channel.billing
-    return replace(channel, model=model, price=None, billing=billing)
+        return replace(channel, **{fact: getattr(listed, fact) for fact in _FACTS_OF_A_MODEL})
+    charges = any(c.paid and c.provider and c.provider == channel.provider for c in registry.channels.values())
+    return replace(
+        channel,
+        model=model,
+        price=None,
+        billing="paid" if may_cost(channel.model, model, route_charges=charges) else channel.billing,
+        may_train=channel.may_train or is_called_free(model),
+        vendor=_vendor(channel, model, registry),
+    )
+
+
+def _vendor(channel: Channel, model: str, registry: Registry) -> str:
+    """A gateway's ids begin with the vendor, as in "google/gemma"."""
+    prefix, slash, _ = model.partition("/")
+    if not (slash and channel.provider and "/" in channel.model) or channel.model.startswith(f"{prefix}/"):
+        return channel.vendor
+    return next((c.vendor for c in registry.channels.values() if c.model.startswith(f"{prefix}/")), prefix.lower())
 
 
 def _labels(channel: Channel) -> set[str]:
@@ -129,4 +141,8 @@ def _labels(channel: Channel) -> set[str]:
     return {word.lower() for word in (channel.vendor, route, *channel.groups) if word}
 
 
+_FACTS_OF_A_MODEL = (
+    *("model", "vendor", "billing", "price", "context_tokens", "effort"),
+    *("trains_on_input", "may_train", "quota_group"),
+)
 _SEE_CHANNELS = "`manyeyes channels` lists the names."

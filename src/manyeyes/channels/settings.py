@@ -12,13 +12,21 @@ from manyeyes.core.places import home
 from manyeyes.core.problems import bad_config
 from manyeyes.documents.config import read_yaml
 
+
+def _terms(value: Any) -> tuple[str, ...]:
+    if isinstance(value, str) and "," in value:  # taken for one term, two names would go out unmasked
+        raise fields.FieldError('holds a comma: write [Ann Lee, Acme] for two terms, or ["Acme, Inc."] for one')
+    return fields.texts(value)
+
+
 _DEFAULTS: dict[str, Check] = {
     "max_cost": fields.amount,
     "timeout": fields.positive,
     "pii": fields.one_of(("mask", "send", "refuse")),
     "fail_on": fields.one_of(SEVERITIES),
     **dict.fromkeys(("panel", "system", "out"), fields.text),
-    **dict.fromkeys(("skip", "mask"), fields.texts),
+    "skip": lambda value: tuple(name for item in fields.texts(value) for name in item.replace(",", " ").split()),
+    "mask": _terms,
     **dict.fromkeys(("quorum", "min_reviews"), fields.whole),
     **dict.fromkeys(("allow_training", "no_training", "no_fallback", "local_only", "web", "mask_secrets"), fields.flag),
 }
@@ -49,14 +57,19 @@ def load_settings() -> Settings:
         return Settings(path)
     data = read_yaml(path)
     checks = _DEFAULTS | dict.fromkeys(_SECTIONS, fields.mapping) | {"schema": fields.version(1)}
-    values = fields.read_fields(_as_fields({} if data is None else data), checks, str(path))
+    values = fields.read_fields(_as_fields({} if data is None else data, path), checks, str(path))
     sections = {name: values[name] for name in _SECTIONS if name in values}
     return Settings(path, {name: value for name, value in values.items() if name in _DEFAULTS}, sections)
 
 
-def _as_fields(data: Any) -> Any:
+def _as_fields(data: Any, path: Path) -> Any:
     """Flags may be spelled as on the command line, and may stand under `defaults`."""
     if not isinstance(data, dict):
         return data
     nested = data.pop("defaults") if isinstance(data.get("defaults"), dict) else {}
-    return {str(name).lstrip("-").replace("-", "_"): value for name, value in (data | nested).items()}
+    named: Json = {}
+    for spelling, value in (*data.items(), *nested.items()):
+        if (name := str(spelling).lstrip("-").replace("-", "_")) in named:
+            raise bad_config(f"{path}: duplicate key '{name}'", "Keep one of the two.")
+        named[name] = value
+    return named

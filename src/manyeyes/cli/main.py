@@ -28,10 +28,11 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     console.fatal(*problems)
     if as_json and problems:
         console.print_json(_failure(words, problems))
-    try:
-        sys.stdout.flush()
-    except OSError:  # the reader has gone; without this Python would change the exit code
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:  # the reader has gone; without this Python would change the exit code
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(code)
 
 

@@ -31,7 +31,7 @@ def split_name_runs(words: list[str]) -> list[str]:
 def _ends_run(word: str, words: tuple[str, ...]) -> bool:
     if len(word.split()) > 1 or word.endswith(("?", "\uff1f")) or max(map(len, word.split(","))) > _LONGEST_NAME:
         return True  # a question, or a task
-    if os.path.exists(word):
+    if os.path.exists(word):  # noqa: PTH110 (Path raises if the word is too long for a name)
         return word.lower() not in _known(words)[0]
     looks_like_a_path = re.search(r"/|\.[A-Za-z]{1,5}$", word)  # a mistyped one is then reported as such
     return bool(looks_like_a_path) and not _known(words)[1].issuperset(word.lower().split(","))

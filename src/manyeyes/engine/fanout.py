@@ -1,11 +1,12 @@
 """Every seat at once, each going down its chain of fallbacks."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from manyeyes.channels.plan import Seat
 from manyeyes.core.outcome import Outcome
+from manyeyes.core.wording import dollars
 from manyeyes.engine import policy
 from manyeyes.engine.call import Call
 from manyeyes.engine.engine import Engine
@@ -24,10 +25,12 @@ class Lane:
     room: int | None = None  # the size to which the material was cut for this seat
     outcomes: list[Outcome] = field(default_factory=list)
     call: Call | None = None  # the one in flight
+    usable: Callable[[str], bool] | None = None  # what the workflow asks of a whole answer besides
 
     @property
     def ok(self) -> bool:
-        return bool(self.outcomes) and self.outcomes[-1].ok
+        last = self.outcomes[-1] if self.outcomes else None
+        return last is not None and last.ok and (self.usable is None or self.usable(last.text))
 
     def label(self, channel: str) -> str:
         number, parts = self.task.part
@@ -62,6 +65,7 @@ class FanOut:
                 assert call.outcome
                 branch = policy.Branch(False, "", "") if call.outcome.ok else policy.after_failure(call.outcome)
                 outcome = replace(call.outcome, free_inround=branch.name if lane.seat.standbys or lane.seat.off else "")
+                outcome = replace(outcome, warnings=(*outcome.warnings, *self._surprises(outcome)))
                 lane.call = None
                 lane.outcomes.append(outcome)
                 self._landed(lane, call)
@@ -70,7 +74,9 @@ class FanOut:
             waiting = [
                 each
                 for each in waiting
-                if self._is_free_for(lane, each.name) and not _same_allowance(outcome, each.quota_group)
+                if self._is_free_for(lane, each.name)
+                and not _same_allowance(outcome, each.quota_group)
+                and not (each.paid and policy.was_bought(outcome))
             ]
             follows = waiting.pop(0) if waiting and branch.falls_back else None
             if outcome.free_inround or follows:
@@ -84,6 +90,14 @@ class FanOut:
                 return
             channel = follows
             self._claims[channel.name] = lane.name
+
+    def _surprises(self, outcome: Outcome) -> Iterator[str]:
+        """Charges that the plan could not foresee."""
+        channel, budget = outcome.channel, self._engine.budget
+        if outcome.cost_usd and channel.billing == "free" and not channel.web:
+            yield f"it is listed as free, but was charged {dollars(outcome.cost_usd)}; correct its `billing`"
+        if outcome.cost_usd and budget.spent > budget.limit + 1e-6:
+            yield f"the vendor charged more than was foreseen, and --max-cost {budget.limit:g} is passed"
 
     def _is_free_for(self, lane: Lane, standby: str) -> bool:
         return self._claims.get(standby, lane.name) == lane.name

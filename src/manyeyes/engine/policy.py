@@ -43,13 +43,18 @@ class Branch(NamedTuple):
     why: str
 
 
+def was_bought(outcome: Outcome) -> bool:
+    """A paid fallback would buy the same model's answer a second time."""
+    return outcome.channel.paid and bool(outcome.text.strip())
+
+
 def after_failure(outcome: Outcome) -> Branch:
     assert outcome.problem
     code = outcome.problem.code
     if code == "cancelled":
         return Branch(False, "", "")
     if outcome.channel.billing != "free":
-        return Branch(True, "", code)
+        return Branch(True, "", f"{code} after a paid answer had begun" if was_bought(outcome) else code)
     if code == "empty":
         return Branch(False, "silence", "it ended cleanly with no answer")
     if outcome.seconds > LATE_SECONDS:

@@ -81,6 +81,16 @@ _CANNOT_ABROAD = (
 _OUTRIGHT = re.compile(_DECLINES)
 _NOT_SEEN = re.compile(_UNSEEN)
 _UNABLE = re.compile(f"{_CANNOT}(?!{_CAVEAT}|(?:be|\\w+ly) )|{_CANNOT_ABROAD}")
+# Admissions that are no refusal, but that "No findings." cannot stand beside.
+_UNREAD = re.compile(
+    r"\bi(?:'ve| have| was able to| could)? (?:only \w+|\w+(?: at)? only)(?: at| through)?"
+    r" (?:the |a )?(?:first|beginning|start|part of|portion|half|sample)\b"
+    r"|^(?:\w+: )?only (?:the first|part of|half of) (?:\w+ ){1,5}(?:was|were) (?:read|reviewed|checked|examined)"
+    r"|\bi (?:(?:did|have)(?: not|n't) (?:read|review|reviewed|look at|looked at)|skipped)"
+    r" the (?:rest|remainder|remaining|second half|last \d+) ?(?:of (?:the (?:file|document|diff|material)|it)|lines|$)"
+    r"|^(?:\w+ )?error(?: \d+)?: (?:\w+ ){0,3}"
+    r"(?:rate limit|quota|timed out|timeout|context (?:length|window)|unauthori[sz]ed|api key|overloaded)"
+)
 _GOES_ON = re.compile(r"\b(?:but|however|though|that said|instead)\b")
 
 
@@ -90,8 +100,11 @@ def is_refusal(blocks: list[Block]) -> bool:
     if findings:
         return len(findings) == 1 and _is_dressed_up(findings[0])
     prose = "\n".join(block.text for block in blocks if block.kind == "prose")
+    said = _said(prose)
+    if any(map(_UNREAD.search, said)) and any(map(NOTHING_FOUND.search, said)):
+        return True
     if len(prose) <= LONG:
-        return any(_refuses(clause) for clause in _said(prose))
+        return any(_refuses(clause) for clause in said)
     opening = _said(prose[:LONG], OPENING)
     if any(_GOES_ON.search(clause) for clause in opening):
         return False

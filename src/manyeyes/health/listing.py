@@ -1,13 +1,14 @@
 """`manyeyes channels`: what is there, and what is ready."""
 
 import getpass
+import shutil
 import sys
 
 from manyeyes.channels.keys import Keys, keys_file, store_key
 from manyeyes.channels.plan import make_plan
 from manyeyes.channels.selection import Selection
 from manyeyes.core.channel import Channel
-from manyeyes.core.held import bare
+from manyeyes.core.held import SHORTEST_KNOWN, bare
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input, nearest
 from manyeyes.core.wording import columns
@@ -27,7 +28,12 @@ def list_channels(context: Context, selection: Selection, *, as_json: bool) -> N
         console.print_json({"schema": 1, "channels": [_entry(context, c, *states[c.name]) for c in channels]})
         return
     rows = [(states[c.name][0] or " ", c.name, c.model_label, _billing(c), states[c.name][1]) for c in channels]
-    console.say("\n".join(columns([(" ", "CHANNEL", "MODEL", "BILLING", "STATE"), *rows], indent="")))
+    table = [(" ", "CHANNEL", "MODEL", "BILLING", "STATE"), *rows]
+    lines = columns(table, indent="")
+    cramped = console.is_terminal and max(map(len, lines)) > shutil.get_terminal_size().columns
+    console.say("\n".join(columns([(*row[:2], *row[3:]) for row in table], indent="") if cramped else lines))
+    if cramped:
+        console.say("\nA wider window, or --json, shows each channel's model.")
     console.say("\n* takes a seat, + stands by. Prices: USD a million tokens, in/out.")
     console.say("Add a key with `manyeyes channels set-key PROVIDER`; `manyeyes doctor` shows how to install a CLI.")
 
@@ -51,6 +57,8 @@ def set_key(context: Context, name: str) -> None:
         raise bad_input(
             f"nothing was stored: the key {'is empty' if not value else flaw}", "Paste the key alone, and press Enter."
         )
+    if len(value) < SHORTEST_KNOWN and not provider.key_optional:  # a stray key press must not replace a real key
+        raise bad_input("nothing was stored: that is too short to be a key", "Paste the whole key, and press Enter.")
     try:
         store_key(variable, value)
     except OSError as error:

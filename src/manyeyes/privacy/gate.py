@@ -66,9 +66,13 @@ class Gate:
         if problems := [Problem(code, some_of(found, 20)) for code, found in codes.items() if found]:
             raise StopError(Exit.REFUSED, *problems)
 
+    def hide_secrets(self, text: str) -> str:
+        """Whatever the policy."""
+        return mask_secrets(text, self._held)
+
     def without_secrets(self, text: str) -> str:
         """Under --mask-secrets, with each secret replaced for good. Otherwise unchanged, for `clear` to refuse."""
-        return mask_secrets(text, self._held) if self.policy.mask_secrets else text
+        return self.hide_secrets(text) if self.policy.mask_secrets else text
 
     def clear(self, system: str, user: str, fields: Mapping[str, str] | None = None) -> ClearedPrompt:
         texts = [self.without_secrets(text) for text in (system, user)]
@@ -85,7 +89,7 @@ class Gate:
 
     def _blank(self, text: str, secrets: list[Hit]) -> str:
         """A password in a URL is not also an email address."""
-        return mask_secrets(text, self._held) if secrets else text
+        return self.hide_secrets(text) if secrets else text
 
 
 def numbered(name: str) -> Callable[[int], str]:

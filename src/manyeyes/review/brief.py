@@ -11,8 +11,10 @@ from manyeyes.documents.parts import split
 from manyeyes.engine.fanout import Lane
 from manyeyes.engine.task import Task
 from manyeyes.privacy.gate import Gate, Sighting, numbered
+from manyeyes.privacy.terms import find_terms
 from manyeyes.review.options import Options
 from manyeyes.review.prompt import Instructions, user_text
+from manyeyes.review.tally import can_be_weighed
 
 SMALLEST_PART = 1_000  # bytes
 
@@ -28,7 +30,8 @@ class Brief:
                 (p, seen) for p in material.pieces for seen in gate.sightings(p.text, personal=False)
             ]
             material, instructions = _mapped(material, instructions, gate.without_secrets)
-        self.material, self.instructions = material, instructions
+        self.material, self.instructions = _without_secret_names(material, gate), instructions
+        material = self.material
         own = {"--question": instructions.question, instructions.name: instructions.text}
         gate.check(
             [*((p.text, p.where) for p in material.pieces), *((text, numbered(name)) for name, text in own.items())]
@@ -53,7 +56,10 @@ class Brief:
         return self._cuts[room]
 
     def lanes(self, seat: Seat, room: int | None) -> list[Lane]:
-        return [Lane(seat, task, seat.channel.name, room) for task in self.tasks(room)]
+        options = self._options
+        gated = options.fail_on and not options.ask and not seat.channel.never_read
+        usable = can_be_weighed if gated else None
+        return [Lane(seat, task, seat.channel.name, room, usable=usable) for task in self.tasks(room)]
 
     def notes(self) -> Iterator[str]:
         """What the user should know about the copy that is sent."""
@@ -61,6 +67,9 @@ class Brief:
         if self.masked_secrets:
             places = [f"{seen.kind} at {piece.where(seen.line)}" for piece, seen in self.masked_secrets]
             yield f"{count(len(places), 'secret')} masked: {some_of(places)}"
+        lists = (term for term in self._options.policy.terms if "," in term)
+        if not all(find_terms(f"{self.material.render()}\n{self.instructions.question}", [term]) for term in lists):
+            yield "a --mask term with a comma in it was not found; give each name its own --mask"
         if counts := self.gate.masks.counts():
             kinds = ", ".join(f"{number} {kind}" for kind, number in counts.items())
             yield f"masked in the sent copy and restored in the answers: {kinds}"
@@ -82,6 +91,13 @@ class Brief:
         }
         covers = self.gate.masks.restore(material.name) if part[1] > 1 else ""
         return Task(self.gate.clear_masked(system, user, fields), options.marker, not options.ask, part, covers)
+
+
+def _without_secret_names(material: Material, gate: Gate) -> Material:
+    """These names are saved with the round, although no reviewer needs them."""
+    left_out = tuple(entry._replace(path=gate.hide_secrets(entry.path)) for entry in material.left_out)
+    name, subject = gate.hide_secrets(material.name), gate.hide_secrets(material.subject)
+    return replace(material, name=name, subject=subject, left_out=left_out)
 
 
 def _mapped(

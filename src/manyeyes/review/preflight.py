@@ -82,11 +82,10 @@ def announce(
         raise StopError(Exit.REFUSED, *(plan.problems or _nobody(plan)))
     record.add(*plan.problems)
     record.check("keys and programs", not plan.problems, f"{count(len(plan.startable), 'channel')} ready")
-    seated = len({lane.name for lane in lanes})
+    seated = len({lane.name for lane in lanes if not lane.seat.channel.never_read})
     if options.required(seated) > seated:
-        record.console.say(
-            f"Note: --min-reviews {options.min_reviews} cannot be met, so the result will be inconclusive"
-        )
+        unmet = f"--min-reviews {options.min_reviews} cannot be met" if seated else "no seat counts"
+        record.console.say(f"Note: {unmet}, so the result will be inconclusive")
     refuse_over_budget(plan, estimate)
     record.check("budget", True, f"likely {estimate.likely:.4f}, at most {estimate.ceiling:.4f} USD")
     return Prepared(options, brief, plan, estimate, lanes)
@@ -134,6 +133,10 @@ def _offer_embedded(context: Context, options: Options, record: Record) -> Plan 
 
 def _nobody(plan: Plan) -> list[Problem]:
     """With one kind of obstacle, that is the problem; with many, it is that nothing is set up."""
+    asked = [skip.barrier.reason for skip in plan.skipped if skip.wanted]
+    if len(set(asked)) == 1 and asked[0].endswith(("--local-only", "(--no-training)")):
+        fix = "Choose another channel (`manyeyes channels`), or run without that flag or setting."
+        return [Problem("no_channel", f"every selected channel is ruled out: {asked[0]}", fix=fix)]
     obstacles = [skip.barrier.problem for skip in plan.skipped if skip.barrier.problem]
     embedded = next((skip.channel.name for skip in plan.skipped if skip.channel.embedded), None)
     fix = f"Set a key or install an agent CLI (see `manyeyes doctor`), or try a small local model: --only {embedded}"

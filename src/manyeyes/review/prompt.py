@@ -25,8 +25,11 @@ def presets() -> dict[str, Path]:
 def load_instructions(system: str, question: str, marker: str, *, ask: bool) -> Instructions:
     if not marker.strip(" *_`#") or "\n" in marker:
         raise bad_input("--marker must be one line of text")
-    if question.startswith("@") and (Path(question[1:]).expanduser().is_file() or len(question.split()) == 1):
-        question = read_text(Path(question[1:]).expanduser())
+    for name, words in (("the question", question), ("--marker", marker)):
+        if any("\ud800" <= char <= "\udfff" for char in words):
+            raise bad_input(f"{name} is not valid UTF-8", "Set the terminal to UTF-8, or use --question @FILE.")
+    if question.startswith("@") and ((path := _existing_file(question[1:])) or len(question.split()) == 1):
+        question = read_text(path or Path(question[1:]))
     if ask and not question.strip():
         raise bad_input("the question is empty")
     shape = read_text(shipped("presets") / "shared" / ("ask.md" if ask else "answer.md")).replace("{marker}", marker)
@@ -47,10 +50,20 @@ def user_text(material: str, question: str, marker: str, *, ask: bool, remarks: 
     return "\n\n".join(filter(None, blocks))
 
 
+def _existing_file(words: str) -> Path | None:
+    try:
+        path = Path(words).expanduser()
+        return path if path.exists() and not path.is_dir() else None
+    except (OSError, RuntimeError):  # too long for a file's name, or ~ and no such user
+        return None
+
+
 def _preset(system: str) -> str:
     known = presets()
-    path = known.get(system) or Path(system).expanduser()
-    if not path.exists():
+    path = known.get(system) or _existing_file(system)
+    if not path:
+        if len(system.split()) > 3:  # the instructions themselves, which must stay out of the log
+            raise bad_input("--system takes a preset or a file, not text", "Put it in a file, or use --question.")
         raise bad_input(f"--system {system} is neither a preset nor a file. {nearest(system, known)}")
     text = read_text(path)
     if not text.strip():

@@ -2,7 +2,7 @@
 
 from manyeyes.core.problems import Exit
 from manyeyes.core.wording import columns, count, some_of
-from manyeyes.documents.material import Material
+from manyeyes.documents.material import Material, Piece, Place
 from manyeyes.engine.context import Context
 
 MOST_LINES = 200
@@ -11,6 +11,8 @@ MOST_LINES = 200
 def scan(material: Material, context: Context, *, strict_pii: bool, as_json: bool) -> int:
     gate, console = context.gate(), context.console
     seen = [(piece, each) for piece in material.pieces for each in sorted(gate.sightings(piece.text, personal=True))]
+    names = [Piece(piece.path, piece.path, places=(Place(0, label="its name"),)) for piece in material.pieces]
+    seen += [(name, each) for name in names for each in gate.sightings(name.text, personal=False)]
     secrets = sum(each.secret for _, each in seen)
     if as_json:
         hits = [

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from manyeyes.core.outcome import Outcome
 from manyeyes.engine.fanout import Lane
@@ -30,9 +31,14 @@ def read_entry(lane: Lane, outcome: Outcome, options: Options) -> Entry:
     if options.ask:
         return Entry(lane, outcome, Answer(name, prose=outcome.text), valid=outcome.ok)
     answer = parse_answer(outcome.text, name, cut_off=not outcome.ok)
-    # A gate cannot weigh prose.
-    unparsed = bool(options.fail_on) and not (answer.findings or answer.clean)
-    return Entry(lane, outcome, answer, valid=outcome.ok and not unparsed)
+    return Entry(lane, outcome, answer, valid=outcome.ok and (not options.fail_on or can_be_weighed(outcome.text)))
+
+
+@lru_cache(maxsize=256)
+def can_be_weighed(text: str) -> bool:
+    """--fail-on cannot weigh prose."""
+    answer = parse_answer(text, "")
+    return bool(answer.findings or answer.clean)
 
 
 @dataclass(frozen=True)

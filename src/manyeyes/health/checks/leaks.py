@@ -1,8 +1,10 @@
 """No secret leaves."""
 
+import re
+
 from manyeyes.health.checks.base import Claims, called, made_up_key
 from manyeyes.health.rig import Rig
-from manyeyes.health.standin import GOOD_REVIEW, Reply
+from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, Request
 
 
 def secret_in_material(rig: Rig) -> Claims:
@@ -33,4 +35,32 @@ def secret_in_an_error(rig: Rig) -> Claims:
     yield "log and diagnostics hold nothing of the material", "SELECT" not in rig.log() + str(rig.diagnostics())
 
 
-SCENARIOS = [secret_in_material, secret_in_an_error]
+def masks_and_parts(rig: Rig) -> Claims:
+    key, email = made_up_key(), "pat.doe" + "@" + "northwind-mail.com"
+    clauses = [f"Clause {number} stands by itself." for number in range(500)]
+    text = "\n\n".join([f"Northwind writes to {email}.", f"token = '{key}'", *clauses, f"Copy {email}."])
+    letter = rig.write("letter.md", text)
+
+    def quote_back(request: Request) -> str:
+        mask = re.search(r"\[EMAIL_\d+\]", request.text)
+        return f"### [low] An address\nQuote: {mask[0]}\n\nREVIEW-COMPLETE" if mask else CLEAN_REVIEW
+
+    rig.vendor.script("*", quote_back)
+    rig.channels(whole=rig.api("whole"), small=rig.api("small", context_tokens=4000, max_tokens=500))
+    ran = rig.run("review", "letter.md", "--mask-secrets", "--mask", "Northwind")
+    sent = "\n".join(request.text for request in rig.vendor.calls())
+    parts = [request.text for request in rig.vendor.calls("small")]
+    kept = "".join(path.read_text("utf-8") for path in rig.home.rglob("*") if path.is_file())
+    yield "an email and a --mask term are masked in the sent copy", sent and "northwind" not in sent.lower()
+    yield "one value gets one placeholder, in every part", len(set(re.findall(r"\[EMAIL_\d+\]", sent))) == 1
+    yield "the answer has the value back", email in (rig.round() / "answers" / "whole.md").read_text("utf-8")
+    yield "masked values stay out of log and diagnostics", email not in rig.log() + str(rig.diagnostics())
+    yield "under --mask-secrets the value is nowhere", key not in sent + ran.output + rig.everything_written() + kept
+    yield "the user's file is not touched", letter.read_text("utf-8") == text
+    yield "only the small context gets parts", len(parts) > 1 and len(rig.vendor.calls("whole")) == 1
+    yield "the plan shows the parts", f"in {len(parts)} parts" in ran.output
+    yield "the parts hold every line once", all("".join(parts).count(clause) == 1 for clause in clauses)
+    yield "a review in parts counts once", ran.code == 0 and rig.result()["reviews"]["valid"] == 2
+
+
+SCENARIOS = [secret_in_material, secret_in_an_error, masks_and_parts]
