@@ -1,0 +1,29 @@
+"""Which commands the guard blocks."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from manyeyes.pipeline.hooks import disasters, env_files, git_rules
+from manyeyes.pipeline.hooks.calls import Call, calls_in
+
+
+class Danger(NamedTuple):
+    action: str
+    effect: str  # never a word of the command, which may hold a secret
+    applies: Callable[[Call], bool]
+
+
+DANGERS = (
+    Danger("git_force_push", "force-pushes, which can overwrite a remote's history", git_rules.force_pushes),
+    Danger("branch_delete_main", "deletes the main branch", git_rules.deletes_main),
+    Danger("env_modification", "changes a .env file", env_files.changes_env_file),
+    Danger("mass_deletion", "wipes the root, a system folder or a home folder", disasters.wipes_vital_folder),
+    Danger("mass_permissions", "changes access to a whole system or home folder", disasters.opens_vital_folder),
+    Danger("disk_overwrite", "overwrites a disk", disasters.overwrites_disk),
+    Danger("download_to_shell", "runs a download unread", lambda call: call.runs_download),
+    Danger("fork_bomb", "starts processes without end", lambda call: call.forks_itself),
+)
+
+
+def find_danger(command: str, folder: str) -> Danger | None:
+    return next((danger for call in calls_in(command, folder) for danger in DANGERS if danger.applies(call)), None)
