@@ -175,7 +175,8 @@ def test_flags_supply_what_the_report_lacks(rig, github):
     merge(github, 100)
     rig.write(f"logs/bug-hunt-{ago(1):%Y-%m-%dT%H-%M}.md", "No merged PRs today.\n")
     assert check(rig, "logs")[1]["verdict"] == "cannot_tell"
-    assert check(rig, "logs", "--repo", REPO, "--since", "1d")[1]["verdict"] == "right"
+    _, result = check(rig, "logs", "--repo", REPO, "--since", "1d")
+    assert (result["verdict"], result["doubts"]) == ("right", []), result["recount"]
     assert check(rig, "logs", "--repo", REPO, "--since", "1w")[1]["buckets"] == ["A"]
 
 
