@@ -42,12 +42,11 @@ async def close_hunt(tally: Tally, ledgers: Sequence[Ledger], closing: Closing, 
     post, known = "", len(tally.problems)
     try:
         if closing.webhook:
-            slack.hold(post := slack.slack_text(result, closing.mentions, console.redactor))
+            post = slack.hold(slack.slack_text(result, closing.mentions, console.redactor))
         if result["report"]:
             _close_pulls(tally, ledgers)
     except OSError as error:
         tally.fail("setup", state_trouble(error))
-        post = ""
     if closing.webhook and closing.posts_now:
         await _notify(tally, post, result["report"], closing, console)
     if len(tally.problems) > known:
@@ -92,13 +91,15 @@ def _publish(tally: Tally, stem: Path, console: Console) -> Json:
 
 
 async def _notify(tally: Tally, post: str, report: str | None, closing: Closing, console: Console) -> None:
-    """`post` is this hunt's text in the outbox; empty if the state could not be written."""
+    """`post` is this hunt's text in the outbox; empty if the outbox could not be written."""
 
     def text() -> str:
         return slack.slack_text(hunt_result(tally) | {"report": report}, closing.mentions, console.redactor)
 
     http = Http()
     try:
+        if post and text() != post:  # the pulls could not be closed
+            post = slack.hold(text(), instead_of=post)
         if problem := await (slack.flush(http, closing.webhook) if post else slack.send(http, closing.webhook, text())):
             tally.fail("slack", problem)
             if post and problem.code != "bad_request":  # so that it says, when it lands, why it is late
@@ -117,7 +118,10 @@ def _dry_run(tally: Tally, console: Console) -> Json:
     console.say(
         f"Dry run: nothing was sent. A hunt would {'meet the problems above' if result['problems'] else would}.", "bold"
     )
-    return result if result["problems"] else result | {"status": "dry_run" if result["discovered"] else "no_prs"}
+    if not result["problems"]:
+        return result | {"status": "dry_run" if result["discovered"] else "no_prs"}
+    can_start = any(lane["preflight"] == "ok" for lane in result["lanes"])
+    return result | {"status": "partial" if can_start and result["discovered"] else result["status"]}
 
 
 def _summarise(result: Json, console: Console) -> None:

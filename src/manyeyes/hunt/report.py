@@ -36,9 +36,12 @@ def headline(result: Json) -> str:
 
 
 def totals(result: Json) -> str:
-    unknown = any(target["error"] for target in result["targets"]) or not result["targets"]
+    unknown = any(target["merged"] is None for target in result["targets"]) or not result["targets"]
     discovered = "an unknown number of PRs" if unknown else count(result["discovered"], "PR")
     parts = [f"{result['reviewed']} of {discovered} reviewed"]
+    if not (unknown or result["discovered"]):
+        merged = sum(target["merged"] for target in result["targets"])
+        parts = [f"{merged} merged in the window" + (", all seen by an earlier hunt" if merged else "")]
     parts += [
         f"{result[state]} {words}"
         for state, words in (("skipped", "skipped"), ("left", "left for next time"))

@@ -155,7 +155,8 @@ async def _discover(ledger: Ledger, github: GitHub, tally: Tally, console: Conso
         tally.fail("discovery", *stop.problems, target=target.name)
     else:
         row["merged"] = len(found.pulls)
-        ledger.note_discovery(found, since, tally.started_at)
+        pulls = [pull._replace(title=console.redactor.deliverable(pull.title)) for pull in found.pulls]
+        ledger.note_discovery(found._replace(pulls=pulls), since, tally.started_at)
         console.say(f"{target.label}: {len(found.pulls)} merged since {iso(since)}, {len(ledger.open)} to review")
         if save:
             ledger.save()

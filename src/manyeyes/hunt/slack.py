@@ -51,10 +51,11 @@ def slack_text(result: Json, mentions: Sequence[str], redactor: Redactor) -> str
     return "\n".join(lines)[:MOST_CHARS]
 
 
-def hold(text: str, instead_of: str = "") -> None:
+def hold(text: str, instead_of: str = "") -> str:
     """Puts a post in the outbox. Raises OSError."""
     with _outbox().update() as outbox:
         outbox["posts"] = [*(post for post in outbox.get("posts", []) if post != instead_of), text]
+    return text
 
 
 async def flush(http: Http, url: str) -> Problem | None:
