@@ -19,6 +19,17 @@ from manyeyes.core.problems import bad_input
 from manyeyes.trials.store import TrialStore
 
 SCHEMA = 1
+_SHAPES: dict[str, dict[str, type | tuple[type, ...]]] = {
+    "start": {
+        **dict.fromkeys(("sweep", "key", "candidate", "kind", "mode", "phase", "channel"), str),
+        **dict.fromkeys(("replaces", "tasks", "theme_tasks", "shard"), list),
+        **dict.fromkeys(("k", "jobs", "workers", "cpus", "shows_firing"), int),
+        **dict.fromkeys(("hashes", "thresholds"), dict),
+        "started_at": (int, float),
+    },
+    "rollout": {"arm": str, "task": str, "repeat": int, "pass": bool, "valid": bool},
+    "end": {"status": str},
+}
 
 
 @dataclass
@@ -28,6 +39,7 @@ class Sweep:
     status: str = "unfinished"  # or an end record's; "done" only if every shard is there and done
     files: list[Path] = field(default_factory=list)
     set_aside: list[Json] = field(default_factory=list)  # invalid rollouts from before a resume; they cost money too
+    cut_off: bool = False  # a file lacks its end record, as opposed to a shard that is absent
 
 
 def append(path: Path, record: Json) -> None:
@@ -38,15 +50,18 @@ def append(path: Path, record: Json) -> None:
 
 
 def read_file(path: Path) -> Sweep | None:
-    records = [
-        record
-        for line in path.read_text("utf-8-sig", "replace").split("\n")
-        if isinstance(record := parse_json(line), dict)
-    ]
+    try:
+        lines = path.read_text("utf-8-sig", "replace").split("\n")
+    except OSError as error:
+        raise bad_input(f"cannot read {path}: {error.strerror}") from None
+    records = [record for record in map(parse_json, lines) if isinstance(record, dict)]
     if not records or records[0].get("record") != "start":
         return None
     if (count_at(records[0], "schema") or 0) > SCHEMA:
         raise bad_input(f"{path} was written by a newer manyeyes", "Update manyeyes.")
+    for record in records:
+        if wrong := _misfits(record):
+            raise bad_input(f"{path} is damaged: a record has no usable {wrong[0]}", "Remove the file.")
     sweep = Sweep(records[0], files=[path])
     for record in records[1:]:
         if record.get("record") == "rollout":
@@ -56,12 +71,24 @@ def read_file(path: Path) -> Sweep | None:
         elif record.get("record") == "resume":
             sweep.set_aside += [row for row in sweep.rows if not row["valid"]]
             sweep.rows, sweep.status = [row for row in sweep.rows if row["valid"]], "unfinished"
+    sweep.cut_off = sweep.status == "unfinished"
     return sweep
 
 
 def result_files(store: TrialStore) -> list[Path]:
     """Subfolders too, which is how a CI job's artifacts arrive."""
     return sorted(store.path("results").rglob("*.jsonl"))
+
+
+def given_files(paths: Iterable[Path]) -> list[Path]:
+    """A folder stands for the result files below it."""
+    files = []
+    for path in paths:
+        found = [file for file in (path.rglob("*.jsonl") if path.is_dir() else [path]) if read_file(file)]
+        if not found:
+            raise bad_input(f"{path} holds no results of a sweep", "Name files of .manyeyes/trials/results/.")
+        files += sorted(found)
+    return files
 
 
 def load_sweeps(files: Iterable[Path]) -> list[Sweep]:
@@ -88,4 +115,10 @@ def _combined(shards: list[Sweep]) -> Sweep:
         next((status for status in statuses if status != "done"), "done"),
         [path for shard in shards for path in shard.files],
         [row for shard in shards for row in shard.set_aside],
+        any(shard.cut_off for shard in shards),
     )
+
+
+def _misfits(record: Json) -> list[str]:
+    shape = _SHAPES.get(str(record.get("record")), {})
+    return [name for name, kind in shape.items() if not isinstance(record.get(name), kind)]

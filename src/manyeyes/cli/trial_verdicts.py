@@ -1,0 +1,64 @@
+"""trial score."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from manyeyes.cli import flags
+from manyeyes.cli.flags import command, flag
+from manyeyes.cli.trial import app, in_store
+from manyeyes.core.lookup import Json
+from manyeyes.core.problems import Exit
+from manyeyes.record.console import Console
+
+if TYPE_CHECKING:
+    from manyeyes.trials.store import TrialStore
+
+Files = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="FILE", help="Result files, or folders of shards; else the store's.", show_default=False),
+]
+
+
+@app.command(rich_help_panel="Measuring")
+@command
+def score(
+    *,
+    files: Files = None,
+    candidate: Annotated[str | None, flag("--candidate", "Its newest sweep; else the newest of all.", "NAME")] = None,
+    channels: flags.Unused = None,
+    as_json: flags.JsonFlag = False,
+    console: Console,
+) -> int:
+    """Give the verdict of a sweep, with its reasons. Calls no model, and works mid-sweep."""
+    from manyeyes.trials.explain import explain
+    from manyeyes.trials.results import given_files, load_sweeps
+    from manyeyes.trials.score import score_sweeps
+
+    if files:
+        scored = score_sweeps(load_sweeps(given_files(files)), candidate)
+    else:
+        scored = in_store(console, lambda store: _score_store(store, candidate))
+    if as_json:
+        console.print_json(scored)
+    else:
+        for line, style in explain(scored):
+            console.say(line, style)
+    return Exit.INCONCLUSIVE if scored["verdict"] == "RERUN" else Exit.DONE
+
+
+async def _score_store(store: "TrialStore", candidate: str | None) -> Json:
+    from manyeyes.trials.results import load_sweeps, result_files
+    from manyeyes.trials.score import score_sweeps
+
+    running = store.is_locked("sweep")  # asked first: a sweep that ends in between must not look dead
+    sweeps = load_sweeps(result_files(store))
+    scored = score_sweeps(sweeps, candidate)
+    if scored["progress"]["status"] == "unfinished":
+        scored["progress"]["running"] = running
+        if running:
+            scored |= {"reasons": ["A sweep is still running.", *scored["reasons"]], "next": "Wait, and score again."}
+        elif any(each.cut_off and str(each.files[0]) in scored["files"] for each in sweeps):
+            scored["reasons"].insert(0, "The sweep died: nothing is running it. It can go on from where it stopped.")
+    return scored
