@@ -8,6 +8,7 @@ import typer
 from manyeyes import __version__
 from manyeyes.cli import health, history, hunt, merge, pipeline, report, review, trial
 from manyeyes.cli import trial_upkeep as trial_upkeep  # adds its commands to trial.app
+from manyeyes.cli import trial_verdicts as trial_verdicts
 from manyeyes.cli.flags import command, flag
 
 app = typer.Typer(

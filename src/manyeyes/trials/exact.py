@@ -26,7 +26,7 @@ class Tally(NamedTuple):
 
 
 def p_of_gain(tallies: Sequence[Tally]) -> Fraction:
-    """Of all the ways to deal each task's results to the two arms, the share that give cand this many passes or more."""
+    """Of all the ways to deal each task's results to the two arms, the share with this many cand passes or more."""
     ways = [1]  # by the number of cand passes
     for base, base_runs, cand, cand_runs in tallies:
         passes, grown = base + cand, [0] * (len(ways) + cand_runs)
