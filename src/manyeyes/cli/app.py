@@ -1,21 +1,55 @@
-"""The list of commands."""
+"""The list of commands. Only the one that was asked for is imported and built."""
 
 from collections.abc import Callable
-from typing import Annotated
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
 
 from manyeyes import __version__
-from manyeyes.cli import health, history, hunt, merge, pipeline, report, review, trial
-from manyeyes.cli import trial_upkeep as trial_upkeep  # adds its commands to trial.app
-from manyeyes.cli import trial_verdicts as trial_verdicts
 from manyeyes.cli.flags import command, flag
+from manyeyes.cli.help import plain_help
 
-app = typer.Typer(
-    help="Send one document or diff to several AI models, and get one merged, checked list of findings.",
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+# By heading, each command with its function, or its group of subcommands, in this package.
+# Modules that add trial commands are imported in trial_all.py.
+COMMANDS = {
+    "Start here": {"review": "review.review", "ask": "review.ask"},
+    "After a round": {
+        "resume": "review.resume",
+        "report": "report.report",
+        "dismiss": "history.dismiss",
+        "stats": "history.stats",
+    },
+    "Without calling a model": {"scan": "review.scan", "merge": "merge.merge"},
+    "Workflows": {"hunt": "hunt.app", "pipeline": "pipeline.app", "trial": "trial_all.app"},
+    "Setting up": {
+        "doctor": "health.doctor",
+        "channels": "health.channels_app",
+        "diagnose": "health.diagnose",
+        "selftest": "health.selftest",
+        "skill": "assistants.skill_app",
+        "mcp": "assistants.mcp",
+    },
+}
+SUMMARY = """Send one document or diff to several AI models, and get one merged, checked list of findings.
+
+Start with `manyeyes review FILE`. Add --dry-run to see who would review it and what that would cost."""
+
+
+def build_app(first_word: str) -> Callable[..., Any]:
+    rows = [(heading, name, where) for heading, commands in COMMANDS.items() for name, where in commands.items()]
+    wanted = [row for row in rows if row[1] == first_word]
+    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 120}
+    app = typer.Typer(help=SUMMARY, rich_markup_mode=None, add_completion=not wanted, context_settings=settings)
+    app.callback()(_top)
+    for heading, name, where in wanted or rows:
+        module, _, attribute = where.partition(".")
+        body = getattr(import_module(f"manyeyes.cli.{module}"), attribute)
+        if isinstance(body, typer.Typer):
+            app.add_typer(body, name=name, rich_help_panel=heading)
+        else:
+            app.command(name, rich_help_panel=heading)(command(body))
+    return typer.main.get_command(plain_help(app))
 
 
 def _print_version(wanted: bool) -> None:
@@ -24,22 +58,7 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _top(
     version: Annotated[bool, flag("--version", "Show the version.", callback=_print_version, is_eager=True)] = False,
 ) -> None:
     pass
-
-
-COMMANDS: dict[str, tuple[Callable[..., int | None], ...]] = {
-    "Start here": (review.review, review.ask, review.resume, merge.merge, review.scan),
-    "Findings": (report.report, history.dismiss, history.stats),
-    "Setting up": (health.doctor, health.diagnose, health.selftest),
-}
-for panel, bodies in COMMANDS.items():
-    for body in bodies:
-        app.command(rich_help_panel=panel)(command(body))
-app.add_typer(health.channels_app, name="channels", rich_help_panel="Setting up")
-app.add_typer(hunt.app, name="hunt", rich_help_panel="Workflows")
-app.add_typer(pipeline.app, name="pipeline", rich_help_panel="Workflows")
-app.add_typer(trial.app, name="trial", rich_help_panel="Workflows")

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from manyeyes.cli.app import app
+from manyeyes.cli.app import build_app
 from manyeyes.cli.name_runs import split_name_runs
 from manyeyes.core.held import held_values
 from manyeyes.core.problems import Exit, Problem, StopError
@@ -39,7 +39,8 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
 def _run(words: list[str], console: Console) -> tuple[int, Sequence[Problem]]:
     try:
         with on_signals(interrupt):
-            code = app(split_name_runs(words) or ["--help"], prog_name="manyeyes", standalone_mode=False, obj=console)
+            args = split_name_runs(words) or ["--help"]
+            code = build_app(args[0])(args, prog_name="manyeyes", standalone_mode=False, obj=console)
         return int(code or 0), ()
     except StopError as stop:
         return stop.exit_code, stop.problems

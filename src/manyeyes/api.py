@@ -1,0 +1,142 @@
+"""Runs a round from Python, under the same gate, budget and record as the command line. See docs/api.md."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from manyeyes.channels.selection import Selection
+from manyeyes.core import fields
+from manyeyes.core.answer import SEVERITIES
+from manyeyes.core.held import held_values
+from manyeyes.core.lookup import Json
+from manyeyes.core.problems import StopError, bad_input
+from manyeyes.documents.files import read_bytes
+from manyeyes.documents.material import Material
+from manyeyes.engine.context import Context
+from manyeyes.privacy.gate import Policy
+from manyeyes.privacy.redact import Redactor, redact_json
+from manyeyes.record.console import Console
+from manyeyes.report.markdown import render_markdown
+from manyeyes.review import command
+from manyeyes.review.options import Options
+from manyeyes.review.result import empty_result
+from manyeyes.review.source import Source
+from manyeyes.workspace.changes import reviewable
+
+__all__ = ["Round", "ask", "ask_async", "review", "review_async"]
+
+PathLike = str | os.PathLike[str]
+
+_SOURCE: dict[str, fields.Check] = {
+    **dict.fromkeys(("uncommitted", "staged"), fields.flag),
+    **dict.fromkeys(("base", "commit", "pr"), str),
+    "exclude": fields.texts,
+}
+_SELECTION: dict[str, fields.Check] = {
+    **dict.fromkeys(("panel", "route"), fields.text),
+    **dict.fromkeys(("only", "skip", "models"), fields.texts),
+    **dict.fromkeys(("no_fallback", "no_training", "local_only", "web"), fields.flag),
+    "timeout": fields.positive,
+}
+_OPTIONS: dict[str, fields.Check] = {
+    **dict.fromkeys(("question", "system"), fields.text),
+    **dict.fromkeys(("channels", "out"), Path),
+    **dict.fromkeys(("quorum", "min_reviews"), fields.whole),
+    **dict.fromkeys(("challenge", "check_links", "dry_run"), fields.flag),
+    "max_cost": fields.amount,
+    "fail_on": fields.one_of(SEVERITIES),
+}
+_POLICY: dict[str, fields.Check] = {
+    "pii": fields.one_of(("mask", "send", "refuse")),
+    "mask_secrets": fields.flag,
+    "mask": fields.texts,
+}
+
+
+@dataclass(frozen=True)
+class Round:
+    result: Json  # result.json
+    exit_code: int  # what the command line would have exited with
+
+    @property
+    def verdict(self) -> str:
+        return str(self.result["verdict"])
+
+    @property
+    def findings(self) -> list[Json]:
+        """Empty does not mean clean: look at `verdict`."""
+        return list(self.result["findings"])
+
+    @property
+    def report(self) -> str:
+        return render_markdown(self.result)
+
+
+def review(*paths: PathLike, **keywords: Any) -> Round:
+    return asyncio.run(review_async(*paths, **keywords))
+
+
+def ask(question: str, *paths: PathLike, **keywords: Any) -> Round:
+    return asyncio.run(ask_async(question, *paths, **keywords))
+
+
+async def review_async(*paths: PathLike, **keywords: Any) -> Round:
+    return await _run(paths, asking=False, **keywords)
+
+
+async def ask_async(question: str, *paths: PathLike, **keywords: Any) -> Round:
+    return await _run(paths, asking=True, question=question, **keywords)
+
+
+async def _run(
+    paths: Iterable[PathLike],
+    *,
+    asking: bool,
+    text: str | None = None,
+    name: str = "text",
+    progress: Callable[[str], None] | None = None,
+    **keywords: Any,
+) -> Round:
+    """A failure comes back as an inconclusive round. Only a wrong keyword raises, and cancellation."""
+    source, options = _understand(tuple(map(os.fspath, paths)), keywords, asking=asking)
+    console = Console(Redactor(held_values(os.environ)), None)
+    console.listeners += [progress] if progress else []
+
+    async def read(context: Context) -> Material:
+        nothing_else = source == Source(optional=asking, exclude=source.exclude)
+        if "-" in source.paths or (nothing_else == (text is None) and not (asking and text is None)):
+            raise bad_input("give exactly one of: paths, a git option, or text")
+        if text is None:
+            return await source.read(context)
+        if not text.strip():
+            raise bad_input("there is nothing to review: the text is empty")
+        return replace(reviewable(read_bytes(name, text.encode("utf-8", "replace"))), root=str(Path.cwd()))
+
+    try:
+        result, code = await command.review(options, read, console)
+    except StopError as stop:  # there is no folder to keep a record in
+        result, code = (
+            redact_json(empty_result(None, "refused", stop.problems), console.redactor.deliverable),
+            stop.exit_code,
+        )
+    if (task := asyncio.current_task()) and task.cancelling():  # the round has ended in good order, and can be resumed
+        raise asyncio.CancelledError
+    return Round(result, int(code))
+
+
+def _understand(paths: tuple[str, ...], keywords: Json, *, asking: bool) -> tuple[Source, Options]:
+    listed = {name: list(value) if isinstance(value, tuple) else value for name, value in keywords.items()}
+    try:
+        given = fields.read_fields(listed, _SOURCE | _SELECTION | _OPTIONS | _POLICY, "manyeyes.api")
+    except StopError as stop:
+        raise TypeError(str(stop)) from None
+
+    def those_of(names: Iterable[str]) -> Json:
+        return {name: given[name] for name in names if name in given}
+
+    policy = Policy(given.get("pii", ""), given.get("mask_secrets", False), given.get("mask", ()))
+    options = Options(ask=asking, selection=Selection(**those_of(_SELECTION)), policy=policy, **those_of(_OPTIONS))
+    return Source(paths, optional=asking, **those_of(_SOURCE)), options

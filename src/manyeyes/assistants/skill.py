@@ -1,0 +1,83 @@
+"""`manyeyes skill`: a short skill, put where each agent CLI looks for one."""
+
+import contextlib
+import hashlib
+import os
+import re
+import shlex
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from manyeyes.core.files import write_whole
+from manyeyes.core.places import shipped
+from manyeyes.core.problems import Exit, Problem, StopError, bad_input, nearest
+from manyeyes.documents.text import read_text
+
+_SEAL = re.compile(r"\n<!-- manyeyes skill ([0-9a-f]{12}) -->\n\Z")
+
+
+def skill_files(agents: Sequence[str]) -> dict[str, Path]:
+    home, setting = Path.home(), os.environ.get
+    folders = {
+        "claude": Path(setting("CLAUDE_CONFIG_DIR") or home / ".claude"),
+        "codex": Path(setting("CODEX_HOME") or home / ".codex"),
+        "gemini": Path(setting("GEMINI_CLI_HOME") or home) / ".gemini",
+        "opencode": Path(setting("XDG_CONFIG_HOME") or home / ".config") / "opencode",
+    }
+    for name in agents:
+        if name not in folders:
+            raise bad_input(f"there is no skill for '{name}'. {nearest(name, folders)}")
+    return {name: folders[name] / "skills" / "manyeyes" / "SKILL.md" for name in agents or folders}
+
+
+def skill_text() -> str:
+    """With an absolute command, since an agent's shell has not activated the user's environment."""
+    script = Path(sys.executable).with_name("manyeyes")
+    command = [str(script)] if script.exists() else [sys.executable, "-m", "manyeyes"]
+    text = read_text(shipped("presets") / "shared" / "skill.md").replace("{manyeyes}", shlex.join(command))
+    return f"{text}\n<!-- manyeyes skill {_digest(text)} -->\n"
+
+
+def install(agents: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    text = skill_text()
+    for name, path in skill_files(agents).items():
+        with _naming_the_file(path):
+            kept = _keep_edits(path)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, text)
+        yield name, str(path), f"installed{kept}"
+
+
+def uninstall(agents: Sequence[str]) -> Iterator[tuple[str, str, str]]:
+    for name, path in skill_files(agents).items():
+        with _naming_the_file(path):
+            present, kept = path.exists(), _keep_edits(path)
+            path.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):  # it holds files of the user's
+            path.parent.rmdir()
+        yield name, str(path), f"removed{kept}" if present else "was not installed"
+
+
+def _keep_edits(path: Path) -> str:
+    if not path.exists():
+        return ""
+    text = path.read_text("utf-8", "replace")
+    if (seal := _SEAL.search(text)) and seal[1] == _digest(text[: seal.start()]):
+        return ""
+    backup = path.rename(path.with_name(f"SKILL.md.{time.strftime('%Y%m%d-%H%M%S')}.bak"))
+    return f"; your version is kept as {backup.name}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:12]
+
+
+@contextlib.contextmanager
+def _naming_the_file(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        problem = Problem("disk", f"cannot change {path}: {error.strerror}", fix="Check that folder's permissions.")
+        raise StopError(Exit.USAGE, problem) from None

@@ -1,0 +1,63 @@
+"""skill and mcp."""
+
+from collections.abc import Iterable
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from manyeyes.cli import flags
+from manyeyes.cli.flags import command
+from manyeyes.core.problems import Exit, Problem, StopError
+from manyeyes.core.wording import columns
+from manyeyes.record.console import Console
+
+skill_app = typer.Typer(help='Teach your coding agent to "get a second opinion on this".')
+
+Agents = Annotated[
+    list[str] | None, typer.Argument(metavar="AGENT", help="claude, codex, gemini or opencode; all by default.")
+]
+
+
+@skill_app.command()
+@command
+def install(
+    *, agents: Agents = None, channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console
+) -> None:
+    """Put the skill where each agent looks for one."""
+    from manyeyes.assistants import skill
+
+    _tell(skill.install(agents or ()), console, as_json=as_json)
+
+
+@skill_app.command("remove", hidden=True)
+@skill_app.command()
+@command
+def uninstall(
+    *, agents: Agents = None, channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console
+) -> None:
+    """Remove it again."""
+    from manyeyes.assistants import skill
+
+    _tell(skill.uninstall(agents or ()), console, as_json=as_json)
+
+
+def mcp(*, channels: flags.ChannelsFile = None, max_cost: flags.MaxCost = None) -> None:
+    """Serve review, ask and doctor to an assistant, over stdio."""
+    if not find_spec("mcp"):
+        fix = "Run pip install '.[mcp]' in the manyeyes folder."
+        raise StopError(Exit.USAGE, Problem("no_binary", "the mcp extra is not installed", fix=fix))
+    from manyeyes.assistants.server import serve
+    from manyeyes.drivers.signals import run_interruptible
+
+    run_interruptible(serve(channels, max_cost))
+
+
+def _tell(changes: Iterable[tuple[str, str, str]], console: Console, *, as_json: bool) -> None:
+    rows = list(changes)
+    if as_json:
+        console.print_json(
+            {"schema": 1, "skills": [dict(zip(("agent", "path", "state"), row, strict=True)) for row in rows]}
+        )
+    else:
+        console.say("\n".join(columns([tuple(map(console.redactor.shareable, row)) for row in rows], "")))

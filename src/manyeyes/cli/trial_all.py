@@ -1,0 +1,9 @@
+"""Importing a module of trial commands adds them to the group. List each such module here, not in app.py."""
+
+from manyeyes.cli import (
+    trial,
+    trial_upkeep,  # noqa: F401
+    trial_verdicts,  # noqa: F401
+)
+
+app = trial.app

@@ -1,0 +1,124 @@
+"""The Python API, the MCP server with the SDK's client, and the skill."""
+
+import asyncio
+import threading
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from manyeyes import api
+from manyeyes.health.checks.base import called, made_up_key
+from manyeyes.health.standin import SAMPLE_CODE, Reply, failure
+
+
+@pytest.fixture
+def keywords(rig, monkeypatch):
+    monkeypatch.chdir(rig.work)
+    return {"channels": rig.channels(a=rig.api("a"), b=rig.api("b"))}
+
+
+def test_the_api_runs_a_round_and_prints_nothing(rig, keywords, capsys):
+    lines = []
+    round_ = api.review(rig.work / "users.py", only=("a",), fail_on="high", progress=lines.append, **keywords)
+    assert (round_.verdict, round_.exit_code, round_.findings[0]["line"]) == ("findings", 1, 2)
+    assert round_.result == rig.result() and round_.report == rig.report() and called(rig) == ["a"]
+    assert any(line.startswith("Plan:") for line in lines) and capsys.readouterr() == ("", "")
+
+
+def test_the_api_takes_text_and_questions(rig, vendor, keywords):
+    assert api.review(text=SAMPLE_CODE, name="users.py", **keywords).findings[0]["path"] == "users.py"
+    vendor.script("*", "Yes.")
+    assert [answer["text"] for answer in api.ask("Is it?", **keywords).result["prose"]] == ["Yes.", "Yes."]
+
+
+@pytest.mark.parametrize(
+    ("paths", "more", "code"),
+    [
+        ((), {}, 2),
+        (("-",), {}, 2),
+        (("users.py",), {"text": "x"}, 2),
+        (("users.py",), {"out": "users.py"}, 2),
+        ((), {"text": made_up_key()}, 3),
+    ],
+)
+def test_a_failure_is_an_inconclusive_round(rig, keywords, paths, more, code):
+    round_ = api.review(*paths, **more, **keywords)
+    assert (round_.verdict, round_.exit_code, called(rig)) == ("inconclusive", code, []) and round_.result["problems"]
+
+
+def test_a_wrong_keyword_raises():
+    with pytest.raises(TypeError, match="Did you mean 'max_cost'"):
+        api.review("users.py", maxcost=1)
+
+
+def session(rig, work):
+    async def connect():
+        program, *args = rig.argv("mcp")
+        async with Client(StdioServerParameters(command=program, args=args, env=rig.env, cwd=rig.work)) as client:
+            return await work(client)
+
+    return asyncio.run(connect())
+
+
+def test_mcp_offers_three_tools_under_the_same_gate_and_budget(rig, vendor):
+    vendor.script("dead", failure("auth"))
+    dear = rig.api("dear", billing="paid", price={"input": 1, "output": 900}, explicit_only=True)
+    rig.channels(a=rig.api("a"), dead=rig.api("dead", explicit_only=True), dear=dear)
+    progress = []
+
+    async def note(done, total, message):
+        progress.append(message)
+
+    async def work(client):
+        async def call(tool, **arguments):
+            result = await client.call_tool(tool, arguments, progress_callback=note)
+            return result.is_error, result.content[0].text
+
+        assert [tool.name for tool in (await client.list_tools()).tools] == ["review", "ask", "doctor"]
+        failed, text = await call("review", paths=["users.py"])
+        assert not failed and text.startswith("# 1 of 1 reviews count") and "users.py:2" in text
+        assert "SQL" in (await call("ask", question="Why?"))[1] and "Agent CLIs" in (await call("doctor"))[1]
+        assert "Plan:" in (await call("review", text="A plan.", dry_run=True))[1]
+        for arguments, code in (
+            ({"text": made_up_key()}, "secret"),
+            ({"only": ["dear"], "max_cost": 99}, "over_budget"),
+            ({"only": ["dead"]}, "auth"),
+        ):
+            failed, text = await call("review", **{"text": "A plan."} | arguments)
+            assert failed and "INCONCLUSIVE" in text and code in text and made_up_key() not in text
+
+    session(rig, work)
+    assert called(rig) == ["a", "a", "dead"] and any("a  done" in message for message in progress)
+
+
+def test_cancelling_an_mcp_call_ends_its_round_in_good_order(rig, vendor):
+    vendor.script("slow", Reply(hold=threading.Event()))
+    rig.channels(fast=rig.api("fast"), slow=rig.api("slow"))
+
+    async def until(words):
+        async with asyncio.timeout(60):
+            while not ((rig.work / "reviews/report.md").exists() and words in rig.report()):
+                await asyncio.sleep(0.05)
+
+    async def work(client):
+        call = asyncio.create_task(client.call_tool("review", {"paths": ["users.py"]}))
+        await until("1 of 2")
+        call.cancel()
+        await until("interrupted")
+        return await client.list_tools()
+
+    assert session(rig, work).tools and (rig.round() / "answers/fast.md").exists()
+
+
+def test_the_skill_is_installed_and_removed_without_losing_an_edit(rig):
+    assert [rig.run("skill", "install").code for _ in range(2)] == [0, 0]
+    files = sorted(path for path in rig.home.rglob("*") if path.is_file())
+    assert [path.relative_to(rig.home).parts[0] for path in files] == [".claude", ".codex", ".config", ".gemini"]
+    command = next(line for line in files[0].read_text().splitlines() if "--uncommitted" in line).partition(" review")[
+        0
+    ]
+    assert rig.execute(str(rig.bin / "sh"), "-c", f"{command} --version").stdout.startswith("manyeyes ")
+    files[0].write_text(files[0].read_text() + "My own advice.\n")
+    assert "your version is kept" in rig.run("skill", "uninstall").stdout
+    (left,) = (path for path in rig.home.rglob("*") if path.is_file())
+    assert "My own advice." in left.read_text() and rig.run("skill", "install", "emacs").code == 2
