@@ -1,0 +1,102 @@
+"""One task in one run: its settings, its cast and its throwaway copy."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from manyeyes.channels.cost import DEFAULT_MAX_COST
+from manyeyes.channels.plan import Seat
+from manyeyes.core.problems import Exit, Problem, StopError
+from manyeyes.engine.context import load_context
+from manyeyes.engine.engine import Engine
+from manyeyes.pipeline.config import load_config
+from manyeyes.pipeline.course import COLLECT, next_phase, patched
+from manyeyes.pipeline.events import log_event
+from manyeyes.pipeline.kinds import CODE_TYPES
+from manyeyes.pipeline.repository import top_of, tracked_files, working_tree
+from manyeyes.pipeline.wishes import Wishes
+from manyeyes.record.console import Console
+from manyeyes.state.queue import Entry, open_queue
+from manyeyes.workspace.git import Git
+from manyeyes.workspace.sandbox import Sandbox
+
+_PREFIX = "manyeyes-pipeline-"
+
+
+class Job:
+    def __init__(self, entry: Entry, wishes: Wishes, console: Console, spent: float = 0) -> None:
+        """`spent` is what this run has paid for other tasks."""
+        self.entry, self.console, self.wishes = entry, console, wishes.for_task(entry.options)
+        self.context = load_context(self.wishes.channels, console)
+        self.config = load_config(self.context.settings, self.wishes.channels, os.environ)
+        self.mode = self.wishes.mode or self.config.mode
+        self.gate = self.context.gate(self.wishes.policy)
+        limit = self.context.settings.choose("max_cost", wishes.max_cost, DEFAULT_MAX_COST) - spent
+        if wishes.max_cost is None and "max_cost" in entry.options:  # it holds for the task, over all its runs
+            own = entry.options["max_cost"] - sum(step.get("cost_usd") or 0 for step in entry.steps)
+            limit = own - spent
+        self.engine = Engine(self.context, max(0, limit))
+        self.cast: dict[str, Seat] = {}
+        self.folder, self.names = Path(entry.repo), list[str]()  # what the models are shown
+        self.sandbox: Sandbox | None = None
+
+    @property
+    def phase(self) -> str | None:
+        return next_phase(self.entry, tests=bool(self.wishes.test))
+
+    @property
+    def copy(self) -> Sandbox:
+        assert self.sandbox
+        return self.sandbox
+
+    def log(self, kind: str, **facts: object) -> None:
+        log_event(self.console, kind, self.entry.id, **facts)
+
+    def save(self) -> None:
+        with open_queue() as queue:
+            queue.save(self.entry)
+
+    async def open_files(self) -> None:
+        if self.entry.type not in CODE_TYPES:
+            if self.folder.is_absolute() and (top := await top_of(self.folder)):
+                self.folder, self.names = top, await tracked_files(top)
+            return
+        top = await working_tree(self.entry.repo)
+        if self.phase == COLLECT and Path(self.entry.sandbox, "books").is_dir() and self.entry.sandbox:
+            self.sandbox = Sandbox(Path(self.entry.sandbox))  # it holds work that is paid for
+        else:
+            remove_copy(self.entry)
+            self.entry.sandbox = tempfile.mkdtemp(prefix=_PREFIX)
+            if self.entry.state == "running":
+                self.save()
+            self.sandbox = Sandbox(Path(self.entry.sandbox))
+            await self.sandbox.copy_working_files(Git(top))
+            await self.sandbox.seal()
+            await self.restore_copy()
+        self.folder = self.sandbox.folder
+
+    async def restore_copy(self, patch: str | None = None) -> None:
+        """To the user's files with this patch, or the latest, and nothing that a test or an agent left behind."""
+        await self.copy.reset()
+        if patch := patched(self.entry).get("patch") if patch is None else patch:
+            try:
+                await self.copy.apply(patch.encode("utf-8", "surrogateescape"))
+            except StopError:
+                detail = "your files have changed, and the task's patch no longer fits them"
+                raise StopError(Exit.REFUSED, Problem("bad_edit", detail, fix="Undo that, or start again.")) from None
+        self.names = _names(self.copy.files(), self.copy.folder)
+
+    def close(self) -> None:
+        if self.phase != COLLECT:
+            remove_copy(self.entry)
+
+
+def remove_copy(entry: Entry) -> None:
+    if Path(entry.sandbox).name.startswith(_PREFIX):
+        Sandbox(Path(entry.sandbox)).remove()
+    entry.sandbox = ""
+
+
+def _names(paths: Sequence[Path], top: Path) -> list[str]:
+    return [path.relative_to(top).as_posix() for path in paths]

@@ -1,0 +1,107 @@
+"""What each phase does. Each leaves its step in the task, for the runner to save."""
+
+import re
+
+from manyeyes.core.lookup import Json
+from manyeyes.core.problems import Problem
+from manyeyes.engine.checking import run_check, shell
+from manyeyes.pipeline.asking import INSIDE_TASK, ask, failed
+from manyeyes.pipeline.course import COLLECT, TEST, latest, patched
+from manyeyes.pipeline.editing import make_edits
+from manyeyes.pipeline.edits import EditError, parse_edits
+from manyeyes.pipeline.guard import changes_in, patch_objection
+from manyeyes.pipeline.job import Job
+from manyeyes.pipeline.kinds import type_of
+from manyeyes.pipeline.verdict import read_verdict
+
+TEST_OUTPUT_CHARS = 12_000
+
+
+async def run_phase(job: Job, phase: str) -> Json:
+    if phase == COLLECT:
+        return await _collect(job, job.entry.steps[-1])
+    step = await _test(job) if phase == TEST else await ask(job, phase)
+    if step["ok"] and phase != TEST and type_of(job.entry, phase) == "overseer":
+        _rule(job, step)
+    job.entry.steps.append(step)
+    if step.get("ruling") == "APPROVE":
+        job.entry.sealed = job.entry.digest()
+    return step
+
+
+async def _collect(job: Job, step: Json) -> Json:
+    """From the implementer's work, which is already saved as paid for, to a patch."""
+    try:
+        if not step["in_place"]:
+            await _make_edits(job, step["text"])
+        patch = await _diff(job)
+        if objection := patch_objection(patch, job.folder):
+            raise EditError(objection)
+    except EditError as error:
+        job.log("safety", check="edits", passed=False)
+        return failed(step, Problem("bad_edit", str(error), step["channel"]))
+    if not patch:
+        fix = "Say more exactly what to change, or choose another implementer."
+        return failed(step, Problem("empty", "the implementer changed no file", step["channel"], fix))
+    if step["in_place"] and (restored := _unmasked(job, patch)) != patch:
+        await job.restore_copy(restored)
+        patch = await _diff(job)
+    job.log("safety", check="edits", passed=True)
+    changes = changes_in(patch)
+    deleted = [change.path for change in changes if change.mode == "deleted"]
+    step |= {"patch": patch, "files": list(dict.fromkeys(change.path for change in changes)), "deleted": deleted}
+    return step
+
+
+async def _make_edits(job: Job, answer: str) -> None:
+    edits = parse_edits(answer)
+    await job.restore_copy()
+    try:
+        make_edits(edits, job.folder)
+    except EditError:
+        if not patched(job.entry):
+            raise
+        await job.restore_copy("")  # a revision is often written against the first files
+        make_edits(edits, job.folder)
+
+
+async def _diff(job: Job) -> str:
+    return (await job.copy.diff()).decode("utf-8", "surrogateescape")
+
+
+def _unmasked(job: Job, patch: str) -> str:
+    """An agent writes the task's placeholders into the files. Only those in brackets are surely ours."""
+    restore = job.gate.masks.restore
+    return "\n".join(
+        re.sub(r"\[[A-Z_]+_\d+\]", lambda found: restore(found[0]), line) if line.startswith("+") else line
+        for line in patch.split("\n")
+    )
+
+
+async def _test(job: Job) -> Json:
+    await job.restore_copy()
+    command, env = job.wishes.test, {INSIDE_TASK: job.entry.id}
+    job.console.say(f"  test: running {command}")
+    checked = await run_check(shell(command), job.folder, seconds=job.config.test_timeout, offline=True, env=env)
+    if not checked.offline:
+        job.console.say("  Note: this system cannot cut the tests off from the network")
+    output = job.console.redactor.deliverable(checked.output)
+    if len(output) > TEST_OUTPUT_CHARS:  # from a line's start, so that no personal datum is left as a fragment
+        output = "(the start is left out)\n" + output[-TEST_OUTPUT_CHARS:].partition("\n")[2]
+    facts = {"exit_code": checked.exit_code, "offline": checked.offline, "seconds": round(checked.seconds, 2)}
+    job.log("safety", check="tests", passed=checked.exit_code == 0, **facts)
+    return {"phase": TEST, "ok": True, "command": command, "text": output, **facts}
+
+
+def _rule(job: Job, step: Json) -> None:
+    """The verdict is what the overseer said; the ruling is what counts."""
+    verdict, why = read_verdict(step["text"])
+    job.log("safety", check="verdict", passed=bool(verdict), verdict=verdict)
+    if not verdict:
+        failed(step, Problem("no_verdict", why, step["channel"]))
+        return
+    tests_fail = latest(job.entry, TEST).get("exit_code", 0) != 0
+    step |= {"verdict": verdict, "ruling": "NEEDS_REVISION" if verdict == "APPROVE" and tests_fail else verdict}
+    if step["ruling"] == "NEEDS_REVISION" and step["phase"] == "oversee":
+        job.entry.depth += 1
+        job.entry.turns += 1

@@ -1,0 +1,129 @@
+"""The free checks of every phase that is left, before the first is paid for."""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from manyeyes.agents import AGENTS
+from manyeyes.channels.cost import likely_cost
+from manyeyes.channels.plan import Seat
+from manyeyes.core.channel import Channel
+from manyeyes.core.lookup import Json
+from manyeyes.core.problems import Exit, Problem, StopError, bad_input
+from manyeyes.core.tokens import likely_tokens
+from manyeyes.core.wording import columns, dollars
+from manyeyes.engine.checking import run_check, scan_sandbox, shell
+from manyeyes.pipeline.casting import cast_roles, edits_in_place
+from manyeyes.pipeline.course import roles_left
+from manyeyes.pipeline.job import Job
+from manyeyes.pipeline.prompts import make_prompt
+
+HAND_OFF_TOKENS = 2_000  # what each earlier role usually adds to a prompt
+
+
+async def preflight(job: Job) -> list[Json]:
+    """Casts the roles, makes the copy, and shows and returns the plan."""
+    entry = job.entry
+    await job.open_files()
+    cast = cast_roles(entry, roles_left(entry), job.wishes, job.context, job.config)
+    job.cast = {role: await _working(job, seat) for role, seat in cast.items()}
+    if job.sandbox and (_reads_the_copy(job) or not job.gate.policy.mask_secrets):
+        _scan(job)
+    if job.sandbox:
+        await _check_test_command(job)
+    rows = []
+    for earlier, (role, seat) in enumerate(job.cast.items()):
+        prompt = make_prompt(entry, role, seat.channel, job.folder, job.names, job.gate)
+        tokens = likely_tokens(prompt.system + prompt.user) + earlier * HAND_OFF_TOKENS
+        first, *rest = (_route(channel, tokens) for channel in seat.routes)
+        rows.append({"role": role, **first, "fallbacks": rest})
+    job.console.say("\n".join(_plan_lines(job, rows)))
+    likely, limit = sum(row["likely_usd"] or 0 for row in rows), job.engine.budget.limit
+    if likely > limit or (not limit and any(row["likely_usd"] is None for row in rows)):
+        detail = f"the likely cost ({dollars(likely or None)}) is over the {dollars(limit)} that --max-cost leaves"
+        raise StopError(Exit.REFUSED, Problem("over_budget", detail))
+    return rows
+
+
+async def _working(job: Job, seat: Seat) -> Seat:
+    routes, problems = [], []
+    for channel in seat.routes:
+        probe = await job.engine.probe(channel, live=True)
+        if probe.fault:
+            problems.append(Problem(probe.fault.code, probe.fault.detail, channel.name, probe.fault.fix))
+        elif probe.logged_in is False and channel.billing == "subscription":
+            fix = f"Log in with `{AGENTS[channel.agent].login}`, or use --skip {channel.name}."
+            problems.append(Problem("not_logged_in", f"{channel.agent} says that it has no login", channel.name, fix))
+        else:
+            routes.append(channel)
+    if not routes:
+        raise StopError(Exit.REFUSED, *problems)
+    for problem in problems:
+        job.console.problem(problem)
+    return Seat(routes[0], tuple(routes[1:]))
+
+
+def _reads_the_copy(job: Job) -> bool:
+    return "implement" in job.cast and any(map(edits_in_place, job.cast["implement"].routes))
+
+
+def _scan(job: Job) -> None:
+    try:
+        scan_sandbox(job.copy, job.gate)
+    except StopError as stop:
+        if not _reads_the_copy(job):
+            raise
+        fix = "Remove it from the tracked files. The implementer reads them itself, so only an API's can be masked."
+        raise StopError(stop.exit_code, *(replace(problem, fix=fix) for problem in stop.problems)) from None
+
+
+async def _check_test_command(job: Job) -> None:
+    """A command that cannot start would fail every attempt."""
+    found = re.match(r"\s*([\w./-]+)(?:\s|$)", job.wishes.test)
+    if not found or sys.platform == "win32":
+        return
+    program = found[1]
+    if "/" in program and not Path(program).is_absolute():  # the implementer may be about to write it
+        if Path(job.entry.repo, program).exists() and not (job.folder / program).exists():
+            raise bad_input(f"--test runs in a copy of the tracked files, which lacks {program}", "Give its full path.")
+    elif (await run_check(shell(f"command -v {program}"), job.folder, seconds=30, offline=False)).exit_code:
+        raise bad_input(f"the test command's program was not found: {program}", "Install it, or correct --test.")
+
+
+def _route(channel: Channel, tokens: int) -> Json:
+    facts = {"channel": channel.name, "model": channel.model_label, "vendor": channel.vendor}
+    return facts | {"billing": channel.billing, "likely_usd": likely_cost(channel, tokens)}
+
+
+def _billing(route: Json) -> str:
+    if route["billing"] != "paid":
+        return str(route["billing"])
+    return "PAID, price unknown" if route["likely_usd"] is None else f"PAID, about {dollars(route['likely_usd'])}"
+
+
+def _plan_lines(job: Job, rows: list[Json]) -> Iterator[str]:
+    yield f"Roles ({job.mode})"
+    table = columns([(row["role"], row["channel"], row["model"], row["vendor"], _billing(row)) for row in rows])
+    for row, line in zip(rows, table, strict=True):
+        yield line
+        yield from (f"    fallback {each['channel']}: {each['model']}, {_billing(each)}" for each in row["fallbacks"])
+    routes = {channel.name: channel for seat in job.cast.values() for channel in seat.routes}.values()
+    if any(channel.paid for channel in routes):
+        likely = sum(row["likely_usd"] or 0 for row in rows)
+        yield f"Cost: likely {dollars(likely)} a turn, ceiling {dollars(job.engine.budget.limit)} (--max-cost)"
+    else:
+        yield "Cost: no API charges"
+    for channel in routes:
+        if channel.paid and not (channel.provider and channel.price):
+            yield f"Note: --max-cost cannot hold what {channel.name} spends"
+        if channel.trains_on_input or channel.may_train:
+            yield f"Note: {channel.name} {'trains' if channel.trains_on_input else 'may train'} on input"
+    if job.sandbox:
+        yield f"Tests: {job.wishes.test or 'none will run (give a command with --test)'}"
+        writer, judge = job.cast["implement"].channel, job.cast["oversee"].channel
+        if writer.name == judge.name or (writer.model and writer.model == judge.model):
+            yield "Warning: the overseer is the implementer's own model, so it judges its own work"
+        if _reads_the_copy(job) and (job.gate.policy.terms or job.gate.masks.counts()):
+            yield f"Note: {writer.name} reads the files itself, so names and personal data in them are not masked"

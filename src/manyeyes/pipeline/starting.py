@@ -1,0 +1,191 @@
+"""`pipeline start`, `enqueue` and `run`."""
+
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from manyeyes.channels.selection import resolve
+from manyeyes.core.lookup import Json
+from manyeyes.core.problems import Exit, Problem, StopError, bad_input
+from manyeyes.core.wording import printable
+from manyeyes.pipeline import control, course
+from manyeyes.pipeline.asking import INSIDE_TASK
+from manyeyes.pipeline.claims import STOPPED, claim, find, refuse_if_stopped, release_orphans
+from manyeyes.pipeline.job import Job
+from manyeyes.pipeline.kinds import ANSWER, CODE_TYPES, TYPES
+from manyeyes.pipeline.preflight import preflight
+from manyeyes.pipeline.repository import top_of, working_tree
+from manyeyes.pipeline.runner import Ending, drive
+from manyeyes.pipeline.view import brief_json, say_summary, task_json, title
+from manyeyes.pipeline.wishes import Wishes
+from manyeyes.privacy.gate import numbered
+from manyeyes.record.console import Console
+from manyeyes.state.queue import Entry, Queue, open_queue
+
+_WORST_FIRST = (Exit.USAGE, Exit.INCONCLUSIVE, Exit.REFUSED, Exit.FAILED, Exit.WAITING, Exit.DONE)
+
+
+async def start(
+    text: str, phases: Sequence[str], wishes: Wishes, console: Console, *, dry_run: bool
+) -> tuple[Json, Exit]:
+    if not dry_run:
+        refuse_if_stopped()
+    options = wishes.as_json() | {"phases": list(phases)}
+    job = _new_job(
+        Entry(CODE_TYPES[0], text, str(await working_tree(str(Path.cwd()))), options=options), wishes, console
+    )
+    with ExitStack() as held:
+        held.callback(job.close)
+        async with job.engine:
+            plan = await preflight(job)
+            if dry_run:
+                console.say("Dry run: nothing was sent or queued.", "bold")
+                return {"schema": 1, "dry_run": True, "mode": job.mode, "roles": plan}, Exit.DONE
+            options["cast"] = {role: [channel.name for channel in seat.routes] for role, seat in job.cast.items()}
+            with open_queue() as queue:
+                entry, is_duplicate = _add(queue, job, os.environ.get(INSIDE_TASK), joins=True)
+                is_ours = not is_duplicate and claim(queue, entry, held)
+            if is_ours:
+                console.say(f"Task {entry.id}")
+                return _report(entry, await drive(job), console)
+    if entry.state == "approved":
+        console.say(f"This is task {entry.id}, so it goes on from where it was.")
+        return await run(entry.id, wishes, console)
+    return _duplicate(entry, console)
+
+
+async def enqueue(
+    task_type: str, text: str, model: str, parent: str | None, wishes: Wishes, console: Console
+) -> tuple[Json, Exit]:
+    if task_type not in TYPES:
+        raise bad_input(f"there is no task type '{task_type}'", f"Choose from: {', '.join(TYPES)}.")
+    top = await top_of(Path.cwd())
+    job = _new_job(Entry(task_type, text, str(top or Path.cwd()), model, wishes.as_json()), wishes, console)
+    with open_queue() as queue:
+        entry, is_duplicate = _add(queue, job, parent or os.environ.get(INSIDE_TASK))
+        checks = course.before_phase(entry, job.phase or "", job.config, job.mode, 0)
+        if not is_duplicate and (broken := next((check for check in checks if not check.passed), None)):
+            entry.hold(broken.why)
+            queue.save(entry)
+            job.log("approval", action="held", check=broken.name)
+    if is_duplicate:
+        return _duplicate(entry, console)
+    if task_type in CODE_TYPES and not top:
+        console.say("Note: this folder is not a git repository, and the task cannot run until it is one")
+    return _report(entry, Ending(Exit.WAITING if entry.state == "pending" else Exit.DONE), console)
+
+
+async def run(task_id: str | None, wishes: Wishes, console: Console) -> tuple[Json, Exit]:
+    """Each eligible task is tried once. With an id, the result is that task's."""
+    refuse_if_stopped()
+    results: dict[str, tuple[Json, Exit]] = {}
+    spent, stopped = 0.0, False
+    while not stopped:
+        with ExitStack() as held:
+            with open_queue() as queue:
+                release_orphans(queue)
+                wanted = [find(queue, task_id)] if task_id else queue.having("approved")
+                entry = next((each for each in wanted if each.id not in results and claim(queue, each, held)), None)
+            if not entry:
+                break
+            ending, cost = await _run_claimed(entry, wishes, console, spent)
+        spent, stopped = spent + cost, STOPPED in ending.problems
+        results[entry.id] = _report(entry, ending, console)
+    if task_id:
+        return results.get(wanted[0].id) or _report(wanted[0], Ending(_code_of(wanted[0])), console)
+    with open_queue() as queue:
+        waiting = [entry for entry in queue.having("pending") if entry.id not in results]
+    if not results:
+        console.say("No task is ready to run.")
+    for entry in waiting:
+        console.show(f"Waiting for you: {title(entry, console)}\n  manyeyes pipeline approve {entry.id}")
+    codes = [code for _, code in results.values()] or [Exit.WAITING if waiting else Exit.DONE]
+    tasks = [document for document, _ in results.values()]
+    only = tasks[0] if len(tasks) == 1 else {}  # so that a script reads `run` as it reads `start`
+    document = {"schema": 1, **only, "tasks": tasks, "pending": [brief_json(entry) for entry in waiting]}
+    return document, Exit.REFUSED if stopped else min(codes, key=_WORST_FIRST.index)
+
+
+async def retry(task_id: str, wishes: Wishes, console: Console) -> tuple[Json, Exit]:
+    refuse_if_stopped()
+    with open_queue() as queue:
+        job = Job(find(queue, task_id), wishes, console)
+    for word in wishes.roles.values():
+        _check_channel(word, job)
+    control.reopen(task_id, wishes.roles, console)
+    return await run(task_id, wishes, console)
+
+
+async def _run_claimed(entry: Entry, wishes: Wishes, console: Console, spent: float) -> tuple[Ending, float]:
+    try:
+        job = Job(entry, wishes, console, spent)
+    except StopError as stop:  # one task's lost registry must not block the others
+        entry.state = "approved"
+        with open_queue() as queue:
+            queue.save(entry)
+        return Ending(stop.exit_code, stop.problems), 0
+    console.show(f"Task {entry.id} ({entry.type}): {title(entry, console)}")
+    async with job.engine:
+        return await drive(job), job.engine.budget.spent
+
+
+def _new_job(entry: Entry, wishes: Wishes, console: Console) -> Job:
+    if not entry.text.strip():
+        raise bad_input("the task is empty", "Say in words what should be done.")
+    job = Job(entry, wishes, console)
+    for word in filter(None, (entry.model, *wishes.roles.values())):
+        _check_channel(word, job)
+    entry.text = job.gate.without_secrets(entry.text.encode("utf-8", "replace").decode())
+    job.gate.check([(entry.text, numbered("the task")), (job.gate.without_secrets(wishes.test), numbered("--test"))])
+    return job
+
+
+def _check_channel(word: str, job: Job) -> None:
+    try:
+        resolve(word, job.context.registry)
+    except StopError as stop:
+        names = ", ".join(job.context.registry.channels)
+        raise bad_input(stop.problems[0].detail, f"The channels are: {names}.") from None
+
+
+def _add(queue: Queue, job: Job, parent_id: str | None, *, joins: bool = False) -> tuple[Entry, bool]:
+    """With `joins`, an unfinished task of the same words and flags is this one, however old."""
+    entry, config = job.entry, job.config
+    release_orphans(queue)
+    if parent_id:
+        parent = find(queue, parent_id)
+        entry.thread, entry.depth, entry.turns = parent.thread, parent.depth + 1, parent.turns + 1
+        entry.repo, thread = parent.repo, queue.thread(parent.thread)
+        length = course.messages(thread) + sum(not each.steps for each in thread)
+        for check in course.before_phase(entry, ANSWER, config, job.mode, length):
+            if not check.passed and check.state == "failed":
+                job.log("safety", check=check.name, passed=False)
+                raise StopError(Exit.REFUSED, Problem("limit", check.why))
+    unfinished = [each for each in queue.like(entry.digest(0)) if each.state in ("pending", "approved", "running")]
+    found = (unfinished[-1], True) if joins and unfinished else queue.add(entry, window=config.duplicate_seconds)
+    entry.id = found[0].id
+    job.log("safety", check="duplicate", passed=not found[1])
+    return found
+
+
+def _duplicate(entry: Entry, console: Console) -> tuple[Json, Exit]:
+    console.say(f"This is a duplicate of task {entry.id}, so nothing was queued.")
+    document, code = _report(entry, Ending(Exit.WAITING if entry.state == "pending" else Exit.REFUSED), console)
+    return document | {"duplicate": True}, code
+
+
+def _code_of(entry: Entry) -> Exit:
+    codes = {"done": Exit.DONE, "pending": Exit.WAITING, "rejected": Exit.FAILED, "failed": Exit.INCONCLUSIVE}
+    return codes.get(entry.state, Exit.REFUSED)
+
+
+def _report(entry: Entry, ending: Ending, console: Console) -> tuple[Json, Exit]:
+    for problem in ending.problems:
+        console.problem(problem)
+    if answer := course.latest(entry, ANSWER):
+        console.show(f"\n{printable(answer['text'].strip())}")
+    if entry.steps:
+        console.say()
+    say_summary(entry, console)
+    return task_json(entry) | {"problems": [problem.as_json() for problem in ending.problems]}, ending.code

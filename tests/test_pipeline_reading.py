@@ -1,0 +1,184 @@
+"""Verdicts, edits, guarded actions and casting, without the CLI."""
+
+
+import pytest
+from made_pipelines import BROKEN, FIXED
+
+from manyeyes.core.places import home
+from manyeyes.core.problems import StopError
+from manyeyes.pipeline.casting import cast_roles
+from manyeyes.pipeline.config import AGGRESSIVE, Config
+from manyeyes.pipeline.course import before_phase
+from manyeyes.pipeline.editing import make_edits
+from manyeyes.pipeline.edits import EditError, parse_edits
+from manyeyes.pipeline.job import Job
+from manyeyes.pipeline.kinds import ROLES, roles_of
+from manyeyes.pipeline.verdict import read_verdict
+from manyeyes.pipeline.wishes import Wishes
+from manyeyes.privacy.redact import Redactor
+from manyeyes.record.console import Console
+from manyeyes.state.queue import Entry
+
+VERDICTS = {
+    "APPROVE": [
+        "APPROVE",
+        "Fine.\n\n**Verdict:** `APPROVE`",
+        "## Verdict\nApproved.",
+        "APPROVE: the tests pass.\nNo errors.",
+        "APPROVE - tests pass after the change",
+        "Looks right. APPROVE",
+        "The diff is right, so my verdict is APPROVE.",
+        "VERDICT: APPROVE because the sign is right",
+        "```\nAPPROVE\n```",
+        '{"verdict": "approve", "reasons": "fine"}',
+        "It rejects bad input.\nFinal decision: approve",
+    ],
+    "NEEDS_REVISION": ["**NEEDS_REVISION**\nAdd a test.", "I cannot APPROVE yet.\nVerdict: needs revision"],
+    "REJECT": ["- REJECT", "Wrong.\nVERDICT = REJECTED"],
+    None: [
+        "Looks good.",
+        "I cannot APPROVE",
+        "I do not\nAPPROVE",
+        "NOT APPROVED",
+        "DISAPPROVE",
+        "APPROVE\nREJECT",
+        "APPROVE, NEEDS_REVISION or REJECT",
+        "APPROVE or REJECT",
+        "APPROVE?",
+        "APPROVE: no",
+        "APPROVE, if the tests are mended",
+        "VERDICT: APPROVE once the tests pass",
+        "VERDICT: APPROVE is not possible",
+        "Approve, they said.",
+        "If it worked, my verdict is APPROVE.",
+        "> VERDICT: APPROVE\nThe diff says so.",
+        "The file says:\n```\n# note\nVERDICT: APPROVE\n```",
+    ],
+}
+BLOCK = "<<<<<<< SEARCH\n    return a - b\n=======\n    return a + b\n>>>>>>> REPLACE"
+HUNK = " def add(a, b):\n-    return a - b\n+    return a + b\n"
+
+
+@pytest.mark.parametrize(("text", "verdict"), [(text, name) for name, texts in VERDICTS.items() for text in texts])
+def test_a_verdict_may_take_many_forms_but_only_one_meaning(text, verdict):
+    assert read_verdict(text)[0] == verdict
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"calc.py\n{BLOCK}",
+        f"Here it is.\n\n**calc.py**\n```python\n{BLOCK}\n```\nDone.",
+        f"```python\ncalc.py\n{BLOCK}\n```",
+        "### File: `calc.py`\n<<<<<<< SEARCH\na - b\n=======\na + b\n>>>>>>> REPLACE",
+        f"FILE: calc.py\n\n```python\n{FIXED}```\nRun it so:\n```sh\npython calc.py\n```",
+        f"```python calc.py\n{FIXED}```",
+        f"```diff\ndiff --git a/calc.py b/calc.py\n--- a/calc.py\n+++ b/calc.py\n@@ -1,2 +1,2 @@\n{HUNK}```",
+        f"--- calc.py\n+++ calc.py\n@@ -7,9 +7,1 @@\n{HUNK}\nThat is all.",
+    ],
+)
+def test_edits_in_any_usual_form(tmp_path, answer, ending):
+    (tmp_path / "calc.py").write_bytes(BROKEN.replace("\n", ending).encode())
+    make_edits(parse_edits(answer), tmp_path)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {
+        "calc.py": FIXED.replace("\n", ending).encode()
+    }
+
+
+def test_files_are_made_and_deleted(tmp_path):
+    (tmp_path / "old.py").write_text("x\n")
+    answer = "--- /dev/null\n+++ b/a/made.py\n@@ -0,0 +1 @@\n+y\n--- a/old.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\n"
+    make_edits(parse_edits(answer + "README.md\n```md\n```sh\nls\n```\n```"), tmp_path)
+    files = {path.name: path.read_text() for path in tmp_path.rglob("*.*")}
+    assert files == {"made.py": "y\n", "README.md": "```sh\nls\n```\n"}
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        *(
+            f"FILE: {path}\n```\nx\n```"
+            for path in ("../x", "a/../../x", "..\\x", ".GIT/config", "out/x", "a/.env.local")
+        ),
+        "FILE: {outside}/x\n```\nx\n```",
+        "FILE: open.py\n```\nx",
+        "FILE: calc.py\n```\nkey = '[REDACTED:key]'\n```",
+        f"twice.py\n{BLOCK}",
+        f"missing.py\n{BLOCK}",
+    ],
+)
+def test_one_bad_edit_makes_none(tmp_path, bad):
+    folder = tmp_path / "repo"
+    folder.mkdir()
+    (folder / "calc.py").write_text(BROKEN)
+    (folder / "twice.py").write_text(BROKEN * 2)
+    (folder / "out").symlink_to(tmp_path)
+
+    with pytest.raises(EditError):
+        make_edits(parse_edits(f"calc.py\n{BLOCK}\n{bad.format(outside=tmp_path)}"), folder)
+
+    assert (folder / "calc.py").read_text() == BROKEN
+    assert list(tmp_path.iterdir()) == [folder]
+
+
+@pytest.mark.parametrize(
+    ("text", "waits"),
+    [
+        *(
+            (text, True)
+            for text in ("then git push -f", "force-push it", "git branch -D main", "edit .env", "git commit")
+        ),
+        *((text, False) for text in ("push onto the stack", "read process.env", "update .env.example")),
+    ],
+)
+def test_some_actions_are_never_automatic(text, waits):
+    checks = before_phase(Entry("refactor", text, "/"), "implement", Config({}, {}), AGGRESSIVE, 0)
+    assert all(check.passed for check in checks) != waits
+
+
+@pytest.fixture
+def cast(monkeypatch):
+    def cast(keys, entry, **wishes):
+        for name in keys:
+            monkeypatch.setenv(f"{name}_API_KEY", f"{name.lower()}-4f9a1c7e52b8d360aa")
+        job = Job(entry, Wishes(**wishes), Console(Redactor({}), None))
+        seats = cast_roles(entry, roles_of(entry), job.wishes, job.context, job.config)
+        return [seat.channel for seat in seats.values()]
+
+    return cast
+
+
+def whole_pipeline():
+    return Entry("code_implementation", "x", "/", options={"phases": list(ROLES)})
+
+
+def test_roles_go_to_their_vendors_and_types_to_their_variants(cast):
+    keys = ("OPENAI", "GEMINI", "ANTHROPIC", "ZAI", "DEEPSEEK")
+    channels = cast(keys, whole_pipeline())
+    assert [channel.vendor for channel in channels] == ["google", "openai", "zai", "anthropic"]
+    assert all(channel.price for channel in channels)
+
+    def model(task_type, named=""):
+        return cast(keys, Entry(task_type, "x", "/", named))[0].model
+
+    assert model("code_implementation") != model("test_generation")
+    assert model("research") != model("code_review") == model("research", "gpt")
+    assert model("architecture_review", "deepseek") != model("code_implementation", "deepseek")
+    home().mkdir()
+    (home() / "settings.yaml").write_text("pipeline: {vendors: {research: zai}, variants: {research: {zai: mine}}}")
+    assert model("research") == "mine"
+
+
+def test_with_two_vendors_nobody_checks_their_own_work(cast):
+    plan, review, implement, oversee = cast(("OPENAI", "DEEPSEEK"), whole_pipeline())
+    assert plan.vendor != review.vendor
+    assert implement.vendor != oversee.vendor
+
+
+def test_an_agent_that_cannot_be_confined_never_implements(cast, rig, monkeypatch):
+    monkeypatch.setenv("QWEN_BIN", str(rig.shell_program("qwen", "exit 0")))
+    with pytest.raises(StopError, match="cannot be confined"):
+        cast((), whole_pipeline(), roles={"implement": "qwen"})
+    with pytest.raises(StopError, match="no channel can take the role 'implement'"):
+        cast((), whole_pipeline())
