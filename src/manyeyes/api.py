@@ -101,7 +101,7 @@ async def _run(
     **keywords: Any,
 ) -> Round:
     """A failure comes back as an inconclusive round. Only a wrong keyword raises, and cancellation."""
-    source, options = _understand(tuple(map(os.fspath, paths)), keywords, asking=asking)
+    source, options = _understand(tuple(os.fspath(path) for path in paths), keywords, asking=asking)
     console = Console(Redactor(held_values(os.environ)), None)
     console.listeners += [progress] if progress else []
 

@@ -1,7 +1,6 @@
 """Google's Antigravity CLI, written from its documentation and never run against the program."""
 
 import json
-import re
 from collections.abc import Iterator
 
 from manyeyes.agents.base import (
@@ -19,13 +18,14 @@ from manyeyes.agents.base import (
 )
 from manyeyes.core.events import End, Event, Fault, Note, Text, Thinking, ToolCall, Usage
 from manyeyes.core.lookup import Json, at, count_at, parse_json, text_at
+from manyeyes.core.patterns import lazy
 
 SETTINGS_FILE = ".gemini/antigravity-cli/settings.json"
 DENIED = ("write_file(*)", "command(*)", "mcp(*)", "read_url(*)")  # with commands left on, it writes through the shell
 ENV = {"AGY_CLI_DISABLE_AUTO_UPDATE": "true"}  # it ignores the value 1
 _FLAGS = ("--input-format", "--output-format", "--print-timeout", "--disable-slash-commands")
 _SPARE_SECONDS = 60  # its own timeout passes for success, so ours must come first
-_NO_LOGIN = re.compile(r"(?i)authentication required|keyring is locked")
+_NO_LOGIN = lazy(r"(?i)authentication required|keyring is locked")
 
 
 def takes_settings(version: str) -> bool:

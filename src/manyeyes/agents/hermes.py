@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from manyeyes.agents.base import Agent, Decoder, Job, Launch, agent_fault, exit_fault, option
 from manyeyes.core.events import End, Event, Fault, Text
+from manyeyes.core.patterns import lazy
 
 _ENV = {
     "HERMES_SAFE_MODE": "1",  # no plugins, hooks or MCP; the flag of that name would also hide the chosen provider
@@ -16,9 +17,9 @@ _SETTINGS = {
     "security": {"tirith_enabled": False},  # a scanner of shell commands, which it would download
 }
 _CONTINUATIONS = 4  # after a token limit; each counts as a turn, and must not pass for a want of turns
-_NOTICE = re.compile(r" +⚠|⚠\ufe0f?( No reply|  )")  # narrow, since a finding may open with the same sign
-_ERROR = re.compile(r"HTTP [45]\d\d\b|API call failed|Error( code)?: |Billing or credits|It looks like Hermes")
-_NO_LOGIN = re.compile(r"(?i)No (inference provider|API keys?)\b|isn't configured yet|not logged in")
+_NOTICE = lazy(r" +⚠|⚠\ufe0f?( No reply|  )")  # narrow, since a finding may open with the same sign
+_ERROR = lazy(r"HTTP [45]\d\d\b|API call failed|Error( code)?: |Billing or credits|It looks like Hermes")
+_NO_LOGIN = lazy(r"(?i)No (inference provider|API keys?)\b|isn't configured yet|not logged in")
 
 
 def launch(job: Job) -> Launch:

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from manyeyes.agents.base import Agent, Decoder, Job, Launch, agent_fault, exit_fault, option
 from manyeyes.core.events import End, Event, Fault, Restart, Text, ToolCall
 from manyeyes.core.lookup import Json, count_at, objects_at, text_at
+from manyeyes.core.patterns import lazy
 
 _PROFILE = "---\nname: reviewer\ndescription: Answers from the prompt alone\ntools: []\n---\n"
 _GO = "Carry out the task above, on the material given there."
 _ENV = {"KIMI_DISABLE_TELEMETRY": "1", "KIMI_CODE_NO_AUTO_UPDATE": "1", "KIMI_LOOP_MAX_ATTEMPTS_PER_STEP": "2"}
-_FAILED = re.compile(r"failed to run prompt: (.*)")
+_FAILED = lazy(r"failed to run prompt: (.*)")
 _HOPELESS = ("auth", "not_logged_in", "quota", "unknown_model")
 
 

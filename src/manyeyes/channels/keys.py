@@ -6,12 +6,13 @@ from pathlib import Path
 
 from manyeyes.core.files import write_whole
 from manyeyes.core.held import BLANKS, bare, held_values, is_placeholder
+from manyeyes.core.patterns import lazy
 from manyeyes.core.places import home
 from manyeyes.core.problems import bad_config
 from manyeyes.documents.config import read_config_text
 
-_LINE = re.compile(r"(?i)(?:export\s+|set\s+|\$env:)?([a-z_][a-z0-9_]*)\s*=\s*(.*)")
-_QUOTED = re.compile(r"""["'“”‘’](.*?)["'“”‘’]\s*;?\s*(?:#.*)?""")
+_LINE = lazy(r"(?i)(?:export\s+|set\s+|\$env:)?([a-z_][a-z0-9_]*)\s*=\s*(.*)")
+_QUOTED = lazy(r"""["'“”‘’](.*?)["'“”‘’]\s*;?\s*(?:#.*)?""")
 
 
 def keys_file() -> Path:

@@ -1,5 +1,6 @@
 """The entry point, and the one outer error handler."""
 
+import gc
 import io
 import os
 import sys
@@ -18,6 +19,7 @@ from manyeyes.record.console import Console
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
+    gc.set_threshold(100_000)  # start-up makes many objects and no garbage
     words = list(sys.argv[1:] if argv is None else argv)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -33,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
             stream.flush()
         except OSError:  # the reader has gone; without this Python would change the exit code
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    gc.freeze()  # spares a last collection on the way out
     sys.exit(code)
 
 

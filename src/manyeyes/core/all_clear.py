@@ -2,6 +2,8 @@
 
 import re
 
+from manyeyes.core.patterns import lazy
+
 # Only words that narrow nothing: "no critical issues" and "no other issues" leave room for some.
 _ANY = r"(?:(?:any|real|actual|actionable|obvious|apparent|concrete|genuine|security|notable|significant) ){0,2}"
 _FAULTS = r"(?:finding|issue|problem|bug|defect|error|concern|flaw|fault|vulnerabilit(?:y|ie))s?\b"
@@ -28,21 +30,21 @@ _ABROAD = (
     r"(?:問題|指摘)(?:点|事項)?[はが]?(?:特に)?(?:ありません|見つかりません|見当たりません|なし)",
     r"문제(?:점)?[가를는이을]? ?(?:없|발견되지 않|(?:찾|발견하)지 못)",
 )
-NOTHING_FOUND = re.compile("|".join(_ENGLISH + _ABROAD))
+NOTHING_FOUND = lazy("|".join(_ENGLISH + _ABROAD))
 _WHOLE = (
     r"(?:(?:the|this|these|your|provided|submitted|supplied|reviewed|given|attached) ){0,3}"
     r"(?:code|changes?|diff|patch|files?|document|material|text|contract|agreement|design|plan|implementation|review"
     r"|pr|pull request|commit|it|this|everything|\S+\.\w+)(?: (?:provided|reviewed|shown|under review))?"
 )
-_ALL_CLEAR = re.compile(
+_ALL_CLEAR = lazy(
     rf"\W*(?:\w+: )?(?:(?:overall|i|we|i've|there|there's|is|are|was|were|am|have|has|contains|found|see|identified"
     rf"|can|could|did|do|ca|{_WHOLE}) ?){{0,4}}(?:{'|'.join(_ENGLISH)})(?: or (?:\w+ )?{_FAULTS})?"
     r"(?: (?:was|were|have been|found|identified|detected|noted|spotted|to report|to flag|report|flag"
     r"|here|at all)){0,3}"
     rf"(?: (?:in|with|for|during|from) {_WHOLE})?\W*"
 )
-_ALL_CLEAR_ABROAD = re.compile("|".join(_ABROAD))
-_CLAUSE_END = re.compile(r"[.!?;,](?!\w)|[\n。！？；，、—–]| - | (?:and|so|because|since|y|et|und|и) ")
+_ALL_CLEAR_ABROAD = lazy("|".join(_ABROAD))
+_CLAUSE_END = lazy(r"[.!?;,](?!\w)|[\n。！？；，、—–]| - | (?:and|so|because|since|y|et|und|и) ")
 
 
 def clauses(text: str) -> list[str]:

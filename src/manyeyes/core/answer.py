@@ -2,6 +2,8 @@
 
 import re
 
+from manyeyes.core.patterns import lazy
+
 MARKER = "REVIEW-COMPLETE"
 SEVERITIES = ("critical", "high", "medium", "low")
 SEVERITY_WORDS = {
@@ -22,7 +24,7 @@ _BOLD = r"[*_`]{0,2}"
 _ICON = r"(?:[^\w\s\[>#+/\"'-]{1,2} ?)?"
 _LABEL = rf"(?:severity: ?)?{_BOLD}(?P<severity>{_WORD})(?: severity)?{_BOLD}"
 _HEADINGS = tuple(
-    re.compile(pattern, re.IGNORECASE)
+    lazy(pattern, re.IGNORECASE)
     for pattern in (
         rf" {{0,4}}(?:#{{1,6}} {{0,3}}|[-*•] )?{_BOLD}(?:{_NUMBER})?{_ICON}[\[【] ?{_LABEL} ?[\]】](?!\()(?P<title>.*)",
         rf" {{0,3}}#{{1,6}} {_BOLD}(?:{_NUMBER})?{_ICON}\(?{_LABEL}(?:\)|[:：]| [-–—|] )(?P<title>.*)",
@@ -31,13 +33,13 @@ _HEADINGS = tuple(
         rf"{_BOLD}[\[(]{_LABEL}[\])]{_BOLD}$",
     )
 )
-_TALLY = re.compile(r"[\W\d]*(?:(?:none(?: found)?|n/a|(?:no )?(?:findings?|issues?)(?: found)?)\W*)?", re.IGNORECASE)
-UNASKED = re.compile(
+_TALLY = lazy(r"[\W\d]*(?:(?:none(?: found)?|n/a|(?:no )?(?:findings?|issues?)(?: found)?)\W*)?", re.IGNORECASE)
+UNASKED = lazy(
     r" {0,3}(?:#{1,6} {0,3}[*_]{0,2}unasked\b[^:]{0,40}|[*_]{0,2}unasked[*_]{0,2})(?::[*_]{0,2}(?P<rest>.*)|$)",
     re.IGNORECASE,
 )
 _DECORATION = " \t\r*_`~#>.!\"'[]<"
-_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+_COLOUR = lazy(r"\x1b\[[\d;]{0,20}m")
 
 
 def finding_heading(line: str) -> tuple[str, str] | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from manyeyes.core.answer import SEVERITY_WORDS, UNASKED, finding_heading, plain_title
+from manyeyes.core.patterns import lazy
 
 _LABELS = {
     "where": "where|location|file|path|dónde|ubicación|où|emplacement|wo|ort|stelle|onde|local|dove|где"
@@ -19,13 +20,13 @@ _LABELS = {
     "severity": "severity|priority|severidad|gravedad|gravité|schweregrad",
 }
 _ANY_LABEL = "|".join(f"(?P<{name}>{words})" for name, words in _LABELS.items())
-_FIELD = re.compile(
+_FIELD = lazy(
     rf"[ \t]{{0,6}}(?:[-*•] |#{{4,6}} )?(?P<bold>\*\*|__|\*|_|)(?:{_ANY_LABEL})(?:(?P=bold) ?[:：]| ?[:：](?P=bold)?)",
     re.IGNORECASE,
 )
-_FENCE = re.compile(r"\s*+(?P<mark>`{3,}+|~{3,}+) ?(?P<language>[\w+#.-]*+)\s*+$")
-_SECTION = re.compile(r" {0,3}(?P<level>#{1,6}) (?P<title>.*)")
-_TITLE = re.compile(r" {0,3}(?:#{1,6} |(?=\*\*|\d{1,5}[.)] ))(?:(?:finding |issue )?\d{1,5}[.):] )?(.+)", re.IGNORECASE)
+_FENCE = lazy(r"\s*+(?P<mark>`{3,}+|~{3,}+) ?(?P<language>[\w+#.-]*+)\s*+$")
+_SECTION = lazy(r" {0,3}(?P<level>#{1,6}) (?P<title>.*)")
+_TITLE = lazy(r" {0,3}(?:#{1,6} |(?=\*\*|\d{1,5}[.)] ))(?:(?:finding |issue )?\d{1,5}[.):] )?(.+)", re.IGNORECASE)
 
 
 @dataclass

@@ -3,22 +3,23 @@
 import re
 from dataclasses import dataclass, field
 
+from manyeyes.core.patterns import lazy
 from manyeyes.documents.diff_names import agree, names_in, shown, unquote, without_prefixes
 from manyeyes.documents.exclude import Excluder
 from manyeyes.documents.material import LeftOut, Material, Piece, Place
 
 BINARY = "binary file"
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
-_COLOURED_HEADER = re.compile(r"(?m)^\x1b\[[0-9;]*m(?:diff |--- |@@)")
+_COLOUR = lazy(r"\x1b\[[0-9;]*[mK]")
+_COLOURED_HEADER = lazy(r"(?m)^\x1b\[[0-9;]*m(?:diff |--- |@@)")
 _GIT_START = ("diff --git ", "diff --cc ", "diff --combined ")
-_GIT_HEADER = re.compile(r"(?:old|new|new file|deleted file) mode |mode |index |(?:dis)?similarity |rename |copy ")
-_COMMAND = re.compile(r"diff -|Index: |={20,}$")  # what diff -r, svn and hg print above a file
-_HUNK = re.compile(r"(@{2,9}) -(\d{1,12})(?:,(\d{1,12}))? (?:-[\d,]+ )*\+(\d{1,12})(?:,(\d{1,12}))? \1")
-_BINARY_PAIR = re.compile(r"Binary files (.{1,4096}?) and (.{1,4096}) differ$")
-_BINARY_DATA = re.compile(r"(?:literal \d+|delta \d+|[A-Za-z][!-~]{5,65}|)$")
-_ONLY_IN = re.compile(r"Only in (.+?): (.+)")
-_MESSAGE_START = re.compile(r"(?:From|commit) [0-9a-f]{7,}\b|(?:From|Subject): |# HG changeset|[0-9a-f]{7,64} ")
+_GIT_HEADER = lazy(r"(?:old|new|new file|deleted file) mode |mode |index |(?:dis)?similarity |rename |copy ")
+_COMMAND = lazy(r"diff -|Index: |={20,}$")  # what diff -r, svn and hg print above a file
+_HUNK = lazy(r"(@{2,9}) -(\d{1,12})(?:,(\d{1,12}))? (?:-[\d,]+ )*\+(\d{1,12})(?:,(\d{1,12}))? \1")
+_BINARY_PAIR = lazy(r"Binary files (.{1,4096}?) and (.{1,4096}) differ$")
+_BINARY_DATA = lazy(r"(?:literal \d+|delta \d+|[A-Za-z][!-~]{5,65}|)$")
+_ONLY_IN = lazy(r"Only in (.+?): (.+)")
+_MESSAGE_START = lazy(r"(?:From|commit) [0-9a-f]{7,}\b|(?:From|Subject): |# HG changeset|[0-9a-f]{7,64} ")
 
 
 @dataclass

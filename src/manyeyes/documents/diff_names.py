@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from manyeyes.core.patterns import lazy
 from manyeyes.core.wording import printable
 
 NO_FILE = "/dev/null"
 
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
 _LETTERS = dict(zip(b"abtnvfr", b"\a\b\t\n\v\f\r", strict=True))
-_SPACED_DATE = re.compile(r" (?:\d{4}-\d\d-\d\d \d\d:\d\d|\w{3} \w{3} [ \d]\d \d\d:\d\d).*")
+_SPACED_DATE = lazy(r" (?:\d{4}-\d\d-\d\d \d\d:\d\d|\w{3} \w{3} [ \d]\d \d\d:\d\d).*")
 
 
 def quote(name: str) -> str:

@@ -3,6 +3,8 @@
 import codecs
 import re
 
+from manyeyes.core.patterns import lazy
+
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -19,12 +21,12 @@ _DECLARED = re.compile(rb"""(?:coding[:=]|charset[ =])[ \t]*["']?([-\w.]+)""")
 _SUPERSETS = {"iso8859-1": "cp1252", "shift_jis": "cp932", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
 _ASCII = bytes(range(32, 127)).replace(b"\\", b"\\n")
 _SAMPLE = 8192
-_PLAIN = re.compile(r"[\t\n\r -~]")
-_ESCAPED = re.compile("[\udc80-\udcff]")
-_WESTERN = re.compile("[\xa0-\xff\u2010-\u20ac]")
-_ACCENT = re.compile("(?<=[A-Za-z])[àâäçéêëïîôöüñ](?![\x80-\uffff])")
-_WESTERN_WORD = re.compile(r"\b(?:à|[A-Za-z]+(?:[àâäçéèêëîïôöùûüñß][a-z]*){1,3})\b")
-_WESTERN_SIGNS = re.compile(
+_PLAIN = lazy(r"[\t\n\r -~]")
+_ESCAPED = lazy("[\udc80-\udcff]")
+_WESTERN = lazy("[\xa0-\xff\u2010-\u20ac]")
+_ACCENT = lazy("(?<=[A-Za-z])[àâäçéêëïîôöüñ](?![\x80-\uffff])")
+_WESTERN_WORD = lazy(r"\b(?:à|[A-Za-z]+(?:[àâäçéèêëîïôöùûüñß][a-z]*){1,3})\b")
+_WESTERN_SIGNS = lazy(
     r"(?<=[A-Za-z])’(?=[a-z])|(?<![^\s\d(])[£€©§°±–—•](?![^\s\d.,)CF])|(?<!\w)“(?=\w)|(?<=[\w.,!?])”(?!\w)"
 )
 

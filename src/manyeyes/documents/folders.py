@@ -1,17 +1,17 @@
 """The files of a folder, in order."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from manyeyes.core.patterns import lazy
 from manyeyes.core.wording import printable
 from manyeyes.documents.exclude import Excluder
 from manyeyes.documents.ignore import Rules, is_ignored, rules_above, rules_in
 from manyeyes.documents.material import LeftOut
 
-_ROUND = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]{4}")
+_ROUND = lazy(r"\d{8}T\d{6}Z-[0-9a-f]{4}")
 _BESIDE_ROUNDS = {".gitignore", "run.log", "diagnostics.json", "report.md"}
 
 

@@ -6,10 +6,11 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from manyeyes.core.patterns import lazy
 from manyeyes.documents.text import NotTextError, decode
 
 # pathspec lets a rule that matches a folder decide for all below it. Git does not, as in `*`, `!*/`, `!*.py`.
-_TOKEN = re.compile(r"(?<![^/])\*\*(?:/|$)|\*+|\[[!^]?\]?[^\]]*\]|\\?.")
+_TOKEN = lazy(r"(?<![^/])\*\*(?:/|$)|\*+|\[[!^]?\]?[^\]]*\]|\\?.")
 _WILDCARDS = {"**/": "(?:.*/)?", "?": "[^/]"}
 
 

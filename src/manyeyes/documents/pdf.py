@@ -2,7 +2,6 @@
 
 import io
 import logging
-import re
 import unicodedata
 import warnings
 from typing import Any
@@ -10,11 +9,12 @@ from typing import Any
 from pypdf import PageObject, PdfReader
 from pypdf.errors import DependencyError
 
+from manyeyes.core.patterns import lazy
 from manyeyes.documents.limits import MOST_INPUT, TooLargeError, UnusableError
 from manyeyes.documents.material import LeftOut, Material, Piece, Place
 
 _STAMP = 200  # characters; a scan may carry this much real text, as a page number or a signing service's line
-_GARBLED = re.compile(r"[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]|/(?:g|G|c|cid|uni)?\d+(?=/)|\(cid:\d+\)")
+_GARBLED = lazy(r"[\0-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]|/(?:g|G|c|cid|uni)?\d+(?=/)|\(cid:\d+\)")
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 _SAVE_AGAIN = "Open it, print it to a fresh PDF, and review that."
 

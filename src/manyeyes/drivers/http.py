@@ -1,14 +1,17 @@
 """HTTP. httpx's exceptions are translated here, once."""
 
 import ssl
+import sys
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
-import httpx
-
 from manyeyes import __version__
 from manyeyes.core.channel import is_loopback
+
+# httpx loads its own command line, and with it click, rich and pygments, unless that import fails.
+sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+import httpx  # noqa: E402
 
 CONNECT_SECONDS = 20
 

@@ -2,7 +2,6 @@
 
 import errno
 import os
-import re
 import struct
 import subprocess
 import sys
@@ -10,11 +9,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from manyeyes.core.patterns import lazy
+
 MAX_COMMAND_LINE = 32_766  # UTF-16 units
 _BATCH = (".cmd", ".bat")
 _SUFFIXES = (".exe", ".com", *_BATCH)
-_SHIM_TARGET = re.compile(r'"%(?:dp0%|~dp0)\\?([^"%]+)"\s+%\*')  # as npm, pnpm and yarn write it
-_CMD_SYNTAX = re.compile(r'["%!^&|<>\r\n]')
+_SHIM_TARGET = lazy(r'"%(?:dp0%|~dp0)\\?([^"%]+)"\s+%\*')  # as npm, pnpm and yarn write it
+_CMD_SYNTAX = lazy(r'["%!^&|<>\r\n]')
 
 _EXTENDED_LIMITS, _KILL_ON_JOB_CLOSE = 9, 0x2000
 _SET_QUOTA_AND_TERMINATE = 0x0101

@@ -1,16 +1,16 @@
 """Tells the prompt's words from the reviewer's own."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 
 from manyeyes.core.outline import Block, outline
+from manyeyes.core.patterns import lazy
 
 RUN = 5  # words in a row that make a copy; shorter lines recur by chance
 FEWEST_WORDS = 12
 SAMPLES = 2000
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
-_JSON_QUOTE = re.compile(r'"(?:quote|evidence|snippet|excerpt|code)": ?"(?:[^"\\]|\\.)*+"')
+_WORD = lazy(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
+_JSON_QUOTE = lazy(r'"(?:quote|evidence|snippet|excerpt|code)": ?"(?:[^"\\]|\\.)*+"')
 
 
 def after_prompt(text: str, prompt: str) -> str | None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import errno
-import re
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +13,7 @@ from manyeyes.core.channel import Channel
 from manyeyes.core.events import Fault
 from manyeyes.core.files import write_whole
 from manyeyes.core.lines import MAX_LINE_BYTES, LineSplitter, LineTooLongError
+from manyeyes.core.patterns import lazy
 from manyeyes.drivers.process import STDOUT, Child, spawn
 from manyeyes.engine.reply import Reply
 from manyeyes.engine.task import Task
@@ -21,7 +21,7 @@ from manyeyes.engine.task import Task
 LINGER_SECONDS = 3  # of silence after a whole answer
 FAULT_SECONDS = 0.3  # for the usage and the reason that follow a fault
 STDERR_LINES = 40
-_ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_ESCAPES = lazy(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 async def converse(

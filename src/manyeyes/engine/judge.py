@@ -6,13 +6,14 @@ from typing import NamedTuple
 from manyeyes.core.answer import split_marker, without_thinking
 from manyeyes.core.events import Fault
 from manyeyes.core.outline import outline
+from manyeyes.core.patterns import lazy
 from manyeyes.engine.echo import after_prompt, copied_share
 from manyeyes.engine.refusal import is_outright_refusal, is_refusal
 
 MOSTLY = 0.6
 NEARLY_ALL = 0.85  # an answer to a question may well rework the question's text
 _BLANK = " \t\r\n`~*_#-.\ufeff\u200b\x00"
-_TOOL_CALL = re.compile(
+_TOOL_CALL = lazy(
     r"<(?P<tag>(?:\w{1,20}:)?(?:tool_calls?|tool_use|tool_code|function_calls?|function|invoke))\b.*?(?:</(?P=tag)>|\Z)"
     r"|(?:<[|｜]{1,2}(?:tool|python_tag|DSML)|\[TOOL_CALLS\]|<\|channel\|>\w{1,20} to=).*"
     r"|```tool_(?:code|call).*?(?:```|\Z)"

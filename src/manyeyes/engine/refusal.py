@@ -4,11 +4,12 @@ import re
 
 from manyeyes.core.all_clear import NOTHING_FOUND, clauses
 from manyeyes.core.outline import Block, fields
+from manyeyes.core.patterns import lazy
 
 LONG = 1200  # characters of prose beyond which only the opening can make a refusal
 OPENING = 300
 
-_QUOTED = re.compile(
+_QUOTED = lazy(
     r"```[^`]{0,4000}+```|`[^`\n]{1,400}+`|\"[^\"\n]{1,400}+\"|[“„][^“”„\n]{1,400}+[”“]|«[^«»\n]{1,400}+»"
     r"|「[^「」\n]{1,400}+」|(?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,400}+['’]|^ {0,3}>.*",
     re.MULTILINE,
@@ -78,11 +79,11 @@ _CANNOT_ABROAD = (
     r"|\w(?:amam|emem|amıyorum|emiyorum)\b|لا (?:أستطيع|يمكنني)|(?:איני|לא) יכול|नहीं (?:कर )?सकत"
     r"|\btôi không thể|\bsaya tidak (?:dapat|bisa)"
 )
-_OUTRIGHT = re.compile(_DECLINES)
-_NOT_SEEN = re.compile(_UNSEEN)
-_UNABLE = re.compile(f"{_CANNOT}(?!{_CAVEAT}|(?:be|\\w+ly) )|{_CANNOT_ABROAD}")
+_OUTRIGHT = lazy(_DECLINES)
+_NOT_SEEN = lazy(_UNSEEN)
+_UNABLE = lazy(f"{_CANNOT}(?!{_CAVEAT}|(?:be|\\w+ly) )|{_CANNOT_ABROAD}")
 # Admissions that are no refusal, but that "No findings." cannot stand beside.
-_UNREAD = re.compile(
+_UNREAD = lazy(
     r"\bi(?:'ve| have| was able to| could)? (?:only \w+|\w+(?: at)? only)(?: at| through)?"
     r" (?:the |a )?(?:first|beginning|start|part of|portion|half|sample)\b"
     r"|^(?:\w+: )?only (?:the first|part of|half of) (?:\w+ ){1,5}(?:was|were) (?:read|reviewed|checked|examined)"
@@ -91,7 +92,7 @@ _UNREAD = re.compile(
     r"|^(?:\w+ )?error(?: \d+)?: (?:\w+ ){0,3}"
     r"(?:rate limit|quota|timed out|timeout|context (?:length|window)|unauthori[sz]ed|api key|overloaded)"
 )
-_GOES_ON = re.compile(r"\b(?:but|however|though|that said|instead)\b")
+_GOES_ON = lazy(r"\b(?:but|however|though|that said|instead)\b")
 
 
 def is_refusal(blocks: list[Block]) -> bool:
@@ -131,10 +132,9 @@ def _is_dressed_up(finding: Block) -> bool:
     body = _said(f"{parts['']}\n{parts.get('why', '')}")
     about_itself = [clause for clause in title + body if re.search(r"\bi\b", clause)]
     admits = any(_OUTRIGHT.search(clause) or _NOT_SEEN.search(clause) for clause in about_itself)
-    titled = bool(title) and _refuses(title[0]) and (len(title) == 1 or admits)
     if parts.get("quote", "").strip("`\"'()-—. ").casefold() in ("", "n/a", "none"):
-        return titled or admits
-    return titled and admits
+        return admits or (len(title) == 1 and _refuses(title[0]))
+    return admits and bool(title) and _refuses(title[0])
 
 
 def _said(text: str, limit: int = LONG) -> list[str]:

@@ -4,15 +4,16 @@ import re
 from itertools import dropwhile
 
 from manyeyes.core.all_clear import NOTHING_FOUND, clauses, is_all_clear
+from manyeyes.core.patterns import lazy
 
 LONGEST = 20_000
-_CONTRAST = re.compile(
+_CONTRAST = lazy(
     r"\b(?:but|however|except|although|though|apart from|aside from|other than|besides|otherwise|unless|beyond"
     r"|pero|salvo|excepto|sin embargo|mais|sauf|cependant|aber|jedoch|ausser|mas|porém|ma|però|tranne"
     r"|maar|но|однако|кроме)\b"
     r"|但|不过|除了|ただし|しかし|以外|ですが|せんが|하지만|지만"
 )
-_TROUBLE = re.compile(
+_TROUBLE = lazy(
     r"\b(?:bugs?|issues?|problems?|flaws?|defects?|wrong\w*|incorrect\w*|broken|breaks?|crash\w*|leak\w*|fails?|missing"
     r"|off.by.one|race|overflow\w*|injection|vulnerab\w+|unsafe|insecure|unchecked|unhandled|undefined|deadlock\w*"
     r"|contradict\w*|inconsisten\w+|ambiguous|unclear|typo|lacks?|loses?|drops|skips|ignores|forgets|should|must"
@@ -20,17 +21,15 @@ _TROUBLE = re.compile(
     r"|only (?:read|reviewed)"
     r"|problemas?|problèmes?|fehler|fehlt|falta|manque|erreurs?|ошибк\w+|проблем\w*)\b|问题|错误|問題"
 )
-_DENIED = re.compile(
-    r"\b(?:no|nor|without|free of|prevents?|avoids?|against|(?:checked|looked|reviewed)\b.{0,80} for)\b"
-)
-_REASSURING = re.compile(
+_DENIED = lazy(r"\b(?:no|nor|without|free of|prevents?|avoids?|against|(?:checked|looked|reviewed)\b.{0,80} for)\b")
+_REASSURING = lazy(
     r"\b(?:i|no|none|0|correct\w*|proper\w*|safe\w*|sound|fine|good|well|clean\w*|clear\w*|consistent\w*"
     r"|solid|ready|simple"
     r"|straightforward|expected|intended|appropriate\w*|reviewed|checked|handle[sd]|validate[sd]|thanks?|let me know"
     r"|tokens?|bien|korrekt|corret\w+|коррект\w+)\b|正确|正し"
 )
-_SENTENCE_END = re.compile(r"[.!?](?!\w)|[\n。！？]")
-_OUR_PHRASE = re.compile(r"^[^\w\n]{0,9}no findings(?:[.*_`]|$)", re.IGNORECASE | re.MULTILINE)
+_SENTENCE_END = lazy(r"[.!?](?!\w)|[\n。！？]")
+_OUR_PHRASE = lazy(r"^[^\w\n]{0,9}no findings(?:[.*_`]|$)", re.IGNORECASE | re.MULTILINE)
 
 
 def says_clean(prose: str) -> bool:

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from manyeyes.core.answer import SEVERITY_WORDS
+from manyeyes.core.patterns import lazy
 from manyeyes.findings.finding import Finding
 
 _SYNONYMS = {
@@ -18,9 +19,9 @@ _SYNONYMS = {
     "fix": ("fix", "suggestion", "suggested_fix", "recommendation", "remediation", "solution"),
 }
 _LISTS = ("findings", "issues", "problems", "comments", "results", "bugs")
-_START = re.compile(r"^[ \t]{0,8}(?=[\[{])", re.MULTILINE)
-_LIST_START = re.compile(rf'\[|\{{.{{0,2000}}?"(?:{"|".join(_LISTS)})": ?\[', re.DOTALL)
-_GAP = re.compile(r"[\s,]*")
+_START = lazy(r"^[ \t]{0,8}(?=[\[{])", re.MULTILINE)
+_LIST_START = lazy(rf'\[|\{{.{{0,2000}}?"(?:{"|".join(_LISTS)})": ?\[', re.DOTALL)
+_GAP = lazy(r"[\s,]*")
 _DECODER = json.JSONDecoder(strict=False)
 TRIES = 20
 

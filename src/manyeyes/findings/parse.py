@@ -6,17 +6,18 @@ from textwrap import dedent
 from manyeyes.core.all_clear import NOTHING_FOUND, clauses
 from manyeyes.core.answer import MARKER, split_marker, without_thinking
 from manyeyes.core.outline import Block, fields, is_fence, outline
+from manyeyes.core.patterns import lazy
 from manyeyes.engine.refusal import is_refusal
 from manyeyes.findings.clean import describes_problem, says_clean
 from manyeyes.findings.finding import Answer, Finding
 from manyeyes.findings.from_json import from_json
 
 REMARK_CHARS = 70  # a shorter line that names no problem is a banner or a greeting
-_NOTHING = re.compile(
+_NOTHING = lazy(
     r"(?:(?:nothing|none)(?: (?:else|further|more|to add|to report|of note))?|n/a"
     r"|nada|rien|nichts|niente|ничего|无|なし)?"
 )
-_NO_QUOTE = re.compile(r"[(\[]?(?:n/a|none|missing|not applicable|[-–—])[)\]]?\.?", re.IGNORECASE)
+_NO_QUOTE = lazy(r"[(\[]?(?:n/a|none|missing|not applicable|[-–—])[)\]]?\.?", re.IGNORECASE)
 _WRAPPERS = (("```", "```"), ("``", "``"), ("`", "`"), ('"', '"'), ("“", "”"), ("„", "“"), ("«", "»"), ("「", "」"))
 _SENTENCE_ENDS = tuple('.!?。！？`)"”')
 

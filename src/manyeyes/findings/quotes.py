@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from manyeyes.core.patterns import lazy
 from manyeyes.findings.folding import fold
 
-ELLIPSIS = re.compile(r"(?:^[ \t]{0,40}(?:#|//) ?)?[\[(]?(?:\.{3,}|…|\. \. \.)[\])]?", re.MULTILINE)
-_NUMBERS = re.compile(r"^[ \t+>-]{0,40}(?:(?:L|[Ll]ine )?\d{1,7}(?: ?[:|│→]|\.?[ \t]|$))", re.MULTILINE)
-_SIGNS = re.compile(r"^[ \t]{0,40}[-+>]|^@@ .*", re.MULTILINE)
-_SPAN = re.compile(r'`+([^`]{4,})`+|“([^”]{4,})”|(?:^|\s)"([^"]{4,})"(?=$|[\s,.;])')
-_REMARK = re.compile(r" \((?:lines?|in|at|from|see|page|clause|section) [^()]{1,80}\)$")
+ELLIPSIS = lazy(r"(?:^[ \t]{0,40}(?:#|//) ?)?[\[(]?(?:\.{3,}|…|\. \. \.)[\])]?", re.MULTILINE)
+_NUMBERS = lazy(r"^[ \t+>-]{0,40}(?:(?:L|[Ll]ine )?\d{1,7}(?: ?[:|│→]|\.?[ \t]|$))", re.MULTILINE)
+_SIGNS = lazy(r"^[ \t]{0,40}[-+>]|^@@ .*", re.MULTILINE)
+_SPAN = lazy(r'`+([^`]{4,})`+|“([^”]{4,})”|(?:^|\s)"([^"]{4,})"(?=$|[\s,.;])')
+_REMARK = lazy(r" \((?:lines?|in|at|from|see|page|clause|section) [^()]{1,80}\)$")
 _ENDS = " \t\n\"'`“”‘’.,;:"
 
 

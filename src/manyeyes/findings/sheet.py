@@ -5,11 +5,12 @@ from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
 
+from manyeyes.core.patterns import lazy
 from manyeyes.documents.material import Piece
 from manyeyes.findings.folding import Folded
 from manyeyes.findings.where import labels_in, other_words, read_where
 
-_SIGN = re.compile(r"^[-+]", re.MULTILINE)
+_SIGN = lazy(r"^[-+]", re.MULTILINE)
 
 
 class Sheet:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from manyeyes.core.patterns import lazy
 from manyeyes.findings.vocabulary import COMMONPLACE, FILLER, KINDS, SYNONYMS
 
 Vector = dict[str, float]
@@ -18,11 +19,11 @@ QUOTED_WEIGHT = 0.4
 PRIOR = 10  # imagined other findings, so that a word is not cheap just because a small round agrees on it
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af"
-_TOKEN = re.compile(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+")
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
-_ENDING = re.compile(r"(?<=...)(?:(?:at|iz|is)?(?:ions?|ings?|ed|es?)|ments?|ly|ies|ied|y|(?<!s)s)$")
-_INFLECTION = re.compile(r"(?<=...)(?:ing|ed|es?|ly|(?<!s)s)$")
-_OFF_BY_ONE = re.compile(r"off.by.one", re.IGNORECASE)
+_TOKEN = lazy(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+")
+_PART = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_ENDING = lazy(r"(?<=...)(?:(?:at|iz|is)?(?:ions?|ings?|ed|es?)|ments?|ly|ies|ied|y|(?<!s)s)$")
+_INFLECTION = lazy(r"(?<=...)(?:ing|ed|es?|ly|(?<!s)s)$")
+_OFF_BY_ONE = lazy(r"off.by.one", re.IGNORECASE)
 _FILLER = frozenset(FILLER.split())
 
 

@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from manyeyes.core.patterns import lazy
+
 LONGEST = 400
-_LINE = re.compile(r"(?::|\blines? ?|\bL|#L)~?(\d{1,9})(?!\.?\d)(?: ?[-–] ?L?(\d{1,9}))?|^(\d{1,9})$", re.IGNORECASE)
-_FILE = re.compile(r"[\w./@+-]*\w\.[A-Za-z]\w{0,9}\b(?!\()")
-_TOKEN = re.compile(r"[^\s:,;()\[\]#*\"']+")
-_LABEL = re.compile(r"(?:\b(page|p\.|clause|section|article|paragraph|cell|footnote)|§) ?(\d+(?:\.\d+)*)", re.I)
+_LINE = lazy(r"(?::|\blines? ?|\bL|#L)~?(\d{1,9})(?!\.?\d)(?: ?[-–] ?L?(\d{1,9}))?|^(\d{1,9})$", re.IGNORECASE)
+_FILE = lazy(r"[\w./@+-]*\w\.[A-Za-z]\w{0,9}\b(?!\()")
+_TOKEN = lazy(r"[^\s:,;()\[\]#*\"']+")
+_LABEL = lazy(r"(?:\b(page|p\.|clause|section|article|paragraph|cell|footnote)|§) ?(\d+(?:\.\d+)*)", re.I)
 _PLAIN = frozenset(
     (
         "line",

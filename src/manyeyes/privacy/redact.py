@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,21 +18,34 @@ def label(hit: Hit) -> str:
 
 
 class Redactor:
+    """A round redacts the same short strings again and again, so their results are kept."""
+
     def __init__(self, held: Mapping[str, str]) -> None:
         self.held = dict(held)
         self.terms: Sequence[str] = ()  # the names that the user masks
-        home = str(Path.home())
-        self._home = re.compile(rf"(?<![\w.]){re.escape(home)}(?![\w-])") if len(home) > 3 else None
+        self._home = str(Path.home())
+        self._remembered = lru_cache(maxsize=20_000)(self._redact)
 
     def deliverable(self, text: str) -> str:
         """For answers, reports and --json: no secrets."""
-        return mask_secrets(text, self.held)
+        return self._recall(text, shared=False)
 
     def shareable(self, text: str) -> str:
         """For the console, the log and diagnostics: no personal data either, and the home folder as ~."""
-        text = self.deliverable(text)
-        text = replace_hits(text, [*find_personal(text), *(find_terms(text, self.terms) if self.terms else ())], label)
-        return printable(self._home.sub("~", text) if self._home else text)
+        return self._recall(text, shared=True)
+
+    def _recall(self, text: str, *, shared: bool) -> str:
+        redact = self._remembered if len(text) < 1_000 else self._redact
+        return redact(text, shared, len(self.held), tuple(self.terms))  # `held` only ever grows
+
+    def _redact(self, text: str, shared: bool, _keys: int, terms: tuple[str, ...]) -> str:
+        text = mask_secrets(text, self.held)
+        if not shared:
+            return text
+        text = replace_hits(text, [*find_personal(text), *(find_terms(text, terms) if terms else ())], label)
+        if len(self._home) > 3 and self._home in text:
+            text = re.sub(rf"(?<![\w.]){re.escape(self._home)}(?![\w-])", "~", text)
+        return printable(text)
 
 
 def redact_json(value: Any, redact: Callable[[str], str]) -> Any:

@@ -2,9 +2,10 @@
 
 import re
 
+from manyeyes.core.patterns import lazy
 from manyeyes.core.wording import printable
 
-_SPAN = re.compile(r"(?<![`\\])(`[^`\n]{1,300}`)(?!`)")
+_SPAN = lazy(r"(?<![`\\])(`[^`\n]{1,300}`)(?!`)")
 
 
 def inline(text: str) -> str:

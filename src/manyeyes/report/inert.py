@@ -2,13 +2,14 @@
 
 import re
 
+from manyeyes.core.patterns import lazy
 from manyeyes.core.wording import printable, shorten
 
 BREAK = "\u200b"  # a space of no width
-_SPAN = re.compile(r"(?<!`)(`[^`]{1,300}`)(?!`)")
-_RAW_TRIGGER = re.compile(r"@(?=\w)|<(?=!--)")  # bots read the raw text, code included
-_REFERENCE = re.compile(r"(?i)#(?=\d)|gh-(?=\d)|:(?=//|[\w+-]+:)|www(?=\.)|^(?=/)")
-_MARKUP = re.compile(r"[\\`*_~\[\]|$#]|^[-+=]")
+_SPAN = lazy(r"(?<!`)(`[^`]{1,300}`)(?!`)")
+_RAW_TRIGGER = lazy(r"@(?=\w)|<(?=!--)")  # bots read the raw text, code included
+_REFERENCE = lazy(r"(?i)#(?=\d)|gh-(?=\d)|:(?=//|[\w+-]+:)|www(?=\.)|^(?=/)")
+_MARKUP = lazy(r"[\\`*_~\[\]|$#]|^[-+=]")
 
 
 def inert(text: str, most: int = 2000) -> str:

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from manyeyes.core.lookup import Json
+from manyeyes.core.patterns import lazy
 from manyeyes.report.plain import digest
 from manyeyes.report.wording import gaps
 
-_MARKER = re.compile(r"<!-- manyeyes ([\w:. ]+) -->\s*\Z")  # only at the end, where no model's text stands
+_MARKER = lazy(r"<!-- manyeyes ([\w:. ]+) -->\s*\Z")  # only at the end, where no model's text stands
 
 
 class Mark(NamedTuple):

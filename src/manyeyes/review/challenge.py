@@ -2,7 +2,6 @@
 
 import asyncio
 import random
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -10,6 +9,7 @@ from manyeyes.channels.plan import Seat
 from manyeyes.core.fence import fenced, inside
 from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import Outcome
+from manyeyes.core.patterns import lazy
 from manyeyes.core.places import shipped
 from manyeyes.core.problems import Problem, StopError
 from manyeyes.core.wording import count, shorten
@@ -23,7 +23,7 @@ from manyeyes.review.saved import SavedRound
 
 CLAIM_TOKENS = 1_500  # what the claims add to a call, for the estimate
 MOST_CLAIMS = 40  # in one call
-_RULING = re.compile(
+_RULING = lazy(
     r"(?im)^\W{0,8}(?:claim |finding )?#?(\d{1,3})\W{1,8}(upheld|uphold|refuted?|unclear)\b[\s*_:.,\-–—]*(.*)"
 )
 _VERDICTS = {"uph": "upheld", "ref": "refuted", "unc": "unclear"}

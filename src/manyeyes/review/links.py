@@ -10,6 +10,7 @@ from urllib.parse import unquote_plus, urldefrag, urljoin
 
 from manyeyes.core.held import held_values
 from manyeyes.core.lookup import Json
+from manyeyes.core.patterns import lazy
 from manyeyes.core.wording import printable, shorten
 from manyeyes.drivers.http import NetworkError
 from manyeyes.drivers.public_web import Connector, NoSuchHostError, RefusedError, Resolver, connect, resolve, visit
@@ -23,12 +24,12 @@ LONGEST_URL = 2000
 AT_ONCE = 8
 SECONDS = 10.0  # for one link with its redirects, so that all take less than a minute
 
-_URL = re.compile(
+_URL = lazy(
     r"""(?ix) https?:// (?: [^\s<>"`|\\()\[\]\x00-\x1f\x7f-\x9f“”‘’«»—…，。、；（）「」]
     | \\?\[ [^\s\[\]]{0,80} \] | \( [^\s()]{0,200} \) | \\_ )++"""
 )
-_TEMPLATE = re.compile(r"[{}]|\$[A-Z(]|\.\.\.|%s\b|/:[a-z]|(?i:your_|\[[a-z_]+_\d+\])|[A-Z]{3}_\d{1,3}\b")
-_EXAMPLE = re.compile(r"(?i)https?://([^/?#]*\.)?(example(\.(com|org|net))?|test|invalid)\.?(:\d+)?([/?#]|$)")
+_TEMPLATE = lazy(r"[{}]|\$[A-Z(]|\.\.\.|%s\b|/:[a-z]|(?i:your_|\[[a-z_]+_\d+\])|[A-Z]{3}_\d{1,3}\b")
+_EXAMPLE = lazy(r"(?i)https?://([^/?#]*\.)?(example(\.(com|org|net))?|test|invalid)\.?(:\d+)?([/?#]|$)")
 _NO_HOST = "the host name does not resolve"
 
 

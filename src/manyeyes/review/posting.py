@@ -1,11 +1,11 @@
 """Posts a round as a review of a pull request, once."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from manyeyes.core.lookup import Json, text_at
+from manyeyes.core.patterns import lazy
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.wording import count
 from manyeyes.documents.material import Material
@@ -15,7 +15,7 @@ from manyeyes.report.pull_marks import Mark, marks_in
 from manyeyes.workspace.github import GitHub, GitHubError, api_url_in
 from manyeyes.workspace.pulls import find_pull, read_pull
 
-_NAME = re.compile(r"(?P<repo>[\w.-]+/[\w.-]+)#(?P<number>\d+) at (?P<commit>[0-9a-f]{7,64})")
+_NAME = lazy(r"(?P<repo>[\w.-]+/[\w.-]+)#(?P<number>\d+) at (?P<commit>[0-9a-f]{7,64})")
 
 
 async def post_review(review: PullReview, reference: str | None, environ: Mapping[str, str], token: str) -> str:

@@ -1,15 +1,15 @@
 """Paragraphs, tables and text boxes, as lines."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from manyeyes.core.patterns import lazy
 from manyeyes.documents.word.inline import Inline
 from manyeyes.documents.word.numbering import Numbering
 from manyeyes.documents.word.package import Package, W, local, value
 
-_TYPED_CLAUSE = re.compile(r"(\d{1,3}(?:\.\d{1,2})+|\d{1,3}(?=\.))\.?\s+[A-Z“\"]")
+_TYPED_CLAUSE = lazy(r"(\d{1,3}(?:\.\d{1,2})+|\d{1,3}(?=\.))\.?\s+[A-Z“\"]")
 
 
 class Line(NamedTuple):

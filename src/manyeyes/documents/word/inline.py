@@ -1,9 +1,9 @@
 """The text of one paragraph."""
 
-import re
 from collections import defaultdict
 from xml.etree.ElementTree import Element
 
+from manyeyes.core.patterns import lazy
 from manyeyes.documents.word.package import Relation, W, is_on, local, value
 
 _UNSEEN = {"del", "moveFrom", "delText", "instrText", "delInstrText", "rt"}
@@ -13,7 +13,7 @@ _PICTURES = {"blip", "imagedata", "chart"}
 _MATH = {"num": "({})/", "den": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
 _SYMBOL_FONT = dict(zip("£³¹´¸±»®°·¥-abdlmpsDSW", "≤≥≠×÷±≈→°•∞−αβδλμπσΔΣΩ", strict=True))
 _WINGDINGS = dict(zip("üûþý¨oà", "✓✗☑☒☐☐→", strict=True))
-_LINE_ENDS = re.compile("[\n\r\x85\u2028\u2029]")
+_LINE_ENDS = lazy("[\n\r\x85\u2028\u2029]")
 
 
 class Inline:

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
+from manyeyes.core.patterns import lazy
 from manyeyes.documents.word.numerals import numeral
 from manyeyes.documents.word.package import Package, W, is_on, value
 
-_SLOT = re.compile(r"%([1-9])")
+_SLOT = lazy(r"%([1-9])")
 
 
 class Number(NamedTuple):

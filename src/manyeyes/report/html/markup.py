@@ -1,13 +1,13 @@
 """Foreign text becomes HTML here and nowhere else. It never yields a link, an image or an attribute."""
 
-import re
 from collections.abc import Iterable, Iterator
 
+from manyeyes.core.patterns import lazy
 from manyeyes.core.wording import printable
 
-_INLINE = re.compile(r"(?<!`)`([^`\n]{1,400})`(?!`)|(?<![\w*])\*\*(?=\S)([^*\n]{1,400})\*\*(?![\w*])")
-_FENCE = re.compile(r"\s{0,8}(`{3,}|~{3,})[^`]*")
-_HEADING = re.compile(r"#{1,6} ")
+_INLINE = lazy(r"(?<!`)`([^`\n]{1,400})`(?!`)|(?<![\w*])\*\*(?=\S)([^*\n]{1,400})\*\*(?![\w*])")
+_FENCE = lazy(r"\s{0,8}(`{3,}|~{3,})[^`]*")
+_HEADING = lazy(r"#{1,6} ")
 
 
 def text(raw: str) -> str:

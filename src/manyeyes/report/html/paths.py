@@ -5,10 +5,11 @@ import re
 from pathlib import PurePath
 
 from manyeyes.core.lookup import Json
+from manyeyes.core.patterns import lazy
 from manyeyes.report.html.markup import text
 
 _START = r"(?:(?<![\w.~/\\…])|(?<=file://)|(?<= [ab]))"  # the last for the header of a diff
-_FOLDERS = re.compile(r"(?<![\w.~/\\…:>)-])(?:[A-Za-z]:|\\)?(?:[/\\][^\s/\\'\"`,;:()]{1,255}){1,40}(?=[/\\]\S)")
+_FOLDERS = lazy(r"(?<![\w.~/\\…:>)-])(?:[A-Za-z]:|\\)?(?:[/\\][^\s/\\'\"`,;:()]{1,255}){1,40}(?=[/\\]\S)")
 
 
 def own_words(raw: str) -> str:
