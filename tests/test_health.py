@@ -53,3 +53,23 @@ def test_links_between_the_docs_lead_somewhere():
     pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
     links = [(page, link) for page in pages for link in re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text())]
     assert links and [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_help_starts_with_review_and_loads_nothing_heavy(rig):
+    ran = rig.execute(sys.executable, "-X", "importtime", "-m", "manyeyes", "--help")
+    loaded = set(re.findall(r"\| +(\S+)$", ran.stderr, re.MULTILINE))
+    heavy = {
+        "httpx",
+        "rich",
+        "pydantic",
+        "yaml",
+        *(f"manyeyes.{name}" for name in ("review", "hunt", "pipeline", "trials")),
+    }
+    assert "typer" in loaded and not loaded & heavy
+    assert re.search(r"(?m)^Start here:\n +review ", ran.stdout)
+
+
+def test_version_and_completion(rig):
+    assert re.fullmatch(r"manyeyes \d+\.\d+\.\d+\n", rig.run("--version").stdout)
+    asking = {"_MANYEYES_COMPLETE": "complete_bash", "COMP_WORDS": "manyeyes review --dry", "COMP_CWORD": "2"}
+    assert rig.run(env=asking).stdout.split() == ["--dry-run"]

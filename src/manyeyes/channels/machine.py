@@ -10,6 +10,7 @@ from manyeyes.agents import AGENTS, embedded
 from manyeyes.channels.keys import Keys
 from manyeyes.channels.schema import is_exposed
 from manyeyes.core.channel import Channel, Provider
+from manyeyes.core.places import expand
 from manyeyes.core.problems import Problem
 from manyeyes.drivers.programs import find_on_path, runnable
 from manyeyes.state.quota import Refusal
@@ -56,7 +57,7 @@ class Machine:
         """An absolute path. A bare name is never found through the working directory, which may be hostile."""
         if word not in self._found:
             if Path(word).name != word:
-                found = runnable(Path(word).expanduser().absolute())
+                found = runnable(expand(word).absolute())
             else:
                 found = find_on_path(word, self.environ)
             self._found[word] = str(found) if found else None

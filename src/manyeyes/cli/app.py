@@ -9,6 +9,7 @@ import typer
 from manyeyes import __version__
 from manyeyes.cli.flags import command, flag
 from manyeyes.cli.help import plain_help
+from manyeyes.cli.quick import without_pydantic
 
 # By heading, each command with its function, or its group of subcommands, in this package.
 # Modules that add trial commands are imported in trial_all.py.
@@ -49,7 +50,8 @@ def build_app(first_word: str) -> Callable[..., Any]:
             app.add_typer(body, name=name, rich_help_panel=heading)
         else:
             app.command(name, rich_help_panel=heading)(command(body))
-    return typer.main.get_command(plain_help(app))
+    built: Callable[..., Any] = without_pydantic(typer.main.get_command(plain_help(app)))
+    return built
 
 
 def _print_version(wanted: bool) -> None:

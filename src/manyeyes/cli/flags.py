@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from manyeyes.core.answer import SEVERITIES
+from manyeyes.core.places import expand
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
@@ -117,7 +118,7 @@ class Privacy:
 def out_folder(given: Path | None) -> Path:
     from manyeyes.channels.settings import load_settings
 
-    return Path(given or load_settings().choose("out", None, "reviews")).expanduser()
+    return expand(given or load_settings().choose("out", None, "reviews"))
 
 
 def _names(values: list[str] | None) -> tuple[str, ...]:

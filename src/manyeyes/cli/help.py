@@ -20,7 +20,12 @@ def _options(command: Any, context: Any) -> list[tuple[str, tuple[str, str]]]:
         if record := parameter.get_help_record(context):
             heading = parameter.rich_help_panel if getattr(parameter, "rich_help_panel", None) else "Options"
             words = re.sub(r"\s*\[x>=?[\d.]+\]$", "", record[1])
-            rows.append(("Arguments" if parameter.param_type_name == "argument" else heading, (record[0], words)))
+            rows.append(
+                (
+                    "Arguments" if parameter.param_type_name == "argument" else heading,
+                    (re.sub(r" <.*>$", "", record[0]), words),
+                )
+            )
     return rows
 
 

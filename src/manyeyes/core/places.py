@@ -4,9 +4,14 @@ import os
 from pathlib import Path
 
 
+def expand(path: str | Path) -> Path:
+    """Like `Path.expanduser`, but "~nobody" is left as it is rather than raised."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def home() -> Path:
     """The folder of settings, keys and all private state."""
-    return Path(os.environ.get("MANYEYES_HOME") or "~/.manyeyes").expanduser().absolute()
+    return expand(os.environ.get("MANYEYES_HOME") or "~/.manyeyes").absolute()
 
 
 def rounds_folder() -> Path:

@@ -99,6 +99,11 @@ def _remarks(prose: str) -> str:
 def _has_substance(line: str) -> bool:
     if len(line) >= REMARK_CHARS:
         return True
-    if line.startswith("#") or line.rstrip("* ").endswith(":") or all(map(NOTHING_FOUND.search, clauses(line))):
+    if (
+        not line.strip()
+        or line.startswith("#")
+        or line.rstrip("* ").endswith(":")
+        or all(map(NOTHING_FOUND.search, clauses(line)))
+    ):
         return False
     return describes_problem(line)

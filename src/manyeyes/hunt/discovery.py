@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from manyeyes.core.lookup import count_at, text_at
+from manyeyes.core.places import expand
 from manyeyes.core.problems import bad_input
 from manyeyes.workspace.git import Git
 from manyeyes.workspace.github import GitHub, unexpected
@@ -41,7 +42,7 @@ class Found(NamedTuple):
 
 
 def parse_target(text: str) -> Target:
-    path = Path(text).expanduser()
+    path = expand(text)
     if path.is_dir() or text.startswith((".", "/", "~")):
         return Target(str(path.resolve()), local=True)
     if found := re.fullmatch(r"(?:https://github\.com/)?([\w-]+/[\w.-]+?)(?:\.git)?/?", text, re.ASCII):

@@ -7,6 +7,7 @@ from manyeyes.channels.cost import DEFAULT_MAX_COST
 from manyeyes.channels.selection import Selection
 from manyeyes.channels.settings import Settings
 from manyeyes.core.answer import MARKER
+from manyeyes.core.places import expand
 from manyeyes.privacy.gate import Policy
 
 
@@ -36,7 +37,7 @@ class Options:
 
     @property
     def out_folder(self) -> Path:
-        return Path(self.out or "reviews").expanduser()
+        return expand(self.out or "reviews")
 
     def required(self, seated: int) -> int:
         """How many valid reviews make a result that can be trusted."""

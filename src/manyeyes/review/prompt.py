@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from manyeyes.core.fence import fenced
-from manyeyes.core.places import home, shipped
+from manyeyes.core.places import expand, home, shipped
 from manyeyes.core.problems import bad_input, nearest
 from manyeyes.documents.text import read_text
 
@@ -52,7 +52,7 @@ def user_text(material: str, question: str, marker: str, *, ask: bool, remarks: 
 
 def _existing_file(words: str) -> Path | None:
     try:
-        path = Path(words).expanduser()
+        path = expand(words)
         return path if path.exists() and not path.is_dir() else None
     except (OSError, RuntimeError):  # too long for a file's name, or ~ and no such user
         return None

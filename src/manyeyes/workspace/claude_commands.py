@@ -7,14 +7,14 @@ import re
 from pathlib import Path
 
 from manyeyes.core.files import write_whole
-from manyeyes.core.places import shipped
+from manyeyes.core.places import expand, shipped
 
 COMMANDS = ".claude/commands"
 _STAMP = re.compile(r"\n<!-- manyeyes ([0-9a-f]{12}) -->\n")
 
 
 def claude_home() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+    return expand(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
 
 
 def install_commands(top: Path) -> dict[str, str]:

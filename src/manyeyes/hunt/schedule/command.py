@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from manyeyes.channels.plan import make_plan
 from manyeyes.channels.selection import Selection
+from manyeyes.core.places import expand
 from manyeyes.core.problems import StopError, bad_input
 from manyeyes.core.wording import printable
 from manyeyes.engine.context import load_context
@@ -45,7 +46,7 @@ async def definition(order: Order, console: Console) -> str:
 
     words = ["hunt", "run", *(place(Path(target.name)) if target.local else target.name for target in targets)]
     for name, value in order.flags:
-        is_file = isinstance(value, Path) or (name == "--system" and Path(str(value)).expanduser().is_file())
+        is_file = isinstance(value, Path) or (name == "--system" and expand(str(value)).is_file())
         words += [name] if value is None else [name, place(Path(value)) if is_file else str(value)]
     if any(console.redactor.deliverable(word) != word for word in words):
         raise bad_input("an argument holds a secret, which a definition must not", "Keys belong in keys.env.")

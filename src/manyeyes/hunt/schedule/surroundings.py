@@ -8,7 +8,7 @@ from pathlib import Path
 
 from manyeyes.agents import AGENTS, adapter_for
 from manyeyes.channels.keys import keys_file
-from manyeyes.core.places import home
+from manyeyes.core.places import expand, home
 from manyeyes.engine.child_env import allowed
 from manyeyes.engine.context import SERVICE_KEYS, Context, key_names
 
@@ -42,7 +42,7 @@ def surroundings(context: Context) -> tuple[dict[str, str], list[str]]:
         if signs_in or context.console.redactor.deliverable(value) != value:
             notes.append(f"{name} holds a password, so it is left out. Add it yourself, and keep the file private.")
         else:
-            env[name] = str(Path(value).expanduser().absolute()) if name.endswith(_PATHS) else value
+            env[name] = str(expand(value).absolute()) if name.endswith(_PATHS) else value
     for agent in AGENTS:
         if given := machine.environ.get(name := f"{agent.upper()}_BIN"):
             env[name] = machine.agent_program(agent) or given
