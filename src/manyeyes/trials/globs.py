@@ -44,7 +44,7 @@ def compiled(globs: tuple[str, ...]) -> GitIgnoreSpec:
 
 def matches_any(globs: Sequence[str], paths: Iterable[str]) -> bool:
     """A glob that matches a folder covers all below it."""
-    spec, tried = compiled(tuple(globs)), set()
+    spec, tried = compiled(tuple(globs)), set[str]()
     for path in paths:
         folders = {path[: slash.end()] for slash in re.finditer("/", path)} - tried
         if spec.match_file(path) or any(map(spec.match_file, folders)):
