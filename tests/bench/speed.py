@@ -4,12 +4,10 @@ python tests/bench/speed.py [REPEATS]
 """
 
 import json
-import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from manyeyes.health.rig import Rig
@@ -35,13 +33,21 @@ asyncio.run(main())
 """
 
 
+# A child's peak memory starts at its parent's size, so a small process does the measuring.
+METER = """
+import os, sys, time
+began = time.perf_counter()
+quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(status != 0)
+"""
+
+
 def measure(rig, argv):
     """Wall seconds, CPU seconds and peak megabytes."""
-    began = time.perf_counter()
-    child = subprocess.Popen(argv, cwd=rig.work, env=rig.env, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, argv
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    told = subprocess.check_output([sys.executable, "-S", "-c", METER, *argv], cwd=rig.work, env=rig.env)
+    return tuple(map(float, told.split()))
 
 
 def compare(reviewers, repeats):

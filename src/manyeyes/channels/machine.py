@@ -56,10 +56,8 @@ class Machine:
     def which(self, word: str) -> str | None:
         """An absolute path. A bare name is never found through the working directory, which may be hostile."""
         if word not in self._found:
-            if Path(word).name != word:
-                found = runnable(expand(word).absolute())
-            else:
-                found = find_on_path(word, self.environ)
+            is_path = Path(word).name != word
+            found = runnable(expand(word).absolute()) if is_path else find_on_path(word, self.environ)
             self._found[word] = str(found) if found else None
         return self._found[word]
 

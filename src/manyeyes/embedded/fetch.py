@@ -15,8 +15,8 @@ SPARE_BYTES = 200_000_000
 
 def locate(model: str, emit: Emit) -> Path:
     """Return the folder that holds `model`. The network is used only if files are missing."""
-    if is_complete(expand(model)):
-        return expand(model)
+    if is_complete(Path(model).expanduser()):
+        return Path(model).expanduser()
     try:
         from huggingface_hub import try_to_load_from_cache
 
