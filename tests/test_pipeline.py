@@ -214,3 +214,12 @@ def test_a_role_falls_back_and_a_lone_model_is_warned_of(project, rig, vendor):
 
     assert ran.code == 0
     assert "the overseer is the implementer's own model" in ran.stderr
+
+
+def test_a_cli_that_cannot_start_gives_up_its_role_unless_it_is_named(project, rig, vendor):
+    rig.shell_program("claude", "exit 127")
+    rig.channels(claude={"agent": "claude", "vendor": "anthropic", "billing": "subscription"}, api=rig.api("api"))
+
+    assert {row["channel"] for row in project.do("start", "Fix it", "--dry-run").json["roles"]} == {"api"}
+    named = project.do("start", "Fix it", "--role", "oversee=claude")
+    assert (named.code, named.json["problems"][0]["channel"], project.called()) == (3, "claude", [])

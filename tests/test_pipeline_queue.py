@@ -167,3 +167,18 @@ def test_after_kill_9_no_finished_phase_is_paid_for_again(project, rig, vendor, 
     assert project.files() == before
     assert project.sql("PRAGMA integrity_check") == [("ok",)]
     assert not project.copies()
+
+
+def test_edits_that_were_paid_for_outlive_a_kill_before_their_diff_is_taken(project, rig, start):
+    edited, git = rig.folder / "edited", (rig.bin / "git").resolve()
+    project.cast(implement=rig.command(f"open('calc.py', 'a').write('# more'); open({str(edited)!r}, 'a').write('x')"))
+    rig.shell_program("git", f'test -e {edited} && : > {edited}.seen && sleep 99; exec {git} "$@"')
+    running = start(*project.start_words(*DIRECT))
+    running.wait_until((rig.folder / "edited.seen").exists)
+    running.kill()
+    running.finish()
+    rig.shell_program("git", f'exec {git} "$@"')
+
+    ran = project.do("run")
+
+    assert (ran.code, ran.json["files"], edited.read_text()) == (0, ["calc.py"], "x"), ran.output

@@ -1,13 +1,12 @@
 """Verdicts, edits, guarded actions and casting, without the CLI."""
 
-
 import pytest
 from made_pipelines import BROKEN, FIXED
 
 from manyeyes.core.places import home
 from manyeyes.core.problems import StopError
 from manyeyes.pipeline.casting import cast_roles
-from manyeyes.pipeline.config import AGGRESSIVE, Config
+from manyeyes.pipeline.config import AGGRESSIVE, SAFE, Config
 from manyeyes.pipeline.course import before_phase
 from manyeyes.pipeline.editing import make_edits
 from manyeyes.pipeline.edits import EditError, parse_edits
@@ -135,6 +134,13 @@ def test_one_bad_edit_makes_none(tmp_path, bad):
 def test_some_actions_are_never_automatic(text, waits):
     checks = before_phase(Entry("refactor", text, "/"), "implement", Config({}, {}), AGGRESSIVE, 0)
     assert all(check.passed for check in checks) != waits
+
+
+def test_an_approval_does_not_cover_a_plan_written_after_it():
+    entry = Entry("refactor", "x", "/", steps=[{"phase": "plan"}])
+    for seen, waits in (0, True), (1, False):
+        entry.approval = {"steps": seen}
+        assert all(check.passed for check in before_phase(entry, "implement", Config({}, {}), SAFE, 0)) != waits
 
 
 @pytest.fixture

@@ -41,6 +41,9 @@ async def apply(task_id: str, console: Console) -> Json:
 
 
 async def _apply(entry: Entry) -> None:
+    if entry.applied_at:
+        detail = f"nothing was changed: task {entry.id} is already applied"
+        raise StopError(Exit.REFUSED, Problem("bad_input", detail, fix="`git diff` shows what is not yet committed."))
     if why := _why_not(entry):
         release = brief_json(entry)["next"] if entry.state != "done" else None
         fix = f"Run `{release or f'manyeyes pipeline show {entry.id}'}`."
@@ -59,8 +62,6 @@ async def _apply(entry: Entry) -> None:
 
 
 def _why_not(entry: Entry) -> str:
-    if entry.applied_at:
-        return f"task {entry.id} is already applied"
     if entry.state != "done":
         return f"the state of task {entry.id} is {entry.state}" + (f" ({entry.why})" if entry.why else "")
     if not patched(entry):

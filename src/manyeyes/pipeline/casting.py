@@ -1,6 +1,6 @@
 """Who plays each role: the type picks a vendor, and the table of variants picks that vendor's model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from manyeyes.agents import AGENTS
@@ -28,14 +28,23 @@ def can_implement(channel: Channel) -> bool:
     return AGENTS[channel.agent].can_edit if channel.agent else not channel.embedded
 
 
-def cast_roles(entry: Entry, roles: Sequence[str], wishes: Wishes, context: Context, config: Config) -> dict[str, Seat]:
+def cast_roles(
+    entry: Entry,
+    roles: Sequence[str],
+    wishes: Wishes,
+    context: Context,
+    config: Config,
+    *,
+    without: Collection[str] = (),
+) -> dict[str, Seat]:
     registry = context.registry
     selection = replace(apply_route(wishes.selection.with_settings(context.settings), registry), route="")
     named = {**config.roles, **wishes.roles}
     if entry.model:
         named[ANSWER if roles_of(entry) == [ANSWER] else "implement"] = entry.model
     shown = entry.options.get("cast", {})  # a later run starts nothing that the first one did not show
-    offers = {role: _offers(role, named.get(role), shown.get(role), selection, context) for role in roles}
+    allowed = {role: {*shown.get(role, registry.channels)} - {*without} for role in roles}
+    offers = {role: _offers(role, named.get(role), allowed[role], selection, context) for role in roles}
     cast = _share_out(offers, {role: config.vendors.get(type_of(entry, role), ()) for role in roles})
     kept = {*with_models(registry, selection.models)[1]}
     unwanted = {name for word in selection.skip for name in resolve_skipped(word, registry)}
@@ -49,13 +58,11 @@ def cast_roles(entry: Entry, roles: Sequence[str], wishes: Wishes, context: Cont
     return {role: Seat(first, tuple(rest)) for role, (first, *rest) in routes.items()}
 
 
-def _offers(role: str, word: str | None, shown: list[str] | None, selection: Selection, context: Context) -> list[Seat]:
+def _offers(role: str, word: str | None, allowed: set[str], selection: Selection, context: Context) -> list[Seat]:
     if word:
         selection = replace(selection, only=(word,), also=())
     plan = make_plan(context.registry, selection, context.machine)
-    chains = [
-        [c for c in seat.routes if (word or not c.never_read) and c.name in (shown or [c.name])] for seat in plan.seats
-    ]
+    chains = [[c for c in seat.routes if (word or not c.never_read) and c.name in allowed] for seat in plan.seats]
     if role == "implement":
         if word and len(chains) == 1 and chains[0] and not can_implement(chains[0][0]):
             detail = f"{chains[0][0].name} cannot be confined to a folder while it edits, so it cannot implement"

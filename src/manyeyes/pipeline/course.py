@@ -86,11 +86,11 @@ def before_phase(entry: Entry, phase: str, config: Config, mode: str, thread_len
         Check("thread_length", thread_length < config.max_thread, length, "failed"),
         Check("automatic_turns", entry.turns < config.max_turns, turns, "pending"),
     ]
-    if phase == "implement" and not entry.approval:
+    if phase == "implement" and not _may_implement(entry):
         asked = f"{entry.text}\n{entry.options.get('test', '')}"
         actions = [name for name, pattern in _ACTIONS.items() if re.search(pattern, asked, re.IGNORECASE)]
         checks.append(Check("actions", not actions, f"it asks for {some_of(actions)}: never automatic", "pending"))
-        checks.append(Check("mode", mode != SAFE, f"in {SAFE}, writing code waits for you", "pending"))
+        checks.append(Check("mode", mode != SAFE, f"writing code needs your approval in {SAFE}", "pending"))
     return checks
 
 
@@ -98,3 +98,9 @@ def at_the_end(entry: Entry) -> list[Check]:
     deleted = patched(entry).get("deleted", [])
     seen = entry.approval.get("steps") == len(entry.steps)
     return [Check("file_deletion", seen, f"the patch deletes {some_of(deleted)}", "pending")] if deleted else []
+
+
+def _may_implement(entry: Entry) -> bool:
+    """An approval covers later revisions, but no plan that was written after it."""
+    later = entry.steps[entry.approval.get("steps", 0) :]
+    return bool(entry.approval) and not any(step["phase"] in ("plan", "review") for step in later)

@@ -3,6 +3,7 @@
 import os
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from manyeyes.channels.cost import DEFAULT_MAX_COST
@@ -11,7 +12,7 @@ from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.engine.context import load_context
 from manyeyes.engine.engine import Engine
 from manyeyes.pipeline.config import load_config
-from manyeyes.pipeline.course import COLLECT, next_phase, patched
+from manyeyes.pipeline.course import COLLECT, TEST, latest, next_phase, patched
 from manyeyes.pipeline.events import log_event
 from manyeyes.pipeline.kinds import CODE_TYPES
 from manyeyes.pipeline.repository import top_of, tracked_files, working_tree
@@ -28,6 +29,8 @@ class Job:
     def __init__(self, entry: Entry, wishes: Wishes, console: Console, spent: float = 0) -> None:
         """`spent` is what this run has paid for other tasks."""
         self.entry, self.console, self.wishes = entry, console, wishes.for_task(entry.options)
+        if tested := latest(entry, TEST):  # or a later attempt would be judged by an earlier one's result
+            self.wishes = replace(self.wishes, test=tested["command"])
         self.context = load_context(self.wishes.channels, console)
         self.config = load_config(self.context.settings, self.wishes.channels, os.environ)
         self.mode = self.wishes.mode or self.config.mode

@@ -27,8 +27,7 @@ async def preflight(job: Job) -> list[Json]:
     """Casts the roles, makes the copy, and shows and returns the plan."""
     entry = job.entry
     await job.open_files()
-    cast = cast_roles(entry, roles_left(entry), job.wishes, job.context, job.config)
-    job.cast = {role: await _working(job, seat) for role, seat in cast.items()}
+    job.cast = await _working_cast(job)
     if job.sandbox and (_reads_the_copy(job) or not job.gate.policy.mask_secrets):
         _scan(job)
     if job.sandbox:
@@ -47,22 +46,31 @@ async def preflight(job: Job) -> list[Json]:
     return rows
 
 
-async def _working(job: Job, seat: Seat) -> Seat:
-    routes, problems = [], []
-    for channel in seat.routes:
-        probe = await job.engine.probe(channel, live=True)
-        if probe.fault:
-            problems.append(Problem(probe.fault.code, probe.fault.detail, channel.name, probe.fault.fix))
-        elif probe.logged_in is False and channel.billing == "subscription":
-            fix = f"Log in with `{AGENTS[channel.agent].login}`, or use --skip {channel.name}."
-            problems.append(Problem("not_logged_in", f"{channel.agent} says that it has no login", channel.name, fix))
-        else:
-            routes.append(channel)
-    if not routes:
-        raise StopError(Exit.REFUSED, *problems)
-    for problem in problems:
-        job.console.problem(problem)
-    return Seat(routes[0], tuple(routes[1:]))
+async def _working_cast(job: Job) -> dict[str, Seat]:
+    """A CLI that is installed but cannot start is left out, and the roles are shared out again."""
+    broken: dict[str, Problem] = {}
+    while True:
+        try:
+            cast = cast_roles(job.entry, roles_left(job.entry), job.wishes, job.context, job.config, without=broken)
+        except StopError as stop:
+            raise StopError(stop.exit_code, *(broken.values() or stop.problems)) from None
+        routes = (channel for seat in cast.values() for channel in seat.routes)
+        if not (found := {channel.name: problem for channel in routes if (problem := await _trouble(job, channel))}):
+            break
+        broken |= found
+    for problem in broken.values():
+        job.console.say(f"Note: {problem.channel} is left out: {problem.detail}")
+    return cast
+
+
+async def _trouble(job: Job, channel: Channel) -> Problem | None:
+    probe = await job.engine.probe(channel, live=True)
+    if probe.fault:
+        return Problem(probe.fault.code, probe.fault.detail, channel.name, probe.fault.fix)
+    if probe.logged_in is False and channel.billing == "subscription":
+        fix = f"Log in with `{AGENTS[channel.agent].login}`."
+        return Problem("not_logged_in", f"{channel.agent} says that it has no login", channel.name, fix)
+    return None
 
 
 def _reads_the_copy(job: Job) -> bool:

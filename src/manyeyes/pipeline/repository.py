@@ -1,6 +1,7 @@
 """Finds a task's repository, and chooses the files of it that a model is shown."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -51,7 +52,7 @@ def relevant_files(top: Path, names: Sequence[str], about: str, tokens: int, gat
     texts = dict(_texts(top, names))
     wanted = {word.lower() for word in _WORDS.findall(about)}
     shared = {name: wanted.intersection(_WORDS.findall(f"{name} {text}".lower())) for name, text in texts.items()}
-    spread = {word: sum(word in words for words in shared.values()) for word in wanted}
+    spread = Counter(word for words in shared.values() for word in words)
 
     def relevance(name: str) -> tuple[bool, bool, float]:
         return name in about, Path(name).name in about, sum(1 / spread[word] for word in shared[name])

@@ -34,6 +34,9 @@ async def drive(job: Job) -> Ending:
         ending = work.result() if work.done() else Ending(Exit.REFUSED, [STOPPED])
     except StopError as stop:
         ending = Ending(stop.exit_code, stop.problems)
+    except Exception:  # left eligible, it would end every later run too, and might be paid for each time
+        entry.state, entry.why = "failed", "its run ended with an error"
+        raise
     finally:
         work.cancel()
         await asyncio.wait([work])

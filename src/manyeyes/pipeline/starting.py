@@ -126,6 +126,8 @@ async def _run_claimed(entry: Entry, wishes: Wishes, console: Console, spent: fl
             queue.save(entry)
         return Ending(stop.exit_code, stop.problems), 0
     console.show(f"Task {entry.id} ({entry.type}): {title(entry, console)}")
+    if wishes.test not in ("", job.wishes.test) or not wishes.roles.items() <= job.wishes.roles.items():
+        console.say("Note: the task keeps the --test and --role that it was given first")
     async with job.engine:
         return await drive(job), job.engine.budget.spent
 

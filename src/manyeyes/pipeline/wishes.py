@@ -30,7 +30,7 @@ class Wishes:
             {
                 "selection": _given(asdict(self.selection), asdict(Selection())),
                 "policy": _given(self.policy._asdict(), Policy()._asdict()),
-                "channels": self.channels and str(self.channels.absolute()),
+                "channels": self.channels and str(self.channels.resolve()),
                 "max_cost": self.max_cost,
                 "roles": dict(self.roles),
                 "mode": self.mode,
