@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from manyeyes.trials.store import TrialStore
 
 T = TypeVar("T")
+DETACH_WAIT = 60  # seconds
 app = typer.Typer(help="Measure whether a skill or a rule makes your coding agent better.")
 
 Parallel = Annotated[str, flag("--parallel", "Jobs at once: auto, or 1 to 64.", "auto|N")]
@@ -150,19 +151,13 @@ def sweep(
 async def _sweep(
     store: "TrialStore", request: "Request", who: Who, console: Console, *, detach: bool, as_json: bool
 ) -> int:
-    from manyeyes.drivers.detach import start_detached
     from manyeyes.engine.context import load_context
     from manyeyes.trials.sweep import run_sweep
 
     swept = await run_sweep(store, load_context(who.channels, console), request)
     if detach:
-        log = store.path("results", "sweep.log")
-        log.parent.mkdir(exist_ok=True)
-        pid = start_detached(
-            [sys.executable, "-m", "manyeyes", *(word for word in sys.argv[1:] if word != "--detach")], log
-        )
+        await _detach(store, console)
         swept = swept._replace(status="detached")
-        console.say(f"Running as process {pid}; its log is {log}. `manyeyes trial score` shows how far it is.")
     elif request.dry_run:
         console.say("Dry run: every check passed, and nothing was spent.", "bold")
     else:
@@ -171,3 +166,25 @@ async def _sweep(
     if as_json:
         console.print_json({"schema": 1, **swept._asdict(), "file": swept.file and str(swept.file)})
     return Exit.INCONCLUSIVE if swept.status in ("incomplete", "truncated") else Exit.DONE
+
+
+async def _detach(store: "TrialStore", console: Console) -> None:
+    """Returns once the sweep is under way, so that `score` finds it."""
+    import asyncio
+
+    from manyeyes.core.problems import Problem, StopError
+    from manyeyes.drivers.detach import start_detached
+    from manyeyes.trials.sweep import BEGUN
+
+    log = store.path("results", "sweep.log")
+    log.parent.mkdir(exist_ok=True)
+    log.write_bytes(b"")
+    words = (word for word in sys.argv[1:] if word != "--detach")
+    pid = start_detached([sys.executable, "-m", "manyeyes", *words], log)
+    for _ in range(DETACH_WAIT * 10):
+        if BEGUN in (told := log.read_text("utf-8", "replace")):
+            break
+        if found := re.search("REFUSED: .*", told):
+            raise StopError(Exit.REFUSED, Problem("bad_input", found[0], fix=f"See {log}."))
+        await asyncio.sleep(0.1)
+    console.say(f"Running as process {pid}; its log is {log}. `manyeyes trial score` shows how far it is.")

@@ -66,6 +66,8 @@ def notes(evidence: Evidence) -> Iterator[str]:
         yield f"{facts['channel']} cannot show whether an item fired, so every task counts as exposed."
     if facts["phase"] != "screen":
         yield from tolerance_warnings(facts["thresholds"]["tolerance"], facts["k"])
+    if facts["phase"] == "confirm" and facts["mode"] == "add" and (left_out := facts.get("tasks_left_out")):
+        yield f"It left out {count(left_out, 'task')} of the store, so any harm there went unseen."
     if any(evidence.doubts()):
         return
     if evidence.never_fired("cand"):
@@ -91,6 +93,7 @@ def _sweep(facts: Json, phase: str) -> str:
     """The same words resume a sweep that has not finished."""
     words = ["manyeyes trial sweep", *([] if facts["mode"] == "remove" else ["--candidate", facts["candidate"]])]
     words += [f"--replace {name}" for name in facts["replaces"]] + ["--phase", phase]
-    given = facts.get("given", {}) if phase == facts["phase"] else {"only": facts.get("given", {}).get("only")}
+    given = {name: each for name, each in facts.get("given", {}).items() if phase == facts["phase"] or name == "only"}
     words += [f"--{name} {','.join(values)}" for name, values in given.items() if values]
+    words += [f"--shard I/{facts['shard'][1]}"] * (phase == facts["phase"] and facts["shard"][1] > 1)
     return f"`{' '.join(words)}`"

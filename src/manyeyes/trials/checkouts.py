@@ -43,11 +43,8 @@ class Checkout:
         with tempfile.TemporaryDirectory(prefix="manyeyes-task-", ignore_cleanup_errors=True) as copy:
             lay_over(files, Path(copy))
             path = str(Path(copy, script))
-            argv = (
-                [path]
-                if files[script].startswith(b"#!") and os.name == "posix"
-                else [find_on_path("sh", os.environ) or "/bin/sh", path]
-            )
+            names_its_shell = files[script].startswith(b"#!") and os.name == "posix"
+            argv = [path] if names_its_shell else [find_on_path("sh", os.environ) or "/bin/sh", path]
             env = {**self._config.env, "TASK_DIR": copy, "BASE_COMMIT": self._commit}
             try:
                 return await run_check(
@@ -58,10 +55,10 @@ class Checkout:
 
 
 @asynccontextmanager
-async def checkout(
+async def exported(
     store: TrialStore, task: TrialTask, kind: str, harness: Harness | None = None
-) -> AsyncIterator[Checkout]:
-    """The base tree alone, in a one-commit repository: neither the store nor any history can give the fix away."""
+) -> AsyncIterator[Sandbox]:
+    """The base tree's files alone: neither the store nor any history can give the fix away."""
     parent = store.sandboxes() / kind
     parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     sandbox = Sandbox(parent / os.urandom(6).hex())
@@ -69,9 +66,18 @@ async def checkout(
         await sandbox.copy_commit(store.git, task.base_sha, without=[".manyeyes"])
         if harness is not None:
             install(harness, sandbox.folder, store.config.instruction_files)
-        yield Checkout(store, task, sandbox, await sandbox.seal())
+        yield sandbox
     finally:
         sandbox.remove()
+
+
+@asynccontextmanager
+async def checkout(
+    store: TrialStore, task: TrialTask, kind: str, harness: Harness | None = None
+) -> AsyncIterator[Checkout]:
+    """Those files in a one-commit repository."""
+    async with exported(store, task, kind, harness) as sandbox:
+        yield Checkout(store, task, sandbox, await sandbox.seal())
 
 
 def remove_leftovers(store: TrialStore, kind: str) -> int:

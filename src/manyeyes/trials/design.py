@@ -15,15 +15,13 @@ from manyeyes.engine.checking import scan_sandbox
 from manyeyes.engine.context import Context
 from manyeyes.privacy.gate import Gate, Policy, numbered
 from manyeyes.trials.baseline import baseline_rates
-from manyeyes.trials.checkouts import checkout
+from manyeyes.trials.checkouts import exported
 from manyeyes.trials.harness import Harness, Item, changed, live_item, read_candidate, read_harness
 from manyeyes.trials.lint import sweep_errors
 from manyeyes.trials.results import load_sweeps, result_files
 from manyeyes.trials.score import tasks_to_recheck
-from manyeyes.trials.store import TrialStore, refused
+from manyeyes.trials.store import LOCK_WAIT, TrialStore, refused
 from manyeyes.trials.tasks import TrialTask, digest, load_tasks, resolve_ids
-
-TASKS_WAIT = 900  # seconds, while a preflight may be moving tasks
 
 
 @dataclass(frozen=True)
@@ -49,6 +47,7 @@ class Design:
     arms: dict[str, Harness]
     tasks: list[TrialTask]
     facts: Json  # of the start record: all that makes two runs the same sweep
+    left_out: int = 0  # tasks of the store
 
     @property
     def key(self) -> str:
@@ -60,15 +59,14 @@ async def design_sweep(store: TrialStore, context: Context, request: Request) ->
     candidate = read_candidate(store, request.candidate) if request.candidate else None
     removed = [live_item(base, name) for name in request.replaces]
     arms = {"base": base, "cand": changed(base, candidate, removed)}
-    with store.lock("tasks", wait=TASKS_WAIT):
-        every_task = load_tasks(store)
+    async with store.await_lock("tasks", LOCK_WAIT):
+        every_task = [replace(task, timeout=request.selection.timeout or task.timeout) for task in load_tasks(store)]
     subject = candidate or removed[0]
     hashes = {"base": digest(base), "cand": digest(arms["cand"]), "candidate": subject.hash}
     tasks, theme = _choose_tasks(store, request, every_task, subject, hashes, channel)
     paths = await _read_bases(store, context, tasks, arms)
-    if errors := await sweep_errors(
-        store, candidate, request.replaces, paths, [path for task in tasks for path in task.patched]
-    ):
+    patched = [path for task in tasks for path in task.patched]
+    if errors := await sweep_errors(store, candidate, request.replaces, paths, patched):
         raise refused(some_of(errors, 3), "Mend it; `manyeyes trial lint` shows the rest.")
     if hashes["base"] == hashes["cand"]:
         raise refused("both arms would be identical", "Change the candidate.")
@@ -77,7 +75,7 @@ async def design_sweep(store: TrialStore, context: Context, request: Request) ->
         "candidate": subject.name,
         "kind": subject.kind,
         "mode": "swap" if candidate and removed else "add" if candidate else "remove",
-        "replaces": list(request.replaces),
+        "replaces": list(dict.fromkeys(request.replaces)),
         "phase": request.phase,
         "k": config.k_screen if request.phase == "screen" else config.k_confirm,
         "tasks": [task.id for task in tasks],
@@ -88,7 +86,7 @@ async def design_sweep(store: TrialStore, context: Context, request: Request) ->
         "shows_firing": channel.agent == "claude",
         "thresholds": {name: getattr(config, name) for name in ("tolerance", "max_invalid", "loss_margin")},
     }
-    return Design(channel, arms, tasks, facts)
+    return Design(channel, arms, tasks, facts, len(every_task) - len(tasks))
 
 
 def choose_agent(store: TrialStore, context: Context, selection: Selection) -> Channel:
@@ -101,13 +99,9 @@ def choose_agent(store: TrialStore, context: Context, selection: Selection) -> C
     )
     able = [c for c in (seat.channel for seat in plan.seats) if c.command or (c.agent and AGENTS[c.agent].can_edit)]
     if not able:
-        why = (
-            some_of([problem.detail for problem in plan.problems])
-            or "it takes an agent CLI with a confined editing mode, or a command"
-        )
-        raise refused(
-            f"no selected channel can edit: {why}", "Install claude, or name a channel with --only.", "no_channel"
-        )
+        why = some_of([problem.detail for problem in plan.problems])
+        detail = f"no selected channel can edit: {why or 'it takes a command, or an agent CLI with an editing mode'}"
+        raise refused(detail, "Install claude, or name a channel with --only.", "no_channel")
     channel = min(able, key=lambda channel: channel.agent != "claude")
     pinned = store.config.model and channel.agent and not selection.models and store.config.model != channel.model
     return replace(channel, model=store.config.model, price=None) if pinned else channel
@@ -152,11 +146,11 @@ async def _read_bases(
     for task in {task.base_sha: task for task in tasks}.values():
         if not await store.git.find_commit(task.base_sha):
             raise refused(f"the base commit of task {task.id} is not in this clone", "Fetch the whole history.")
-        async with checkout(store, task, "sweep", arms["base"]) as work:
+        async with exported(store, task, "sweep", arms["base"]) as sandbox:
             try:
-                scan_sandbox(work.sandbox, gate)
+                scan_sandbox(sandbox, gate)
             except StopError as stop:
                 detail = f"the base tree of task {task.id} holds {stop.problems[0].detail}"
                 raise refused(detail, "Remove that task: an agent would read the secret.", "secret") from None
-            paths.update(path.relative_to(work.sandbox.folder).as_posix() for path in work.sandbox.files())
+            paths.update(path.relative_to(sandbox.folder).as_posix() for path in sandbox.files())
     return sorted(paths)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import columns, count, dollars, duration
+from manyeyes.trials.results import CHANGES
 
 MOST_ROWS = 14
 _MEANINGS = {
@@ -21,7 +22,7 @@ _MEANINGS = {
 
 def explain(score: Json) -> Iterator[tuple[str, str]]:
     """Lines, each with its style."""
-    change = {"add": "adding", "remove": "removing", "swap": "swapping in"}[score["mode"]]
+    change = CHANGES[score["mode"]]
     replaced = f" for {', '.join(score['replaces'])}" if score["mode"] == "swap" else ""
     agent = f"{score['channel']} {score['model'] or ''}".strip()
     yield f"{score['phase'].capitalize()} of {change} {score['candidate']}{replaced} ({agent})", "bold"

@@ -18,13 +18,12 @@ class Forecast(NamedTuple):
 
 
 def forecast(store: TrialStore, channel: Channel) -> Forecast:
-    sweeps = [each for each in load_sweeps(result_files(store)) if each.start["channel"] == channel.name]
-    rows = [row for sweep in sweeps if sweep.start["model"] == channel.model for row in sweep.rows if row["valid"]][
-        -200:
-    ]
+    agent = (channel.name, channel.model)
+    sweeps = [s for s in load_sweeps(result_files(store)) if (s.start["channel"], s.start["model"]) == agent]
+    rows = [row for sweep in sweeps for row in sweep.rows if row["valid"]][-200:]
 
     def usual(name: str) -> float | None:
-        known = [row[name] for row in rows if row[name]]
+        known = [row[name] for row in rows if row.get(name)]
         return fmean(known) if known else None
 
     tokens = usual("tokens") or USUAL_TOKENS

@@ -17,7 +17,7 @@ from manyeyes.state.locks import BusyError
 from manyeyes.trials.harness import items_of, lay_over, read_harness
 from manyeyes.trials.items import covers
 from manyeyes.trials.preflight import Proof, note_exclusive, prove
-from manyeyes.trials.store import STORE, TrialStore, refused
+from manyeyes.trials.store import LOCK_WAIT, STORE, TrialStore, refused
 from manyeyes.trials.tasks import OVERLAY, is_test_code, next_id, resolve_ids, task_folders
 from manyeyes.trials.workers import Services
 
@@ -44,23 +44,19 @@ async def harvest(store: TrialStore, fix: Fix, console: Console) -> Json:
         (data.decode("utf-8", "replace"), numbered(name)) for name, data in files.items()
     )
     area = [item.name for item in items_of(read_harness(store)) if covers(item, patched)]
-    files["notes.md"] = (
-        f"{console.redactor.deliverable(fix.notes)}\n\nArea: {', '.join(area) or 'no item covers these files'}\n".lstrip().encode()
-    )
+    notes = f"{console.redactor.deliverable(fix.notes)}\n\nArea: {', '.join(area) or 'no item covers these files'}\n"
+    files["notes.md"] = notes.lstrip().encode("utf-8", "replace")
     try:
-        with store.lock("preflight", wait=900), store.lock("tasks", wait=900):
+        async with store.await_lock("preflight", LOCK_WAIT), store.await_lock("tasks", LOCK_WAIT):
             proof = await _admit(store, files, fix, base)
     except BusyError:
         raise refused("a preflight is still running", "Try again when it has ended.") from None
     if proof.verdict == "QUARANTINE":
-        console.show(shorten(console.redactor.shareable(proof.output)[-600:], 600))
-        advice = (
-            "Repair the check once: it must fail before the fix and pass after it. If it fails again, let the task go."
-        )
-        raise StopError(
-            Exit.FAILED,
-            Problem("bad_input", f"the task does not discriminate, and was not kept: {proof.reason}", fix=advice),
-        )
+        for line in console.redactor.shareable(proof.output).strip().splitlines()[-10:]:
+            console.show(f"  | {line[:200]}")
+        detail = f"the task does not discriminate, and was not kept: {proof.reason}"
+        advice = "Repair the check once: it must fail before the fix and pass after it. Failing that, let the task go."
+        raise StopError(Exit.FAILED, Problem("bad_input", detail, fix=advice))
     state = "fails before the fix and passes after it" if proof.verdict == "OK" else "is NOT PROVEN:"
     console.say(f"Task {proof.task} {state} {proof.reason}".rstrip(), "bold")
     console.say(f"  {STORE}/tasks/{proof.task}: {some_of(patched)}" + (f"; area: {some_of(area)}" if area else ""))

@@ -1,6 +1,7 @@
 """Proves each task without a model: its check fails at the base and passes with the fix."""
 
 import asyncio
+import os
 import re
 import time
 from collections.abc import Sequence
@@ -32,22 +33,13 @@ class Proof(NamedTuple):
 
 async def preflight(store: TrialStore, console: Console, parallel: int | None = None) -> tuple[list[Proof], Exit]:
     try:
-        with store.lock("preflight"), store.lock("tasks", wait=60):
+        async with store.await_lock("preflight", 1), store.await_lock("tasks", 60):
             remove_leftovers(store, "preflight")
             proofs = await _prove_all(store, task_folders(store), console, parallel)
     except BusyError:
         raise refused("another preflight is running", "Wait for it.") from None
-    console.say(
-        "\n".join(
-            columns(
-                [
-                    ("TASK", "BROKEN", "FIXED", "VERDICT"),
-                    *((p.task, p.broken, p.fixed, f"{p.verdict} {p.reason}") for p in proofs),
-                ],
-                "",
-            )
-        )
-    )
+    rows = [(proof.task, proof.broken, proof.fixed, f"{proof.verdict} {proof.reason}") for proof in proofs]
+    console.say("\n".join(columns([("TASK", "BROKEN", "FIXED", "VERDICT"), *rows], "")))
     valid, least = sum(proof.verdict == "OK" for proof in proofs), store.config.min_tasks
     console.say(
         f"{count(valid, 'valid task')}" + (f"; trials need {least}, so harvest more" if valid < least else ""), "bold"
@@ -81,7 +73,7 @@ async def prove(store: TrialStore, folder: Path, services: Services) -> Proof:
     store.sandboxes()  # a bad root is the configuration's fault, not the task's
     try:
         task = load_task(folder, store)
-        if str(store.top).encode() in task.files["check.sh"]:
+        if re.search(re.escape(os.fsencode(store.top)) + rb"(?![\w.-])", task.files["check.sh"]):
             return Proof(
                 task.id, "QUARANTINE", reason="the check names the real repository, so it measures the wrong code"
             )
@@ -109,10 +101,9 @@ async def _discriminates(store: TrialStore, task: TrialTask) -> Proof:
                 reason=f"the check {'times out' if broken.exit_code is None else 'passes'} before the fix"
             )
         test_edits = [f"--exclude={re.sub(r'[][*?]', '?', path)}" for path in task.patched if is_test_code(path)]
-        for options, reason in (
-            ([], "the check fails with the fix"),
-            (test_edits, "the check needs the fix's edits to test code"),
-        )[: 1 + bool(test_edits)]:
+        ways: dict[str, list[str]] = {"the check fails with the fix": []}
+        ways |= {"the check needs the fix's edits to test code": test_edits} if test_edits else {}
+        for reason, options in ways.items():
             await work.sandbox.reset()
             try:
                 await work.sandbox.apply(task.patch, *options)
@@ -132,9 +123,9 @@ async def note_exclusive(store: TrialStore, folder: Path) -> str:
         for work in (one, other):
             await work.sandbox.apply(task.patch)
         together = await asyncio.gather(one.check(), other.check())
-    with tried.update() as versions:
-        versions[task.version] = task.id
     if all(result.exit_code == 0 for result in together):
+        with tried.update() as versions:
+            versions[task.version] = task.id
         return ""
     write_whole(folder / "task.yaml", read_config_text(folder / "task.yaml").rstrip() + "\nexclusive: true\n")
     return "(passes only alone: marked exclusive)"

@@ -2,10 +2,11 @@
 
 start    schema, sweep, key, started_at, candidate, kind, mode (add, remove, swap), replaces, phase, k, tasks,
          theme_tasks, jobs (over all shards), shard [i, n], hashes {base, cand, candidate, tasks {id: version}},
-         channel, model, shows_firing, workers, cpus, thresholds {tolerance, max_invalid, loss_margin}
+         channel, model, shows_firing, workers, cpus, thresholds {tolerance, max_invalid, loss_margin},
+         tasks_left_out, given {flag: values}: what repeats the command
 rollout  arm (base, cand), task, repeat, pass, valid, reason, exit_code, seconds, load, tokens, cost_usd,
-         cli_version, and fired and visible: lists of item names, or null if unknown
-resume   the sweep goes on; the invalid rollouts before it were what stopped it, and are not held against it
+         cli_version, fired and visible (item names, or null if unknown); if invalid, problem, detail and fix
+resume   at; the sweep goes on; the invalid rollouts before it were what stopped it, and are not held against it
 end      status: done, incomplete or truncated
 """
 
@@ -14,11 +15,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from manyeyes.core.lookup import Json, count_at, parse_json
+from manyeyes.core.lookup import Json, count_at, number_at, parse_json
 from manyeyes.core.problems import bad_input
 from manyeyes.trials.store import TrialStore
 
 SCHEMA = 1
+CHANGES = {"add": "adding", "remove": "removing", "swap": "swapping in"}  # by mode
 _SHAPES: dict[str, dict[str, type | tuple[type, ...]]] = {
     "start": {
         **dict.fromkeys(("sweep", "key", "candidate", "kind", "mode", "phase", "channel"), str),
@@ -40,6 +42,7 @@ class Sweep:
     files: list[Path] = field(default_factory=list)
     set_aside: list[Json] = field(default_factory=list)  # invalid rollouts from before a resume; they cost money too
     cut_off: bool = False  # a file lacks its end record, as opposed to a shard that is absent
+    resumed_at: float = 0
 
 
 def append(path: Path, record: Json) -> None:
@@ -69,6 +72,7 @@ def read_file(path: Path) -> Sweep | None:
         elif record.get("record") == "end":
             sweep.status = record["status"]
         elif record.get("record") == "resume":
+            sweep.resumed_at = number_at(record, "at") or 0
             sweep.set_aside += [row for row in sweep.rows if not row["valid"]]
             sweep.rows, sweep.status = [row for row in sweep.rows if row["valid"]], "unfinished"
     sweep.cut_off = sweep.status == "unfinished"
@@ -92,7 +96,7 @@ def given_files(paths: Iterable[Path]) -> list[Path]:
 
 
 def load_sweeps(files: Iterable[Path]) -> list[Sweep]:
-    """Oldest first, with the shards of one sweep combined."""
+    """Oldest first (a resumed one by its resumption), with the shards of one sweep combined."""
     shards = {each.start["sweep"]: each for path in files if (each := read_file(path))}
     groups: list[dict[int, Sweep]] = []
     open_groups: dict[tuple[str, int], dict[int, Sweep]] = {}
@@ -104,7 +108,8 @@ def load_sweeps(files: Iterable[Path]) -> list[Sweep]:
             groups.append(group := {})
             open_groups[shard.start["key"], total] = group
         group[index] = shard
-    return [_combined(list(group.values())) for group in groups]
+    sweeps = [_combined(list(group.values())) for group in groups]
+    return sorted(sweeps, key=lambda sweep: max(sweep.start["started_at"], sweep.resumed_at))
 
 
 def _combined(shards: list[Sweep]) -> Sweep:
@@ -116,6 +121,7 @@ def _combined(shards: list[Sweep]) -> Sweep:
         [path for shard in shards for path in shard.files],
         [row for shard in shards for row in shard.set_aside],
         any(shard.cut_off for shard in shards),
+        max(shard.resumed_at for shard in shards),
     )
 
 

@@ -26,9 +26,12 @@ def score_sweeps(sweeps: Sequence[Sweep], candidate: str | None = None) -> Json:
         detail = f"there is no sweep of '{candidate}' to score. {close}" if candidate else "there is no sweep to score"
         raise bad_input(detail.strip(), "Run `manyeyes trial sweep`.")
     newest = Evidence(own[-1])
-    if newest.facts["phase"] != "recheck":
-        return _document(gates.rule_on(newest), newest, newest)
     same = [sweep for sweep in own if _change(sweep) == _change(own[-1])]
+    if newest.facts["phase"] != "recheck":
+        document = _document(gates.rule_on(newest), newest, newest)
+        if document["verdict"] in ("KEEP", "ACCEPT") and (tries := _confirms_judged(same)) > 1:
+            document["notes"].append(f"This change has had {tries} confirms, and each gave luck another chance.")
+        return document
     if (at := _last_confirm(same)) is None:
         reason = "No earlier confirm tested this candidate with this harness."
         return _document(Ruling("RERUN", [reason], ["trust"]), newest, newest)
@@ -53,6 +56,10 @@ def tasks_to_recheck(sweeps: Sequence[Sweep]) -> list[str]:
 
 def _last_confirm(sweeps: Sequence[Sweep]) -> int | None:
     return max((at for at, sweep in enumerate(sweeps) if sweep.start["phase"] == "confirm"), default=None)
+
+
+def _confirms_judged(sweeps: Sequence[Sweep]) -> int:
+    return sum(sweep.start["phase"] == "confirm" and not any(Evidence(sweep).doubts()) for sweep in sweeps)
 
 
 def _change(sweep: Sweep) -> list[str]:

@@ -1,11 +1,13 @@
 """The trial store, `.manyeyes/trials/` in a repository, and what belongs to it elsewhere."""
 
+import asyncio
 import hashlib
 import os
 import re
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import AsyncIterator, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from manyeyes.trials.config import Config, load_config
 from manyeyes.workspace.git import Git
 
 STORE = ".manyeyes/trials"
+LOCK_WAIT = 900  # seconds, while a preflight may be moving tasks
 NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
 
 
@@ -41,12 +44,12 @@ class TrialStore:
     def sandboxes(self) -> Path:
         """This repository's own subfolder of the sandbox root; nothing else there is ever removed."""
         temp = Path(tempfile.gettempdir()).resolve()
-        user = os.getuid() if hasattr(os, "getuid") else "user"
-        root = (
-            (self.top / Path(self.config.sandbox_root).expanduser()).resolve()
-            if self.config.sandbox_root
-            else temp / f"manyeyes-trials-{user}"
-        )
+        user = os.getuid() if hasattr(os, "getuid") else 0
+        root = temp / f"manyeyes-trials-{user}"
+        if self.config.sandbox_root:
+            root = (self.top / Path(self.config.sandbox_root).expanduser()).resolve()
+        elif os.path.lexists(root) and root.lstat().st_uid != user:
+            raise bad_config(f"{root} belongs to another user", "Set sandbox_root to a folder of your own.")
         if root in (Path(root.anchor), temp, Path.home().resolve()):
             raise bad_config(f"sandbox_root {root} is too shallow", "Name a folder that is for sandboxes alone.")
         if root.is_relative_to(self.top) or self.top.is_relative_to(root):
@@ -57,6 +60,21 @@ class TrialStore:
     def lock(self, name: str, wait: float = 0) -> Iterator[None]:
         """sweep, preflight, tasks or services. Raises BusyError."""
         with exclusive(self.private / f"{name}.lock", wait):
+            yield
+
+    @asynccontextmanager
+    async def await_lock(self, name: str, wait: float) -> AsyncIterator[None]:
+        """Like `lock`, but other work and Ctrl-C get their turn while it waits."""
+        deadline = time.monotonic() + wait
+        with ExitStack() as stack:
+            while True:
+                try:
+                    stack.enter_context(self.lock(name))
+                    break
+                except BusyError:
+                    if time.monotonic() >= deadline:
+                        raise
+                await asyncio.sleep(0.1)
             yield
 
     def is_locked(self, name: str) -> bool:

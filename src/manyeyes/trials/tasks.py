@@ -45,11 +45,9 @@ class TrialTask:
     @property
     def patched(self) -> list[str]:
         diff = read_diff(self.patch.decode("utf-8", "replace"), Excluder())
-        return (
-            [*(p.path for p in diff.pieces if p.kind == "diff"), *(entry.path for entry in diff.left_out)]
-            if diff
-            else []
-        )
+        if not diff:
+            return []
+        return [each.path for each in diff.pieces if each.kind == "diff"] + [each.path for each in diff.left_out]
 
     @property
     def version(self) -> str:
@@ -93,12 +91,8 @@ def load_task(folder: Path, store: TrialStore) -> TrialTask:
     base, prompt = str(facts.get("base_sha", "")), read_config_text(folder / "prompt.txt").strip()
     if not re.fullmatch(r"[0-9a-f]{7,64}", base) or not prompt:
         raise bad_config(f"task {folder.name} has {'a malformed base_sha' if prompt else 'an empty prompt'}")
-    paths = (
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and "__pycache__" not in path.parts and path.name != "reason.txt"
-    )
-    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file() and path != folder / "reason.txt")
+    files = {path.as_posix(): (folder / path).read_bytes() for path in paths if "__pycache__" not in path.parts}
     timeout = facts.get("timeout", store.config.agent_timeout)
     return TrialTask(folder.name, str(facts.get("title", "")), base, prompt, timeout, facts.get("exclusive"), files)
 

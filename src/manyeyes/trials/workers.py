@@ -2,11 +2,11 @@
 
 import asyncio
 import contextlib
+import math
 import os
 from collections.abc import AsyncIterator
 
 from manyeyes.drivers.load import available_megabytes
-from manyeyes.state.locks import BusyError
 from manyeyes.trials.store import TrialStore
 from manyeyes.trials.tasks import TrialTask
 
@@ -23,7 +23,7 @@ def choose_workers(store: TrialStore, asked: int | None, jobs: int, *, preflight
     )
     limits = {"the number of jobs": jobs}
     if asked:
-        limits["--parallel"] = asked
+        limits["the number asked for"] = asked
     else:
         memory = available_megabytes()
         limits["memory"] = int(memory * config.ram_share / each) if memory else 1
@@ -48,15 +48,5 @@ class Services:
         async with contextlib.AsyncExitStack() as stack:
             if needs_services(self._store, task):
                 await stack.enter_async_context(self._turn)
-                while not self._take(stack):
-                    await asyncio.sleep(0.5)
+                await stack.enter_async_context(self._store.await_lock("services", math.inf if self._wait else 0))
             yield
-
-    def _take(self, stack: contextlib.AsyncExitStack) -> bool:
-        try:
-            stack.enter_context(self._store.lock("services"))
-        except BusyError:
-            if not self._wait:
-                raise
-            return False
-        return True

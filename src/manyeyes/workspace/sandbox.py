@@ -13,6 +13,7 @@ _NOBODY = {
     for role in ("AUTHOR", "COMMITTER")
     for field, value in (("NAME", "manyeyes"), ("EMAIL", "manyeyes@localhost"), ("DATE", "2000-01-01T00:00:00Z"))
 }
+_NO_UPKEEP = ("-c", "gc.auto=0", "-c", "maintenance.auto=false")
 _EXACT_BYTES = "* -text -filter -ident -working-tree-encoding !diff\n"
 _LITTER = "__pycache__/\n*.pyc\n.pytest_cache/\n"
 
@@ -59,13 +60,14 @@ class Sandbox:
 
     async def seal(self) -> str:
         """Makes what is in the folder the starting point, and returns the id of its one commit."""
-        for git, books in ((self._ours, self.root / "books"), (self._theirs, self.folder / ".git")):
-            await git.text("init", "-q", "--template=", "--initial-branch=main")
-            (books / "info").mkdir(exist_ok=True)
-            (books / "info" / "attributes").write_text(_EXACT_BYTES)
-            (books / "info" / "exclude").write_text(_LITTER)
-            await git.text("add", "-A", "-f", ".")
-            await git.text("-c", "gc.auto=0", "commit", "-q", "--allow-empty", "-m", "Starting point")
+        books = self.folder / ".git"
+        await self._theirs.text("init", "-q", "--template=", "--initial-branch=main")
+        (books / "info").mkdir(exist_ok=True)
+        (books / "info" / "attributes").write_text(_EXACT_BYTES)
+        (books / "info" / "exclude").write_text(_LITTER)
+        await self._theirs.text("add", "-A", "-f", ".")
+        await self._theirs.text(*_NO_UPKEEP, "commit", "-q", "--allow-empty", "-m", "Starting point")
+        shutil.copytree(books, self.root / "books", dirs_exist_ok=True)
         return await self._ours.text("rev-parse", "HEAD")
 
     async def diff(self) -> bytes:
