@@ -90,7 +90,7 @@ def _follow(dead: DeadGlob, moves: Sequence[Move], tracked: Sequence[str]) -> De
     """Through a chain of renames, if need be."""
     spellings = {dead.glob: ""}
     for move in moves:
-        for glob in list(spellings):
+        for glob in [glob for glob in spellings if move.old in glob]:
             if found := re.fullmatch(rf"(/|\*\*/)?{re.escape(move.old)}(/.*)?", glob):
                 spellings.setdefault(f"{found[1] or ''}{move.new}{found[2] or ''}", move.commit)
     alive = [(glob, commit) for glob, commit in spellings.items() if commit and matches_any([glob], tracked)]

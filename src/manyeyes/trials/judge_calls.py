@@ -136,7 +136,7 @@ class Judge:
                 self._log(question, call.outcome, answer)
         if answer is None:
             detail, fix = "the judge's answer is not the JSON that was asked for", "Name another channel as `judge`."
-            raise StopError(Exit.FAILED, outcome.problem or Problem("unreadable", detail, call.channel.name, fix))
+            raise StopError(Exit.FAILED, outcome.problem or Problem("bad_config", detail, call.channel.name, fix))
         return answer
 
     def _log(self, question: Question, outcome: Outcome, answer: Json | None) -> None:

@@ -13,8 +13,9 @@ from manyeyes.trials.store import TrialStore
 from manyeyes.workspace.claude_commands import COMMANDS, claude_home
 
 LONGEST_CANDIDATE = 200  # lines
-_BUILT_IN = """add-dir agents bug clear compact config context cost doctor exit export help hooks init login logout mcp
-    memory model permissions plan plugin resume review rewind security-review skills status usage"""
+_BUILT_IN = """add-dir agents bug clear code-review compact config context cost doctor exit export help hooks init login
+    logout loop mcp memory model permissions plan plugin resume review rewind run schedule security-review simplify
+    skills status usage"""
 _CITED = re.compile(
     r"`@?(?:\./)?([\w.-]{1,80}(?:/[\w.-]{1,80})+/?)(?::\d+)?`|\]\((?:\./)?([\w.-]{1,80}(?:/[\w.-]{1,80})*)(?:#[^)]*)?\)"
 )

@@ -30,9 +30,6 @@ def install_commands(top: Path) -> dict[str, str]:
             outcomes[name] = "installed"
         elif _stamp(present) == _hash(_STAMP.sub("", present)):
             outcomes[name] = "updated"
-        elif _stamp(present) == _hash(text):
-            outcomes[name] = "kept with your edits"
-            continue
         else:
             outcomes[name] = f"updated; yours is kept as {_back_up(path).relative_to(top).as_posix()}"
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -44,6 +41,15 @@ def outdated_commands(top: Path) -> list[str]:
     """Those that another version of ours wrote. One that is missing, or not ours, is the user's choice."""
     stamps = {name: _stamp(_read(top / COMMANDS / f"{name}.md") or "") for name in _shipped()}
     return [name for name, text in _shipped().items() if stamps[name] not in ("", _hash(text))]
+
+
+def outdated_rows(folder: Path) -> list[tuple[str, ...]]:
+    """For doctor, about the repository around `folder`."""
+    top = next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), folder)
+    try:
+        return [(f"/{name}", "out of date: run `manyeyes trial init`") for name in outdated_commands(top)]
+    except OSError as error:
+        return [(COMMANDS, f"cannot be read: {error.strerror}")]
 
 
 def _shipped() -> dict[str, str]:
