@@ -22,7 +22,7 @@ def hear(agent, lines, exit_code=0):
         reply.take(decoder.stderr_line(line) if isinstance(line, str) else decoder.line(json.dumps(line)))
     if not (reply.ended or reply.fault):
         reply.take(decoder.exited(exit_code, "\n".join(line for line in lines if isinstance(line, str))))
-    task = SimpleNamespace(text="Review this.", marker="REVIEW-COMPLETE", review=True)
+    task = SimpleNamespace(text="Review this.", marker="REVIEW-COMPLETE", review=True, workplace=None)
     return reply, weigh(Channel(agent, "vendor", "subscription", agent=agent), task, reply)
 
 
@@ -186,7 +186,7 @@ def test_the_turn_cap_names_its_field(rig):
 @pytest.mark.parametrize("agent", ["codex", "claude", "gemini", "opencode", "qwen"])
 def test_a_dropped_flag_is_found_before_any_call(rig, agent):
     dropped, *kept = AGENTS[agent].flags("1.2.3")
-    ran = review_with(rig, agent, usage=" ".join(kept))
+    ran = review_with(rig, agent, usage=" ".join([*kept, *(f"--other-{n}" for n in range(10))]))
     assert rig.diagnostics()["channels"]["mine"]["problem"] == "cli_changed"
     assert f"lacks {dropped}" in " ".join(ran.output.split())
     assert not (rig.work / "seen.json").exists()

@@ -32,7 +32,10 @@ def test_claude_runs_a_round_through_mcp(rig, vendor, programs):
 @pytest.mark.parametrize("name", ["claude", "codex", "gemini", "opencode"])
 def test_the_agent_finds_the_skill(rig, vendor, programs, name):
     agent = programs.agent(name)
+    login = {"security": {"auth": {"selectedType": "gemini-api-key"}}}
+    rig.write(rig.home / ".gemini/settings.json", json.dumps(login))
     rig.run("skill", "install", name)
     args = PLAIN_RUN.get(name) or ["run", "-m", agent["model"], REQUEST]
     ran = rig.execute(rig.env[f"{name.upper()}_BIN"], *args, env={"GEMINI_API_KEY": "stand-in"}, seconds=200)
-    assert any("as one merged list of findings" in call.text for call in vendor.calls()), ran.output
+    sign = "manyeyes/SKILL.md" if name == "codex" else "as one merged list of findings"
+    assert any(sign in call.text for call in vendor.calls()), ran.output

@@ -20,7 +20,7 @@ _SEAL = re.compile(r"\n<!-- manyeyes skill ([0-9a-f]{12}) -->\n\Z")
 
 def skill_files(agents: Sequence[str]) -> dict[str, Path]:
     home, setting = Path.home(), os.environ.get
-    folders = {
+    folders = {  # not the shared ~/.agents, where gemini would find a second copy and warn of it
         "claude": Path(setting("CLAUDE_CONFIG_DIR") or home / ".claude"),
         "codex": Path(setting("CODEX_HOME") or home / ".codex"),
         "gemini": Path(setting("GEMINI_CLI_HOME") or home) / ".gemini",

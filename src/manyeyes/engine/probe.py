@@ -18,6 +18,8 @@ from manyeyes.drivers.programs import home_of
 from manyeyes.state.store import Store
 
 PROBE_SECONDS = 30
+HELP_SECONDS = 10
+WHOLE_HELP = 10  # flags; a text with fewer may be a wrapper's, and not the program's own
 CACHE_SECONDS = 86_400  # a version manager's shim does not change when the program behind it does
 
 
@@ -25,6 +27,7 @@ class Probe(NamedTuple):
     version: str = ""
     fault: Fault | None = None
     logged_in: bool | None = None  # None: not asked, or the CLI cannot say
+    doubt: Fault | None = None  # a round tries the call anyway; doctor and an unattended hunt take it for a fault
 
 
 async def probe(agent: Agent, program: str, env: Mapping[str, str], *, live: bool) -> Probe:
@@ -48,7 +51,7 @@ async def _probe_program(agent: Agent, program: str, env: Mapping[str, str], *, 
         found = await _ask(agent, program, env, login=live)
     except OSError as error:
         return Probe(fault=Fault("no_binary", f"cannot start {program}: {error.strerror}"))
-    if found.version and not found.fault:
+    if found.version and not (found.fault or found.doubt):
         with (
             contextlib.suppress(OSError, ImportError),
             Store.named("probes").update() as cache,
@@ -57,35 +60,36 @@ async def _probe_program(agent: Agent, program: str, env: Mapping[str, str], *, 
     return found
 
 
-async def ask_program(program: str, args: Sequence[str], env: Mapping[str, str]) -> Finished:
+async def ask_program(
+    program: str, args: Sequence[str], env: Mapping[str, str], seconds: float = PROBE_SECONDS
+) -> Finished:
     with tempfile.TemporaryDirectory(prefix="manyeyes-", ignore_cleanup_errors=True) as empty:
-        return await run([program, *args], cwd=Path(empty), env=env, seconds=PROBE_SECONDS)
+        return await run([program, *args], cwd=Path(empty), env=env, seconds=seconds)
 
 
 async def _ask(agent: Agent, program: str, env: Mapping[str, str], *, login: bool) -> Probe:
     # The version comes first and alone: a CLI's first start sets up its home, and two of those collide.
-    told = await ask_program(program, ["--version"], env)
+    told = await ask_program(program, ["--version"], env, HELP_SECONDS)
     number = re.search(r"\d+\.\d+(\.\d+)?[\w.+-]{0,20}", told.stdout or told.stderr) if told.exit_code == 0 else None
     if told.exit_code in (126, 127):
         return Probe(fault=Fault("no_binary", f"{program} does not start: {told.stderr.strip()}"))
     version = number[0] if number else ""
     questions = [agent.help_args, *([agent.login_args] if login and agent.login_args else [])]
-    usage, *status = await asyncio.gather(*(ask_program(program, args, env) for args in questions))
-    logged_in = (
-        not re.search(agent.logged_out, status[0].stdout + status[0].stderr)
-        if status and status[0].exit_code is not None
-        else None
+    usage, *status = await asyncio.gather(*(ask_program(program, args, env, HELP_SECONDS) for args in questions))
+    answered = status and status[0].exit_code is not None
+    found = Probe(
+        version, logged_in=not re.search(agent.logged_out, status[0].stdout + status[0].stderr) if answered else None
     )
-    return Probe(version, _missing_flags(agent, version, usage.stdout + usage.stderr), logged_in)
-
-
-def _missing_flags(agent: Agent, version: str, usage: str) -> Fault | None:
-    """A help text that lists no flag at all proves nothing; the call itself will tell."""
-    listed = set(re.findall(r"--[a-z][\w-]*", usage))
-    missing = [flag for flag in agent.flags(version) if flag not in listed]
-    if missing and listed:
-        return Fault("cli_changed", f"{agent.name} {version or '(unknown version)'} lacks {', '.join(missing)}")
-    return None
+    if usage.exit_code is None:
+        fix = f"Run `{agent.name} --help` yourself, and reinstall it if it hangs."
+        return found._replace(
+            doubt=Fault("timeout", f"{agent.name} --help gave no answer in {HELP_SECONDS} s", fix=fix)
+        )
+    listed = set(re.findall(r"--[a-z][\w-]*", usage.stdout + usage.stderr))
+    if not listed or not (missing := [flag for flag in agent.flags(version) if flag not in listed]):
+        return found
+    changed = Fault("cli_changed", f"{agent.name} {version or '(unknown version)'} lacks {', '.join(missing)}")
+    return found._replace(fault=changed) if len(listed) >= WHOLE_HELP else found._replace(doubt=changed)
 
 
 def _stamp(program: str) -> str:

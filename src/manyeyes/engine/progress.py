@@ -24,7 +24,7 @@ def rows(lanes: Sequence[Lane]) -> Iterator[tuple[str, ...]]:
                 state(call),
                 f"{status.done:.3f}" if status and status.done is not None else "",
                 duration(time.monotonic() - call.started_at) if call.started_at else "",
-                f"~{chars // 4:,} tokens" if chars else "",
+                f"~{chars // 4:,} tokens" if chars > 40 else "",
             )
 
 

@@ -110,6 +110,7 @@ async def _check_agents(context: Context, checkup: Checkup) -> None:
         routes = [channel for channel in context.registry.channels.values() if channel.agent == name]
         channel = routes[0] if routes else Channel(name, name, "subscription", agent=name)
         found = await probe(agent, program, child_env(channel, machine), live=True)
+        found = found._replace(fault=found.fault or found.doubt)
         checkup.facts["clis"][name] |= {"version": found.version or None, "logged_in": found.logged_in}
         if found.fault:
             checkup.problems.append(Problem(found.fault.code, found.fault.detail, name, found.fault.fix))

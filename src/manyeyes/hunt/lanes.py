@@ -55,7 +55,7 @@ async def choose_lanes(
 
 async def _fault(engine: Engine, seat: Seat) -> Problem | None:
     """None if any of the seat's routes can start."""
-    faults = [(await engine.probe(route)).fault for route in seat.routes]
+    faults = [found.fault or found.doubt for found in [await engine.probe(route) for route in seat.routes]]
     return (
         Problem(faults[0].code, faults[0].detail, seat.channel.name, faults[0].fix)
         if faults[0] and all(faults)
