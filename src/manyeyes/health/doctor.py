@@ -30,6 +30,7 @@ from manyeyes.engine.probe import probe
 from manyeyes.health.agy import agy_checks, fix_agy
 from manyeyes.health.windows import windows_checks
 from manyeyes.record.console import Console
+from manyeyes.workspace.claude_commands import outdated_rows
 
 DEPENDENCIES = ("httpx", "typer", "rich", "yaml", "psutil", "filelock", "pathspec", "pypdf", "chardet", "lxml")
 INSTALL = "python3 -m venv .venv && .venv/bin/pip install -e ."
@@ -74,6 +75,7 @@ def doctor(console: Console, visit: Visit, *, as_json: bool = False) -> int:
         console.say(fix_agy(context))
     run_interruptible(_check_agents(context, checkup))
     _check_keys(context, checkup)
+    checkup.add("Commands", outdated_rows(Path.cwd()), [])
     ready = _check_panel(context, selection, checkup)
     if (visit.online or visit.ping) and not any(problem.code.startswith("bad_") for problem in checkup.problems):
         run_interruptible(_reach_out(context, visit._replace(selection=selection), checkup))
