@@ -2,6 +2,7 @@
 
 from manyeyes.cli import (
     trial,
+    trial_cycle,  # noqa: F401
     trial_upkeep,  # noqa: F401
     trial_verdicts,  # noqa: F401
 )

@@ -1,0 +1,126 @@
+"""trial: the cycle and its records."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from manyeyes.cli import flags, trial_prune
+from manyeyes.cli.flags import Who, command, flag
+from manyeyes.cli.trial import MaxRollouts, Parallel, app, in_store, workers
+from manyeyes.record.console import Console
+
+if TYPE_CHECKING:
+    from manyeyes.trials.moves import Moved
+    from manyeyes.trials.store import TrialStore
+
+PANEL = "The cycle"
+app.add_typer(trial_prune.app, name="prune", rich_help_panel=PANEL)
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The skill or rule.")]
+Reason = Annotated[str, flag("--reason", "Why, for the journal.", "TEXT")]
+
+
+@app.command(rich_help_panel=PANEL)
+@command
+def status(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console) -> None:
+    """Show the tasks, the items, the last cycle and the current phase."""
+    from manyeyes.trials.status import read_status, status_lines
+
+    found = in_store(console, read_status)
+    console.print_json(found) if as_json else console.say("\n".join(status_lines(found)))
+
+
+@app.command(rich_help_panel=PANEL)
+@command
+def evolve(
+    *,
+    candidate: Annotated[str | None, flag("--candidate", "Go on with this one, and draft none.", "NAME")] = None,
+    drafter: Annotated[str, flag("--drafter", "Who drafts; else the first usable channel.", "CHANNEL")] = "",
+    parallel: Parallel = "auto",
+    max_rollouts: MaxRollouts = None,
+    who: Who,
+    dry_run: flags.DryRun = False,
+    as_json: flags.JsonFlag = False,
+    console: Console,
+) -> int:
+    """Run one whole cycle: draft a candidate, measure it, and keep or bury it."""
+    from manyeyes.engine.context import load_context
+    from manyeyes.trials.cycle import evolve
+    from manyeyes.trials.design import Request
+
+    request = Request(
+        "screen",
+        candidate,
+        selection=who.selection(),
+        max_cost=who.max_cost,
+        max_rollouts=max_rollouts,
+        parallel=workers(parallel),
+        dry_run=dry_run,
+    )
+    result, code = in_store(console, lambda store: evolve(store, load_context(who.channels, console), request, drafter))
+    if as_json:
+        console.print_json(result)
+    return code
+
+
+@app.command(rich_help_panel=PANEL)
+@command
+def promote(
+    *,
+    name: Name,
+    force: Annotated[bool, flag("--force", "Even without KEEP or ACCEPT.")] = False,
+    reason: Reason = "",
+    channels: flags.Unused = None,
+    as_json: flags.JsonFlag = False,
+    console: Console,
+) -> None:
+    """Move a candidate that has earned it into the live folders."""
+    from manyeyes.trials.moves import promote
+
+    _move(console, lambda store, why: promote(store, name, force=force, reason=why), reason, as_json=as_json)
+
+
+@app.command(rich_help_panel=PANEL)
+@command
+def bury(
+    *,
+    name: Name,
+    force: Annotated[bool, flag("--force", "Even if it was measured to help.")] = False,
+    live: Annotated[bool, flag("--live", "The live item, where a candidate has its name.")] = False,
+    reason: Reason = "",
+    channels: flags.Unused = None,
+    as_json: flags.JsonFlag = False,
+    console: Console,
+) -> None:
+    """Move a candidate or a live item to the graveyard."""
+    from manyeyes.trials.moves import bury
+
+    _move(console, lambda store, why: bury(store, name, force=force, reason=why, live=live), reason, as_json=as_json)
+
+
+@app.command(rich_help_panel=PANEL)
+@command
+def restore(
+    *,
+    name: Name,
+    force: Annotated[bool, flag("--force", "Straight into the live folders.")] = False,
+    reason: Reason = "",
+    channels: flags.Unused = None,
+    as_json: flags.JsonFlag = False,
+    console: Console,
+) -> None:
+    """Bring a buried item back as a candidate, to be measured again."""
+    from manyeyes.trials.moves import restore
+
+    _move(console, lambda store, why: restore(store, name, force=force, reason=why), reason, as_json=as_json)
+
+
+def _move(console: Console, move: Callable[["TrialStore", str], list["Moved"]], reason: str, *, as_json: bool) -> None:
+    async def work(store: "TrialStore") -> list["Moved"]:
+        return move(store, console.redactor.deliverable(reason))
+
+    moved = in_store(console, work)
+    console.say("\n".join(map(str, moved)))
+    if as_json:
+        console.print_json({"schema": 1, "moves": [each._asdict() for each in moved]})

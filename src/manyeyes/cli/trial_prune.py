@@ -1,0 +1,125 @@
+"""trial prune."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from manyeyes.cli import flags
+from manyeyes.cli.flags import Who, command, flag
+from manyeyes.cli.trial import MaxRollouts, Parallel, in_store, workers
+from manyeyes.core.problems import Exit
+from manyeyes.record.console import Console
+
+if TYPE_CHECKING:
+    from manyeyes.trials.prune_pass import Pass
+    from manyeyes.trials.store import TrialStore
+
+app = typer.Typer(help="Remove the skills and rules whose removal shows no loss.")
+
+
+@app.command()
+@command
+def plan(
+    *,
+    names: Annotated[list[str] | None, typer.Argument(metavar="NAME", help="Test these.", show_default=False)] = None,
+    everything: Annotated[bool, flag("--all", "Test every item.")] = False,
+    swaps: Annotated[list[str] | None, flag("--swap", "Test a candidate in their place.", "NEW=OLD,OLD")] = None,
+    max_rollouts: MaxRollouts = None,
+    who: Who,
+    as_json: flags.JsonFlag = False,
+    console: Console,
+) -> None:
+    """Choose what to test, and say what it will take. Runs no rollout."""
+    from manyeyes.engine.context import load_context
+    from manyeyes.trials.prune_plan import Wish, plan_pass
+
+    wish = Wish(names or (), swaps or (), everything, max_rollouts, who.max_cost)
+    _change(
+        console,
+        lambda store: plan_pass(store, load_context(who.channels, console), who.selection(), wish),
+        as_json=as_json,
+    )
+
+
+@app.command()
+@command
+def approve(
+    *,
+    swap: Annotated[str | None, typer.Argument(metavar="SWAP", help="A swap's candidate.", show_default=False)] = None,
+    channels: flags.Unused = None,
+    as_json: flags.JsonFlag = False,
+    console: Console,
+) -> None:
+    """Approve the plan's removals, or one swap."""
+    from manyeyes.trials.prune_pass import approve
+
+    async def work(store: "TrialStore") -> "Pass":
+        return approve(store, swap)
+
+    _change(console, work, as_json=as_json)
+
+
+@app.command()
+@command
+def run(
+    *,
+    parallel: Parallel = "auto",
+    who: Who,
+    dry_run: flags.DryRun = False,
+    as_json: flags.JsonFlag = False,
+    console: Console,
+) -> int:
+    """Measure and decide what was approved, or go on doing so."""
+    from manyeyes.engine.context import load_context
+    from manyeyes.trials.design import Request
+    from manyeyes.trials.prune_run import run_pass
+
+    request = Request(
+        "confirm", selection=who.selection(), max_cost=who.max_cost, parallel=workers(parallel), dry_run=dry_run
+    )
+    after = _change(
+        console, lambda store: run_pass(store, load_context(who.channels, console), request), as_json=as_json
+    )
+    return Exit.INCONCLUSIVE if not dry_run and any(step.state == "approved" for step in after.steps) else Exit.DONE
+
+
+@app.command()
+@command
+def status(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console) -> None:
+    """Show the pass, and how far it has come."""
+    from manyeyes.trials.prune_pass import load_pass
+
+    async def work(store: "TrialStore") -> "Pass | None":
+        return load_pass(store)
+
+    found = in_store(console, work)
+    console.say("\n".join(found.lines()) if found else "There is no prune plan; `manyeyes trial prune plan` makes one.")
+    if as_json:
+        console.print_json(found.as_json() if found else {"schema": 1, "state": None, "steps": []})
+
+
+@app.command()
+@command
+def cancel(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console) -> None:
+    """Give up the pass. What it has decided stays decided."""
+    from manyeyes.trials.prune_pass import cancel
+
+    async def work(store: "TrialStore") -> "Pass":
+        return cancel(store)
+
+    _change(console, work, as_json=as_json)
+
+
+def _change(console: Console, change: Callable[["TrialStore"], Awaitable["Pass"]], *, as_json: bool) -> "Pass":
+    from manyeyes.trials.standing import only_cycle
+
+    async def work(store: "TrialStore") -> "Pass":
+        with only_cycle(store):
+            return await change(store)
+
+    after = in_store(console, work)
+    console.say("\n".join(after.lines()))
+    if as_json:
+        console.print_json(after.as_json())
+    return after
