@@ -1,11 +1,14 @@
 """grok's output, and how it is confined."""
 
+import json
+
 import pytest
 from decoding import fake_agent, lines, verdict_on
 
 from manyeyes.agents import grok
 from manyeyes.agents.base import Job
 from manyeyes.core.channel import Channel
+from manyeyes.core.events import Text
 from manyeyes.health.standin import GOOD_REVIEW
 
 DONE = {"type": "result", "subtype": "success", "stop_reason": "end_turn"}
@@ -38,6 +41,27 @@ def failed(message, **more):
 def test_verdict(events, code):
     fault = verdict_on("grok", lines(*events)).fault
     assert (fault and fault.code) == code
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    ("text", "reason", "stderr", "code"),
+    [
+        (GOOD_REVIEW, "end_turn", "", None),
+        (GOOD_REVIEW[:80], "end_turn", "", "truncated"),
+        ("Looking.", "cancelled", "", "tool_denied"),
+        ("Looking.", "cancelled", "Error: max turns reached", "max_turns"),
+    ],
+)
+def test_verdict_on_one_whole_object(indent, text, reason, stderr, code):
+    run = {"text": text, "stopReason": reason, "usage": {"input_tokens": 9}}
+    fault = verdict_on("grok", "A banner\n" + json.dumps(run, indent=indent), stderr).fault
+    assert (fault and fault.code) == code
+
+
+def test_a_preamble_does_not_swallow_the_first_heading():
+    run = {"text": "Looking.### [high] A fault\nWhy: It fails.", "stopReason": "end_turn"}
+    assert Text("Looking.\n### [high] A fault\nWhy: It fails.") in grok.GrokDecoder().decode(run)
 
 
 def test_a_preamble_and_an_abandoned_try_are_dropped():

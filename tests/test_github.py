@@ -87,6 +87,27 @@ def test_a_diff_that_lacks_files_is_not_believed(hub, body):
     assert len(material.left_out) == 3
 
 
+@pytest.mark.parametrize("diff", [None, Reply(body=""), refusal(406, "too large")])
+@pytest.mark.parametrize("pull", [{"number": 7}, {"title": "Mend it", "head": None, "changed_files": None}])
+def test_the_head_and_the_count_of_files_are_optional(hub, pull, diff):
+    hub.fail("/7$", Reply(body=pull), diff, Reply(body=pull))
+    material = call(hub)
+    assert (material.name, "+c" in material.render()) == ("o/r#7", True)
+    assert not any(entry.unread for entry in material.left_out)
+
+
+@pytest.mark.parametrize("files", [0, 3001])
+def test_without_a_count_an_empty_or_full_list_is_not_taken_for_whole(hub, files):
+    hub.add_pull("o/r", 7, {f"f{number}": (None, "x\n") for number in range(files)})
+    hub.fail("/7$", Reply(body={"number": 7}), None, Reply(body={"number": 7}))
+    assert [entry.path for entry in call(hub).left_out if entry.unread] == ["any further files"]
+
+
+def test_another_object_is_not_taken_for_a_pull_request(hub):
+    hub.fail("/7$", Reply(body={"message": "Sign in to the proxy"}))
+    assert "not a pull request" in error_of(hub).detail
+
+
 def test_a_push_while_reading_is_followed(hub):
     hub.fail("/7$", Reply(body={"head": {"sha": "stale"}, "changed_files": 4}), None)
     assert call(hub).name == f"o/r#7 at {hub.repos['o/r'][7].head[:12]}"

@@ -1,5 +1,6 @@
 """xAI's Grok Build."""
 
+import io
 import re
 from collections.abc import Iterator
 
@@ -21,6 +22,7 @@ _ENV = {
     },
 }
 _OPENING_CHARS = 20
+_MOST_OBJECT_CHARS = 10_000_000
 
 
 def launch(job: Job) -> Launch:
@@ -40,6 +42,17 @@ def launch(job: Job) -> Launch:
 class GrokDecoder(Decoder):
     def __init__(self) -> None:
         self._tool = ""
+        self._cancelled = False
+        self._object = io.StringIO()  # so far, of the one indented object that `--output-format json` prints
+
+    def line(self, line: str) -> Iterator[Event]:
+        if line.rstrip() != "{" and not self._object.tell():
+            yield from super().line(line)
+        elif line.rstrip() == "}":
+            whole, self._object = self._object.getvalue() + line, io.StringIO()
+            yield from super().line(whole)
+        elif self._object.tell() < _MOST_OBJECT_CHARS:
+            self._object.write(line)
 
     def decode(self, data: Json) -> Iterator[Event]:
         kind = data.get("type")
@@ -51,6 +64,21 @@ class GrokDecoder(Decoder):
             yield from self._result(data)
         elif kind == "error":
             yield _fault(text_at(data, "message"))
+        elif kind is None and "stopReason" in data:
+            yield from self._whole_run(data)
+
+    def stderr_line(self, line: str) -> Iterator[Event]:
+        if "max turns reached" in line:
+            yield Fault("max_turns", line.strip())
+
+    def exited(self, exit_code: int | None, stderr: str) -> Iterator[Event]:
+        yield from self._result({"stop_reason": "cancelled"}) if self._cancelled else super().exited(exit_code, stderr)
+
+    def _whole_run(self, data: Json) -> Iterator[Event]:
+        """The text of all turns is run together, so the first heading may need a line of its own."""
+        yield Text(with_mentions(re.sub(r"\A([^#]*[^#\s])(?=###? )", "\\1\n", _last_try(text_at(data, "text")))))
+        self._cancelled = data["stopReason"] == "cancelled"  # a denied tool, unless stderr names the turn cap
+        yield from _usage(data) if self._cancelled else self._result({**data, "stop_reason": data["stopReason"]})
 
     def _message(self, data: Json) -> Iterator[Event]:
         yield Served(text_at(data, "message", "model"))
@@ -66,11 +94,8 @@ class GrokDecoder(Decoder):
                 yield Thinking(len(text_at(block, "thinking")))
 
     def _result(self, data: Json) -> Iterator[Event]:
-        usage, reason = data.get("usage"), text_at(data, "stop_reason")
-        sent = sum_at(usage, "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
-        if sent:  # zeros stand for figures that it does not have
-            yield Usage(sent, count_at(usage, "output_tokens"), cost=number_at(data, "total_cost_usd") or None)
-        message = text_at(data, "errors", 0)
+        yield from _usage(data)
+        reason, message = text_at(data, "stop_reason"), text_at(data, "errors", 0)
         if "max_turns" in text_at(data, "subtype") or "max turns" in message:
             yield Fault("max_turns", message or "it reached its limit of turns")
         elif reason == "cancelled":
@@ -82,6 +107,13 @@ class GrokDecoder(Decoder):
         elif data.get("is_error"):
             yield _fault(message or text_at(data, "result") or "it failed with no message")
         yield End(reason or text_at(data, "subtype"))
+
+
+def _usage(data: Json) -> Iterator[Event]:
+    usage = data.get("usage")
+    sent = sum_at(usage, "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+    if sent:  # zeros stand for figures that it does not have
+        yield Usage(sent, count_at(usage, "output_tokens"), cost=number_at(data, "total_cost_usd") or None)
 
 
 def _last_try(text: str) -> str:

@@ -21,6 +21,7 @@ from manyeyes.workspace.pull_reference import find_pull
 __all__ = ["find_pull", "read_pull", "read_pull_request"]
 
 _READINGS = 2  # a push may land between the calls
+_MOST_LISTED = 3000  # files of one pull request
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 _FACTS = {"added": ["new file mode 100644"], "removed": ["deleted file mode 100644"]}
 # The list of files describes a binary file and a huge text alike, so only the name tells them apart.
@@ -48,22 +49,30 @@ async def read_pull(github: GitHub, repo: str, number: int, exclude: Sequence[st
     pull = await github.get(path)
     for _ in range(_READINGS):
         head, changed = text_at(pull, "head", "sha"), count_at(pull, "changed_files")
-        if not head or changed is None:
+        if not head and "number" not in pull and "title" not in pull:
             raise unexpected("a pull request")
         found = await _from_diff(github, path, Excluder(exclude))
-        if not found or _files_in(found) < changed:
+        if not found or _files_in(found) < (changed or 1):
             found = await _from_files(github, path, Excluder(exclude))
-        if (missing := changed - _files_in(found)) > 0:
-            unlisted = LeftOut(count(missing, "more file"), "GitHub does not list them; use --base in a clone", True)
-            found = replace(found, left_out=(*found.left_out, unlisted))
+            found = replace(found, left_out=(*found.left_out, *_unlisted(_files_in(found), changed)))
         if text_at(pull := await github.get(path), "head", "sha") == head:
             title = f"The pull request's title: {printable(shorten(text_at(pull, 'title'), 256))}"
-            return replace(found, name=f"{repo}#{number} at {head[:12]}", notes=(title, *found.notes))
+            name = f"{repo}#{number} at {head[:12]}" if head else f"{repo}#{number}"
+            return replace(found, name=name, notes=(title, *found.notes))
     raise GitHubError("vendor_error", f"{repo}#{number} kept changing while it was read", "Try again.")
 
 
 def _files_in(material: Material) -> int:
     return len(material.pieces) + len(material.left_out)
+
+
+def _unlisted(listed: int, changed: int | None) -> list[LeftOut]:
+    """Without GitHub's own count, a list that is empty or as long as it can be proves nothing."""
+    if changed is None:
+        what = "" if 0 < listed < _MOST_LISTED else "any further files"
+    else:
+        what = count(changed - listed, "more file") if changed > listed else ""
+    return [LeftOut(what, "GitHub does not list them; use --base in a clone", unread=True)] if what else []
 
 
 async def _from_diff(github: GitHub, path: str, excluder: Excluder) -> Material | None:
