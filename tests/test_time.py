@@ -114,7 +114,7 @@ def test_answers_and_the_report_reach_the_disk_while_the_round_runs(rig, vendor,
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_after_any_signal_resume_calls_only_the_missing(rig, vendor, start, family, number):
     vendor.script("c", Reply(hold=threading.Event()), GOOD_REVIEW)
-    rig.channels(a=rig.api("a"), b=rig.api("b"), c=rig.api("c"), d=family.channel(daemon=number != signal.SIGKILL))
+    rig.channels(a=rig.api("a"), b=rig.api("b"), c=rig.api("c"), d=family.channel())
     run = start("review", "users.py")
     run.wait_until(lambda: family.pids.exists() and len(called(rig)) == 3 and "2 of 4" in rig.report())
     run.send_signal(number)

@@ -1,7 +1,6 @@
 """Child processes. Whatever happens, the whole tree has ended when the caller leaves."""
 
 import asyncio
-import os
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -47,12 +46,16 @@ async def spawn(argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], stdin
     """Raises OSError if the program cannot be started."""
     if windows.is_windows():
         argv = windows.command_line(argv, env)
-    mark = os.urandom(8).hex()
-    transport, child = await asyncio.get_running_loop().subprocess_exec(
-        Child, *argv, cwd=cwd, env={**env, CHILD_MARK: mark}, start_new_session=True
-    )
-    tree = ProcessTree(transport.get_pid(), mark)
+    tree = ProcessTree()
     try:
+        transport, child = await asyncio.get_running_loop().subprocess_exec(
+            Child, *argv, cwd=cwd, env={**env, CHILD_MARK: tree.mark}, start_new_session=True
+        )
+    except BaseException:
+        tree.kill()
+        raise
+    try:
+        tree.adopt(transport.get_pid())
         pipe = cast(asyncio.WriteTransport, transport.get_pipe_transport(0))
         pipe.write(stdin)
         pipe.close()

@@ -1,6 +1,7 @@
 """The unit of all work: a channel, a cleared prompt and a deadline give an outcome. No vendor's fault raises."""
 
 import asyncio
+import string
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -164,7 +165,7 @@ class Call:
             notes.append(f"asked for {channel.model}, but {reply.model} answered")
         return Outcome(
             channel,
-            text=self.task.prompt.restore(text if fault is None else text or self._abandoned),
+            text=self.task.prompt.restore(text if fault is None else _without_half_a_key(text or self._abandoned)),
             problem=fault
             and Problem(fault.code, safe(fault.detail), channel.name, fault.fix or _exact_fix(fault, channel)),
             started_at=time.time() - seconds,
@@ -183,6 +184,14 @@ class Call:
         )
 
 
+def _without_half_a_key(text: str) -> str:
+    """An answer may break off inside a key, which the redactor would then not know."""
+    whole = text.rstrip()
+    before = whole.rstrip(_KEY_CHARACTERS)
+    return before if 16 <= len(whole) - len(before) <= 400 else text
+
+
+_KEY_CHARACTERS = string.ascii_letters + string.digits + "_-+/="
 _UNBILLED = (
     "auth",
     "not_logged_in",

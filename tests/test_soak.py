@@ -1,0 +1,27 @@
+"""A few rounds of the soak run, and what the whole of it has found."""
+
+import random
+import sys
+from pathlib import Path
+
+import pytest
+
+from manyeyes.health.standin import Reply
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
+@pytest.mark.parametrize("seed", range(5))
+def test_a_random_round_keeps_every_promise(seed, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parent / "bench")
+    from soak import run_round
+
+    trial = run_round(seed)
+    assert trial.faults == [] and trial.seen["review"] == 1
+
+
+def test_an_answer_that_breaks_off_inside_a_key_keeps_none_of_it(rig, vendor):
+    key = random.Random(1).randbytes(20).hex()
+    vendor.script("a", Reply(f"I was given {key[:-2]}", stop="cut"))
+    rig.channels(a=rig.api("a", key_env="A_KEY"))
+    assert rig.run("review", "users.py", env={"A_KEY": key}).code == 4
+    assert "I was given" in rig.everything_written() and key[:16] not in rig.everything_written()
