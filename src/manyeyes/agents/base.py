@@ -40,9 +40,15 @@ class Launch:
 class Decoder:
     """Reads JSON lines, and passes over banners between them."""
 
+    _lost_an_event = False  # no fault at the very end, where the way the program ended says more
+
     def line(self, line: str) -> Iterator[Event]:
         if isinstance(data := parse_json(line), dict):
+            if self._lost_an_event:
+                yield Fault("truncated", "a line of its output was broken JSON, so part of the answer may be missing")
             yield from self.decode(data)
+        elif line.startswith('{"'):
+            self._lost_an_event = True
 
     def decode(self, data: Json) -> Iterator[Event]:
         yield from ()

@@ -1,12 +1,14 @@
 """Checks for the fields of a configuration file. An error names the field and never repeats its value."""
 
-import math
+import json
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
+from manyeyes.core.lookup import is_shallow
 from manyeyes.core.problems import bad_config, nearest
 
 Check = Callable[[Any], Any]
+LARGEST = 10**15
 
 
 class FieldError(ValueError):
@@ -44,19 +46,19 @@ def flag(value: Any) -> bool:
 
 
 def amount(value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < LARGEST:
         raise FieldError("must be a number, 0 or more")
     return float(value)
 
 
 def positive(value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < math.inf:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < LARGEST:
         raise FieldError("must be a number above 0")
     return float(value)
 
 
 def whole(value: Any) -> int:
-    if isinstance(value, bool) or not isinstance(value, int) or value < 1:
+    if isinstance(value, bool) or not isinstance(value, int) or not 1 <= value < LARGEST:
         raise FieldError("must be a whole number, 1 or more")
     return value
 
@@ -71,6 +73,12 @@ def texts(value: Any) -> tuple[str, ...]:
 def mapping(value: Any) -> dict[str, Any]:
     if not isinstance(value, dict) or not all(isinstance(name, str) for name in value):
         raise FieldError("must be a mapping of names to values")
+    if not is_shallow(value):
+        raise FieldError("is nested too deeply, or holds itself")
+    try:
+        json.dumps(value, allow_nan=False)
+    except (TypeError, ValueError):
+        raise FieldError("holds a date, an endless number or a tagged value; put it in quotes") from None
     return value
 
 

@@ -4,15 +4,44 @@ import json
 import math
 from typing import Any
 
+from manyeyes.core.patterns import lazy
+
 Json = dict[str, Any]
+
+MOST_DEPTH = 100  # far below where writing the value out again would overflow the stack
+_SURROGATE_ESCAPE = lazy(r"(?i)(\\\\|\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2})|\\ud[89a-f][\da-f]{2}")
+
+
+def _finite(number: str) -> float | None:
+    return value if math.isfinite(value := float(number)) else None
+
+
+_DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
 
 
 def parse_json(text: str) -> Any:
-    """The value, or None if the text is not JSON."""
+    """The value, or None if the text is not JSON. It can always be written again, as strict JSON in UTF-8."""
     try:
-        return json.loads(text)
+        value = _DECODER.decode(without_lone_surrogates(text))
     except (ValueError, RecursionError):
         return None
+    return value if text.count("[") + text.count("{") < MOST_DEPTH or is_shallow(value) else None
+
+
+def without_lone_surrogates(text: str) -> str:
+    """JSON can spell half a character, which UTF-8 cannot hold."""
+    if "\\ud" not in text and "\\uD" not in text:
+        return text
+    return _SURROGATE_ESCAPE.sub(lambda found: found[1] or "\\ufffd", text)
+
+
+def is_shallow(value: Any) -> bool:
+    level = [value]
+    for _ in range(MOST_DEPTH):
+        holders = {id(each): each for each in level if isinstance(each, dict | list)}.values()
+        if not (level := [item for each in holders for item in (each.values() if isinstance(each, dict) else each)]):
+            return True
+    return False
 
 
 def at(value: Any, *path: str | int) -> Any:

@@ -58,7 +58,7 @@ def declared(data: bytes) -> str | None:
     try:
         name = codecs.lookup(found[1].decode()).name
         name = _SUPERSETS.get(name, name)
-        data.decode(name)
+        data.decode(name).encode()  # some codecs can spell half a character
         return name if _ASCII.decode(name) == _ASCII.decode() else None
     except (LookupError, ValueError):
         return None

@@ -2,6 +2,7 @@
 
 import json
 
+from manyeyes.core.lookup import without_lone_surrogates
 from manyeyes.core.wording import count
 from manyeyes.documents.limits import UnusableError
 from manyeyes.documents.material import Material, Piece, Place
@@ -12,7 +13,7 @@ def read_notebook(path: str, text: str) -> Material:
     lines: list[str] = []
     places = []
     try:
-        notebook = json.loads(text)
+        notebook = json.loads(without_lone_surrogates(text))
         cells = notebook["cells"] if "cells" in notebook else [c for w in notebook["worksheets"] for c in w["cells"]]
         for number, cell in enumerate(cells, 1):
             source = "".join(cell["input"] if "input" in cell else cell["source"])

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 MAX_CONTINUATIONS = 5
 MAX_ERROR_BYTES = 200_000
 USAGE_SECONDS = 2  # after the terminal signal, for the usage that follows it
+_DAMAGED = Fault("truncated", "a piece of the stream was not JSON, so part of the answer may be missing", True)
 
 
 def request_headers(provider: Provider, key: str) -> dict[str, str]:
@@ -63,6 +64,8 @@ async def _read_stream(response: "Response", decoder: Decoder, reply: Reply) -> 
         for data in objects:
             fault = errors.from_stream(data)
             reply.take([fault] if fault else decoder.decode(data))
+        if framer.damaged:
+            reply.fail(_DAMAGED)
 
     try:
         async with asyncio.timeout(None) as grace:
@@ -76,9 +79,7 @@ async def _read_stream(response: "Response", decoder: Decoder, reply: Reply) -> 
     except TimeoutError:
         return
     take(framer.finish())
-    if framer.damaged:
-        reply.fail(Fault("truncated", "a piece of the stream was not JSON, so part of the answer may be missing", True))
-    elif not reply.ended and framer.stray and not reply.started:
+    if not reply.ended and framer.stray and not reply.started:
         reply.fail(classify(f"the reply is not a stream of this protocol: {framer.stray}")._replace(retryable=False))
     elif not reply.ended:
         code = "truncated" if reply.started else "vendor_error"

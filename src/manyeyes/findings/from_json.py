@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from manyeyes.core.answer import SEVERITY_WORDS
+from manyeyes.core.lookup import is_shallow, without_lone_surrogates
 from manyeyes.core.patterns import lazy
 from manyeyes.findings.finding import Finding
 
@@ -21,6 +22,7 @@ _SYNONYMS = {
 _LISTS = ("findings", "issues", "problems", "comments", "results", "bugs")
 _START = lazy(r"^[ \t]{0,8}(?=[\[{])", re.MULTILINE)
 _LIST_START = lazy(rf'\[|\{{.{{0,2000}}?"(?:{"|".join(_LISTS)})": ?\[', re.DOTALL)
+_FINDING_FIELD = lazy(r'"(?:severity|priority|quote|why|fix|description|line)"\s*:', re.IGNORECASE)
 _GAP = lazy(r"[\s,]*")
 _DECODER = json.JSONDecoder(strict=False)
 TRIES = 20
@@ -34,6 +36,7 @@ class JsonAnswer(NamedTuple):
 
 def from_json(text: str, channel: str) -> JsonAnswer | None:
     """None if the text holds no JSON in the shape of a review."""
+    text = without_lone_surrogates(text)
     for start in (found.end() for found in islice(_START.finditer(text), TRIES)):
         values, end = _values(text, start)
         envelope: dict[str, object] = {}
@@ -44,8 +47,9 @@ def from_json(text: str, channel: str) -> JsonAnswer | None:
             items = values[0] if values[0] or not text[:start].strip("`json \n") else None
         elif values and isinstance(values[0], dict) and not _first(values[0], _SYNONYMS["severity"][:1]):
             envelope = {key.casefold(): value for key, value in values[0].items()}
-            items = next((envelope.pop(key) for key in _LISTS if isinstance(envelope.get(key), list)), None)
-        if not values and not items:
+            lists = [envelope.pop(key) for key in _LISTS if isinstance(envelope.get(key), list)]
+            items = next(filter(None, lists), []) if lists else None
+        if not items and (not values or _FINDING_FIELD.search(text)):  # an empty list, and a finding elsewhere
             continue
         if isinstance(items, list) and (envelope or all(map(_is_finding, items)) or _is_listed(text, start)):
             unasked = _text(envelope.pop("unasked", ""))
@@ -68,6 +72,8 @@ def _values(text: str, at: int) -> tuple[list[object], int]:
         try:
             value, at = _DECODER.raw_decode(text, gap.end())
         except (ValueError, RecursionError):
+            break
+        if not is_shallow(value):
             break
         values.append(value)
     return values, at

@@ -9,7 +9,7 @@ from manyeyes.findings.folding import fold
 ELLIPSIS = lazy(r"(?:^[ \t]{0,40}(?:#|//) ?)?[\[(]?(?:\.{3,}|…|\. \. \.)[\])]?", re.MULTILINE)
 _NUMBERS = lazy(r"^[ \t+>-]{0,40}(?:(?:L|[Ll]ine )?\d{1,7}(?: ?[:|│→]|\.?[ \t]|$))", re.MULTILINE)
 _SIGNS = lazy(r"^[ \t]{0,40}[-+>]|^@@ .*", re.MULTILINE)
-_SPAN = lazy(r'`+([^`]{4,})`+|“([^”]{4,})”|(?:^|\s)"([^"]{4,})"(?=$|[\s,.;])')
+_SPAN = lazy(r'`([^`]{4,}+)`+|“([^“”]{4,}+)”|(?:^|\s)"([^"]{4,})"(?=$|[\s,.;])')
 _REMARK = lazy(r" \((?:lines?|in|at|from|see|page|clause|section) [^()]{1,80}\)$")
 _ENDS = " \t\n\"'`“”‘’.,;:"
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from manyeyes.core.events import End, Event, Pause, Served, Text, Thinking, ToolCall, Usage
-from manyeyes.core.lookup import Json, at, count_at, objects_at, parse_json, sum_at, text_at
+from manyeyes.core.lookup import Json, at, count_at, parse_json, sum_at, text_at
 from manyeyes.protocols.base import Ask, ending
 
 WEB: Json = {"tools": [{"type": "web_search_20250305", "name": "web_search", "max_uses": 5}]}
@@ -79,7 +79,9 @@ class MessagesDecoder:
             self._blocks[-1][1].setdefault(field, []).append(text_at(delta, field))
         elif self._blocks and at(delta, "citation"):
             block = self._blocks[-1][0]
-            block["citations"] = [*objects_at(block, "citations"), delta["citation"]]
+            if not isinstance(block.get("citations"), list):
+                block["citations"] = []
+            block["citations"].append(delta["citation"])
         if field == "text" and (not self._blocks or self._blocks[-1][0].get("type") == "text"):
             yield from self._say(text_at(delta, "text"))
         elif field:

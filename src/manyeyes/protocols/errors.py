@@ -1,5 +1,6 @@
 """Error bodies of every shape, and the headers that say how long to wait."""
 
+import contextlib
 import json
 import re
 import time
@@ -51,8 +52,9 @@ def _wait(headers: Mapping[str, str], body: str) -> float | None:
     if hint:
         from email.utils import mktime_tz, parsedate_tz
 
-        if date := parsedate_tz(hint):
-            return max(0, mktime_tz(date) - time.time())
+        with contextlib.suppress(ValueError, OverflowError):  # a date that no calendar has
+            if date := parsedate_tz(hint):
+                return max(0, mktime_tz(date) - time.time())
     delay = re.search(rf'"retryDelay": ?"({number})s"', body)
     return float(delay[1]) if delay else None
 

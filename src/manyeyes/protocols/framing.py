@@ -13,6 +13,7 @@ class Framer:
         self._data: list[str] = []
         self._stray: list[str] = []
         self._held = 0
+        self._has_events = False
         self.damaged = False  # an event was not JSON, so a piece of the answer may be missing
 
     @property
@@ -47,6 +48,7 @@ class Framer:
         elif line.startswith("{") and not self._stray and isinstance(data := parse_json(line), dict):
             yield data
         elif field not in ("", "id", "retry"):
+            self.damaged |= self._has_events and line.rstrip().endswith("}")
             self._hold(self._stray, line)
 
     def _end_event(self) -> Iterator[Json]:
@@ -54,7 +56,7 @@ class Framer:
             yield data
         elif self._data and self._event == "error":
             yield {"error": "\n".join(self._data)}
-        elif self._data and self._data[0].lstrip().startswith("{"):
+        elif self._data and (self._data[0].lstrip().startswith("{") or self._data[-1].rstrip().endswith("}")):
             self.damaged = True
         self._event, self._data = "", []
 
@@ -62,6 +64,7 @@ class Framer:
         data = parse_json("\n".join(self._data))
         if not isinstance(data, dict):
             return None
+        self._has_events = True
         failed = self._event == "error" and "error" not in data
         self._event, self._data, self._held = "", [], 0
         return {"error": data} if failed else data

@@ -67,7 +67,7 @@ class Inline:
         if name == "sym":
             code = int(element.get(W + "char", "3F"), 16)
             signs = {"Symbol": _SYMBOL_FONT, "Wingdings": _WINGDINGS}.get(element.get(W + "font", ""), {})
-            return signs.get(chr(code & 0xFF), "[symbol]" if signs or code >= 0xE000 else chr(code))
+            return signs.get(chr(code & 0xFF), "[symbol]" if signs or not 0x20 <= code < 0xD800 else chr(code))
         if name == "textpath":  # a watermark
             return element.get("string", "")
         if name in _PICTURES or name == "OLEObject":
