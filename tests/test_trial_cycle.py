@@ -154,13 +154,23 @@ def test_a_cycle_drafts_measures_resumes_and_keeps(repo, vendor):
 
 def test_a_killed_idea_is_not_tried_again_and_the_limit_stops_a_loop(repo, vendor):
     with_theme(repo, f"RULE.md\n{RULE}")
-    repo.rig.shell_program("agent", "read -r _ FILE; [ -d .claude/rules ] || echo mended > $FILE")
+    repo.configure(k_screen=2, min_tasks=2)
+    every_other_time = f"[ -d .claude/rules ] || rm {repo.log}/flip || {{ : > {repo.log}/flip; echo mended > f1.txt; }}"
+    repo.rig.shell_program("agent", every_other_time)
 
     first, second = repo.trial("evolve", "--json"), repo.trial("evolve", "--json")
 
     assert [(ran.code, ran.json["verdict"]) for ran in (first, second)] == [(0, "KILL"), (1, "BARREN")], first.output
     assert (repo.rig.work / first.json["moves"][0]["to"] / "RULE.md").read_text() == RULE
-    assert (len(vendor.calls()), len(repo.rollouts())) == (1, 2)
+    assert (len(vendor.calls()), len(repo.rollouts())) == (1, 4)
+
+
+def test_a_screen_where_no_gain_was_possible_widens_once(repo):
+    with_theme(repo, skill("idle"))
+
+    assert [repo.trial("evolve").code for _ in range(3)] == [4, 4, 4]
+
+    assert sorted(row["task"] for row in repo.rollouts()) == ["001"] * 4 + ["002"] * 2
 
 
 def test_an_inconclusive_confirm_is_journalled_once_and_not_bought_again(repo):

@@ -90,7 +90,7 @@ def test_only_accept_removes(repo, passes, fired, verdict):
 
     assert (ran.code, ran.json["state"], steps(ran, "verdict")) == (0, "finished", {"old": (verdict,)})
     assert live(repo) == ([] if verdict == "ACCEPT" else ["old.md"])
-    assert all(words in journal(repo) for words in (f"{verdict} old", "- results: 00.jsonl", "- estimate: $0.00"))
+    assert all(words in journal(repo) for words in (f"{verdict} old", "- results: 00.jsonl", "- estimate: 18 rollouts"))
 
 
 def test_of_two_twins_only_one_goes_and_a_failed_run_resumes(repo):

@@ -41,24 +41,27 @@ def test_firing_is_read_for_a_skill_and_the_test_command_alone_may_run(rig, vend
     repo.candidate(text=SKILL)
     vendor.script("*", model(("Bash", {"command": "run-tests quick"}), ("Bash", {"command": "other-tool now"})))
 
-    ran = repo.trial("sweep", "--candidate", "careful", "--phase", "screen", seconds=300)
+    ran = repo.trial("sweep", "--candidate", "careful", "--phase", "screen", seconds=90)
 
     assert fired(repo) == [("001", "base", False, []), ("001", "cand", True, ["careful"])], ran.output
     assert {path.name: path.read_text() for path in repo.log.iterdir()} == {"run-tests": "quick\nquick\n"}
 
 
-def test_firing_is_read_for_a_rule(rig, vendor, repo, programs):
+def test_firing_is_read_for_a_rule_and_no_outside_file_is_attached(rig, vendor, repo, programs):
     rig.channels(claude=programs.agent("claude"))
     repo.configure(k_screen=1)
-    repo.task(1)
+    private = rig.write(rig.home / "private.txt", "the-private-file-was-read")
+    mentions = f'@{private} @~/private.txt @"{private}" @./{"../" * 20}{private}'
+    rig.write(repo.task(1) / "prompt.txt", f"Mend f1.txt and see {mentions}")
     rig.write(".claude/rules/polite.md", IDLE_RULE)
     rig.write(".claude/rules/elsewhere.md", '---\npaths: ["f2.txt"]\n---\nNever loaded.\n')
     repo.candidate("whole", RULE, "RULE.md")
     vendor.script("*", model())
 
-    ran = repo.trial("sweep", "--candidate", "whole", "--phase", "screen", seconds=300)
+    ran = repo.trial("sweep", "--candidate", "whole", "--phase", "screen", seconds=90)
 
     assert fired(repo) == [("001", "base", False, ["polite"]), ("001", "cand", True, ["polite", "whole"])], ran.output
+    assert not any("the-private-file-was-read" in request.text for request in vendor.requests)
 
 
 @pytest.mark.slow

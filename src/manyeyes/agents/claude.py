@@ -1,6 +1,7 @@
 """Anthropic's Claude Code."""
 
 import json
+import re
 import shlex
 from collections.abc import Iterator
 
@@ -12,11 +13,10 @@ from manyeyes.core.lookup import Json, at, count_at, number_at, objects_at, sum_
 _ALWAYS = ("--strict-mcp-config", "--no-session-persistence")
 _CONFINED = ("--safe-mode", "--disable-slash-commands")
 _EDITING_TOOLS = ("Read", "Edit", "Write", "Glob", "Grep", "Skill")
-_ENV = {
-    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or `@path` in a document sends that file, even with no tools
-    "CLAUDE_CODE_MAX_RETRIES": "1",
-}
+_ENV = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "1"}
+_NO_ATTACHMENTS = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}  # or `@path` sends that file, even with no tools
+# A space ends a mention. An invisible character would not do: `..` climbs back out of the name that it makes.
+_MENTION_OF_OUTSIDE = re.compile(r'@(?=(?:"\s*)?(?:[/\\~]|\w:)|(?:"[^"]*|\S*)\.\.[/\\])')
 _ERROR_CODES = {"billing_error": "quota", "model_not_found": "unknown_model", "max_output_tokens": "truncated"}
 
 
@@ -35,7 +35,10 @@ def launch(job: Job) -> Launch:
         args += ["--tools", ",".join(allowed)]
     args += [*option("--allowedTools", ",".join(allowed)), *option("--max-turns", turn_cap(job))]
     args += [*option("--model", job.channel.model), *option("--effort", job.channel.effort)]
-    return Launch(args, stdin=prompt(job), env=_ENV, files={instructions: job.system})
+    text, env = prompt(job), _ENV | _NO_ATTACHMENTS
+    if job.editing and job.fields.get("rule_log"):  # a trial: skills and rules with paths arrive as attachments
+        text, env = _MENTION_OF_OUTSIDE.sub("@ ", text), _ENV
+    return Launch(args, stdin=text, env=env, files={instructions: job.system})
 
 
 def _logging_rules(path: str) -> str:

@@ -118,6 +118,7 @@ class _Cycle:
         known, standing, drafted = [task.id for task in self._tasks], look(), origin.get("cost_usd", 0)
         theme = [task for task in origin.get("tasks", ()) if task in known]
         screened = self._screened(theme or [task.id for task in self._tasks if covers(item, task.patched)])
+        screened = known if standing.needs_other_tasks else screened
         first = replace(self._request, phase="screen", candidate=name, tasks=screened, theme_tasks=theme)
         self._result |= {"candidate": name, "theme": origin.get("theme")}
         if not self._result["plan"] and (sweeps := sweeps_ahead(store, standing, len(screened), len(known))):

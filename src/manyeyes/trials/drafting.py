@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 from manyeyes.channels.plan import make_plan
 from manyeyes.channels.selection import Selection
-from manyeyes.core.answer import MARKER
 from manyeyes.core.channel import Channel
 from manyeyes.core.fence import fenced
 from manyeyes.core.files import write_whole
-from manyeyes.core.places import shipped
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import shorten, some_of
+from manyeyes.documents.presets import read_preset
 from manyeyes.engine.call import Call
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
@@ -75,7 +74,7 @@ def drafting_task(store: TrialStore, context: Context, brief: Brief) -> Task:
         gate.check([("\n".join(whole), numbered(title.lower()))])  # before a secret can be cut in two
         blocks += ["\n- ".join([f"# {title}", *(shorten(line, LONGEST_LINE) for line in whole)])] if whole else []
     material = fenced("\n\n".join(blocks))
-    system = shipped("presets/trials/draft.md").read_text("utf-8").replace("{marker}", MARKER)
+    system = read_preset("trials/draft")
     user = f"Here is the record of one repository.\n\n{material}\n\nThat is all. Write the file as instructed."
     return Task(gate.clear(system, user), review=False)
 

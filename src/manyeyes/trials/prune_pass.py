@@ -9,6 +9,7 @@ from manyeyes.state.store import SCHEMA, Store
 from manyeyes.trials.store import STORE, TrialStore, refused
 
 OPEN = ("planned", "approved")
+_MEASURES = ("rollouts", "seconds", "tokens", "cost_usd")
 
 
 @dataclass
@@ -24,7 +25,7 @@ class Step:
     rollouts: int = 0
     state: str = "planned"  # or approved, skipped, blocked, done
     verdict: str = ""
-    cost_usd: float = 0
+    spent: Json = field(default_factory=lambda: dict.fromkeys(_MEASURES, 0))
 
 
 @dataclass
@@ -44,15 +45,15 @@ class Pass:
         return self.ended or ("approved" if any(s.state in ("approved", "done") for s in self.steps) else "planned")
 
     @property
-    def spent_usd(self) -> float:
-        return sum(step.cost_usd for step in self.steps)
+    def spent(self) -> Json:
+        return {name: sum(step.spent[name] for step in self.steps) for name in _MEASURES}
 
     def estimate(self, *states: str) -> Json:
         rollouts = sum(step.rollouts for step in self.steps if step.state in states)
         return {"rollouts": rollouts} | {name: one and one * rollouts for name, one in self.usual.items()}
 
     def as_json(self) -> Json:
-        totals = {"estimate": self.estimate(*OPEN, "done"), "spent_usd": self.spent_usd}
+        totals = {"estimate": self.estimate(*OPEN, "done"), "spent": self.spent}
         return {"schema": SCHEMA, "state": self.state, **asdict(self), **totals}
 
     def lines(self) -> list[str]:
@@ -60,18 +61,23 @@ class Pass:
         for step in self.steps:
             name = f"{step.name} for {', '.join(step.replaces)}" if step.swap else step.name
             rows.append((name, str(len(step.tasks)), str(step.rollouts), step.verdict or step.state, step.why))
-        total = self.estimate(*OPEN, "done")
-        money = f"PAID, about {dollars(total['cost_usd'])}" if self.billing == "paid" else self.billing
-        size = f"{count(total['rollouts'], 'rollout')}, {duration(total['seconds'])}, {total['tokens']:,.0f} tokens"
+        billing = "PAID" if self.billing == "paid" else self.billing
+        totals = [("Estimate", f"{in_words(self.estimate(*OPEN, 'done'))} ({billing})")]
+        totals += [("Spent", in_words(self.spent))] if self.spent["rollouts"] else []
         heading = f"Prune pass ({self.scope}) with {self.channel} {self.model}".rstrip()
-        return [f"{heading}: {self.state}", *columns(rows), f"Estimate: {size}; {money}", *self._next()]
+        return [f"{heading}: {self.state}", *columns(rows), *columns(totals, ""), *self._next()]
 
     def _next(self) -> list[str]:
         if self.ended:
-            return [f"Spent: {dollars(self.spent_usd)}"]
+            return []
         waiting = [f"approve {step.name}" if step.swap else "approve" for step in self.steps if step.state == "planned"]
         verbs = ["run"] * any(step.state == "approved" for step in self.steps) + list(dict.fromkeys(waiting))
         return [f"Next: manyeyes trial prune {verb}" for verb in verbs] or ["There is nothing to measure."]
+
+
+def in_words(amounts: Json) -> str:
+    size = f"{count(amounts['rollouts'], 'rollout')}, {duration(amounts['seconds'])}"
+    return f"{size}, {amounts['tokens']:,.0f} tokens, {dollars(amounts['cost_usd'])}"
 
 
 def load_pass(store: TrialStore) -> Pass | None:

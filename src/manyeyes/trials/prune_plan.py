@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from manyeyes.channels.selection import Selection
+from manyeyes.core.lookup import parse_json
 from manyeyes.core.problems import bad_input
 from manyeyes.engine.context import Context
 from manyeyes.trials import journal
@@ -124,7 +125,7 @@ class _Planner:
         wins = [entry for entry in self._entries if (entry.decision, entry.name) == ("KEEP", item.name)]
         if other := next((other for other in self._found.items if self._overlap(item, other)), None):
             return 0, -size, f"overlaps {other.name}"
-        if wins and float(wins[-1].facts.get("p", 0)) > NARROW_WIN:
+        if wins and isinstance(p := parse_json(wins[-1].facts.get("p", "")), float) and p > NARROW_WIN:
             return 1, -size, "won narrowly"
         return (2, -size, f"{size:,} characters on every turn") if size else (3, 0, "its turn")
 

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from manyeyes.channels.cost import DEFAULT_MAX_COST
-from manyeyes.core.wording import count, dollars
+from manyeyes.core.wording import dollars
 from manyeyes.engine.context import Context
 from manyeyes.trials import journal, moves
 from manyeyes.trials.design import Request, choose_agent
 from manyeyes.trials.harness import items_of, live_item, read_candidate, read_harness
 from manyeyes.trials.measuring import measure
 from manyeyes.trials.outcomes import record_outcome
-from manyeyes.trials.prune_pass import OPEN, Pass, Step, open_pass, save_pass
+from manyeyes.trials.prune_pass import OPEN, Pass, Step, in_words, open_pass, save_pass
 from manyeyes.trials.standing import Standing, candidate_names, standing_of
 from manyeyes.trials.store import TrialStore, refused
 from manyeyes.trials.tasks import task_folders
@@ -32,8 +32,9 @@ async def run_pass(store: TrialStore, context: Context, request: Request) -> Pas
         return plan
     context.console.say("\n".join(line for line in plan.lines() if not line.startswith("Next")))
     for step in approved:
+        by_others = plan.spent["cost_usd"] - step.spent["cost_usd"]
         try:
-            await _decide(store, context, plan, step, request, money - (plan.spent_usd - step.cost_usd))
+            await _decide(store, context, plan, step, request, money - by_others)
         finally:
             save_pass(store, plan)
         if step.state == "approved":
@@ -72,7 +73,7 @@ async def _decide(store: TrialStore, context: Context, plan: Pass, step: Step, r
     try:
         standing = await measure(store, context, first, look, money)
     finally:
-        step.cost_usd = look().cost_usd
+        step.spent = look().spent
     if standing.due(store):
         context.console.say("The pass stops here; `manyeyes trial prune run` goes on with it.", "bold")
         return
@@ -92,13 +93,13 @@ def _has_changed(store: TrialStore, step: Step) -> bool:
 
 
 def _finish(store: TrialStore, plan: Pass) -> None:
-    plan.ended, estimate = "finished", plan.estimate("done")
+    plan.ended = "finished"
     facts = {
         "scope": plan.scope,
         "items": ", ".join(f"{step.name} {step.verdict or step.state}" for step in plan.steps),
         "model": plan.model or "unpinned",
-        "estimate": f"{dollars(estimate['cost_usd'])} for {count(estimate['rollouts'], 'rollout')}",
-        "cost": dollars(plan.spent_usd),
+        "estimate": in_words(plan.estimate("done")),
+        "cost": in_words(plan.spent),
     }
     journal.record(store, "PRUNED", "", facts)
     save_pass(store, plan)

@@ -34,12 +34,25 @@ class Standing:
 
     @property
     def cost_usd(self) -> float:
-        return sum(row.get("cost_usd") or 0 for sweep in self.sweeps for row in (*sweep.rows, *sweep.set_aside))
+        return float(self.spent["cost_usd"])
+
+    @property
+    def spent(self) -> Json:
+        rows = [row for sweep in self.sweeps for row in (*sweep.rows, *sweep.set_aside)]
+        totals = {name: sum(row.get(name) or 0 for row in rows) for name in ("seconds", "tokens", "cost_usd")}
+        return {"rollouts": len(rows), **totals}
 
     @property
     def went_unused(self) -> bool:
         """The agent could have shown that it used the candidate, and never did."""
         return bool(self.sweeps) and self.score["firing"]["cand"]["fired"] == 0
+
+    @property
+    def needs_other_tasks(self) -> bool:
+        """The sweep was sound, but no gain was possible on its tasks, or too little of one to tell."""
+        if self.verdict == "RERUN":
+            return not self.score["failed_gates"]
+        return self.verdict == "INCONCLUSIVE" and self.score["mode"] == "add"
 
     def where(self, wanted: Callable[[Json], bool]) -> "Standing":
         return Standing(self.item, [sweep for sweep in self.sweeps if wanted(sweep.start)])
@@ -54,11 +67,12 @@ class Standing:
         if not self.sweeps:
             return first
         last = self.sweeps[-1].start
+        if self.needs_other_tasks:  # the same sweep again would be waste, or fishing
+            k = store.config.k_screen if last["phase"] == "screen" else store.config.k_confirm
+            same = (last["k"], last["tasks"]) == (k, [folder.name for folder in task_folders(store)])
+            return "" if same else "screen" if last["phase"] == "screen" else "confirm"
         if self.verdict == "RERUN":
             return "confirm" if last["phase"] == "recheck" and not self.score["recheck_tasks"] else str(last["phase"])
-        if self.verdict == "INCONCLUSIVE" and last["mode"] == "add":  # the same sweep again would be fishing
-            same = (last["k"], last["tasks"]) == (store.config.k_confirm, [each.name for each in task_folders(store)])
-            return "" if same else "confirm"
         if self.verdict == "INCONCLUSIVE" and last["phase"] == "screen":
             return "confirm"
         return self.verdict.lower() if self.verdict in ("CONFIRM", "RECHECK") else ""

@@ -1,6 +1,7 @@
 """Anthropic Messages."""
 
 import json
+import os
 
 from manyeyes.core.lookup import Json
 from manyeyes.health.standin.script import Reply
@@ -15,7 +16,8 @@ class Messages(Wire):
 
     def whole(self, reply: Reply, model: str) -> Json:
         return {
-            **{"id": "msg_1", "type": "message", "role": "assistant", "model": model, "stop_sequence": None},
+            **{"type": "message", "role": "assistant", "model": model, "stop_sequence": None},
+            "id": f"msg_{os.urandom(6).hex()}",
             "content": _blocks(reply),
             "stop_reason": _REASONS.get(reply.stop, "tool_use" if reply.tool_calls else "end_turn"),
             "usage": {"input_tokens": reply.usage[0], "output_tokens": reply.usage[1]},
@@ -63,6 +65,6 @@ def _blocks(reply: Reply) -> list[Json]:
         blocks.append({"type": "thinking", "thinking": reply.reasoning, "signature": "c2lnbmVk"})
     if reply.text:
         blocks.append({"type": "text", "text": reply.text})
-    for i, (name, args) in enumerate(reply.tool_calls):
-        blocks.append({"type": "tool_use", "id": f"toolu_{i}", "name": name, "input": args})
+    for name, args in reply.tool_calls:  # claude drops a call whose id it has seen before
+        blocks.append({"type": "tool_use", "id": f"toolu_{os.urandom(6).hex()}", "name": name, "input": args})
     return blocks
