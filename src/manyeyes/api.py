@@ -10,14 +10,13 @@ from typing import Any
 from manyeyes.channels.selection import Selection
 from manyeyes.core import fields
 from manyeyes.core.answer import SEVERITIES
-from manyeyes.core.held import held_values
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import StopError, bad_input
 from manyeyes.documents.files import read_bytes
 from manyeyes.documents.material import Material
 from manyeyes.engine.context import Context
 from manyeyes.privacy.gate import Policy
-from manyeyes.privacy.redact import Redactor, redact_json
+from manyeyes.privacy.redact import redact_json
 from manyeyes.record.console import Console
 from manyeyes.report.markdown import render_markdown
 from manyeyes.review import command
@@ -102,12 +101,14 @@ async def _run(
 ) -> Round:
     """A failure comes back as an inconclusive round. Only a wrong keyword raises, and cancellation."""
     source, options = _understand(tuple(os.fspath(path) for path in paths), keywords, asking=asking)
-    console = Console(Redactor(held_values(os.environ)), None)
+    console = Console.on(None)
     console.listeners += [progress] if progress else []
 
     async def read(context: Context) -> Material:
         nothing_else = source == Source(optional=asking, exclude=source.exclude)
-        if "-" in source.paths or (nothing_else == (text is None) and not (asking and text is None)):
+        both = text is not None and not nothing_else
+        neither = text is None and nothing_else and not asking
+        if "-" in source.paths or both or neither:
             raise bad_input("give exactly one of: paths, a git option, or text")
         if text is None:
             return await source.read(context)
@@ -118,10 +119,8 @@ async def _run(
     try:
         result, code = await command.review(options, read, console)
     except StopError as stop:  # there is no folder to keep a record in
-        result, code = (
-            redact_json(empty_result(None, "refused", stop.problems), console.redactor.deliverable),
-            stop.exit_code,
-        )
+        result = redact_json(empty_result(None, "refused", stop.problems), console.redactor.deliverable)
+        code = stop.exit_code
     if (task := asyncio.current_task()) and task.cancelling():  # the round has ended in good order, and can be resumed
         raise asyncio.CancelledError
     return Round(result, int(code))

@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import os
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,13 +12,10 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import Field
 
 from manyeyes import __version__, api
-from manyeyes.channels.cost import DEFAULT_MAX_COST
 from manyeyes.channels.settings import load_settings
-from manyeyes.core.held import held_values
 from manyeyes.core.problems import Exit, StopError
 from manyeyes.health.doctor import Visit
 from manyeyes.health.doctor import doctor as run_doctor
-from manyeyes.privacy.redact import Redactor
 from manyeyes.record.console import Console
 
 HEARTBEAT_SECONDS = 15  # clients give up on a call that stays silent
@@ -76,14 +72,14 @@ class Tools:
     async def doctor(self) -> str:
         """Show which keys and agent CLIs manyeyes has on this machine, and what is broken. Free."""
         screen = io.StringIO()
-        await asyncio.to_thread(run_doctor, Console(Redactor(held_values(os.environ)), screen), Visit(self._channels))
+        await asyncio.to_thread(run_doctor, Console.on(screen), Visit(self._channels))
         return screen.getvalue()
 
     def _keywords(
         self, only: list[str] | None, skip: list[str] | None, max_cost: float | None, dry_run: bool
     ) -> dict[str, Any]:
         try:
-            limit = load_settings().choose("max_cost", self._max_cost, DEFAULT_MAX_COST)
+            limit = load_settings().max_cost(self._max_cost)
         except StopError:  # the round meets this too, and reports it
             limit = 0
         limit = limit if max_cost is None else min(limit, max_cost)

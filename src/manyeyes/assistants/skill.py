@@ -1,19 +1,17 @@
 """`manyeyes skill`: a short skill, put where each agent CLI looks for one."""
 
 import contextlib
-import hashlib
 import os
 import re
 import shlex
-import sys
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from manyeyes.core.files import write_whole
-from manyeyes.core.places import shipped
-from manyeyes.core.problems import Exit, Problem, StopError, bad_input, nearest
-from manyeyes.documents.text import read_text
+from manyeyes.core.files import backup_path, write_whole
+from manyeyes.core.launcher import launcher
+from manyeyes.core.problems import bad_input, nearest, stop_on_disk_error
+from manyeyes.core.stamps import fingerprint
+from manyeyes.documents.presets import read_preset
 
 _SEAL = re.compile(r"\n<!-- manyeyes skill ([0-9a-f]{12}) -->\n\Z")
 
@@ -34,16 +32,14 @@ def skill_files(agents: Sequence[str]) -> dict[str, Path]:
 
 def skill_text() -> str:
     """With an absolute command, since an agent's shell has not activated the user's environment."""
-    script = Path(sys.executable).with_name("manyeyes")
-    command = [str(script)] if script.exists() else [sys.executable, "-m", "manyeyes"]
-    text = read_text(shipped("presets") / "shared" / "skill.md").replace("{manyeyes}", shlex.join(command))
-    return f"{text}\n<!-- manyeyes skill {_digest(text)} -->\n"
+    text = read_preset("shared/skill").replace("{manyeyes}", shlex.join(launcher()))
+    return f"{text}\n<!-- manyeyes skill {fingerprint(text, 12)} -->\n"
 
 
 def install(agents: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     text = skill_text()
     for name, path in skill_files(agents).items():
-        with _naming_the_file(path):
+        with _changing(path):
             kept = _keep_edits(path)
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, text)
@@ -52,7 +48,7 @@ def install(agents: Sequence[str]) -> Iterator[tuple[str, str, str]]:
 
 def uninstall(agents: Sequence[str]) -> Iterator[tuple[str, str, str]]:
     for name, path in skill_files(agents).items():
-        with _naming_the_file(path):
+        with _changing(path):
             present, kept = path.exists(), _keep_edits(path)
             path.unlink(missing_ok=True)
         with contextlib.suppress(OSError):  # it holds files of the user's
@@ -64,20 +60,11 @@ def _keep_edits(path: Path) -> str:
     if not path.exists():
         return ""
     text = path.read_text("utf-8", "replace")
-    if (seal := _SEAL.search(text)) and seal[1] == _digest(text[: seal.start()]):
+    if (seal := _SEAL.search(text)) and seal[1] == fingerprint(text[: seal.start()], 12):
         return ""
-    backup = path.rename(path.with_name(f"SKILL.md.{time.strftime('%Y%m%d-%H%M%S')}.bak"))
+    backup = path.rename(backup_path(path))
     return f"; your version is kept as {backup.name}"
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:12]
-
-
-@contextlib.contextmanager
-def _naming_the_file(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        problem = Problem("disk", f"cannot change {path}: {error.strerror}", fix="Check that folder's permissions.")
-        raise StopError(Exit.USAGE, problem) from None
+def _changing(path: Path) -> contextlib.AbstractContextManager[None]:
+    return stop_on_disk_error(f"cannot change {path}", "Check that folder's permissions.")

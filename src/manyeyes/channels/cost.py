@@ -10,7 +10,6 @@ from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.tokens import most_tokens
 from manyeyes.core.wording import dollars
 
-DEFAULT_MAX_COST = 2.0
 LIKELY_OUTPUT = 4_000  # tokens of a usual review, reasoning included
 LIKELY_DEEP_OUTPUT = 10_000
 OUTPUT_FLOOR = 4_000  # under a lower cap a review would be cut off, and paid for all the same
@@ -40,9 +39,8 @@ def most_cost(channel: Channel, tokens: int, cap: int | None = None) -> float:
     """For a program, which takes no cap, and for an unknown price, this is only what we can foresee."""
     if not (channel.paid and channel.price and channel.provider):
         return likely_cost(channel, tokens) or 0
-    return channel.price.of(most_tokens(tokens), min(channel.max_tokens, cap or channel.max_tokens)) + _search_cost(
-        channel
-    )
+    output = min(channel.max_tokens, cap or channel.max_tokens)
+    return channel.price.of(most_tokens(tokens), output) + _search_cost(channel)
 
 
 def fit_budget(plan: Plan, load: Load, limit: float) -> tuple[Plan, Estimate]:

@@ -12,19 +12,15 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.wording import columns, count, dollars, some_of
 
 MOST_SKIP_LINES = 6
+_ABSENT = (" is not set", " is not installed")
 
 
 def plan_lines(plan: Plan, estimate: Estimate, registry: Registry, load: Load) -> Iterator[str]:
     vendors = {seat.channel.vendor for seat in plan.seats}
-    yield (
-        f"Plan: {count(len(plan.seats), 'reviewer')} from {count(len(vendors), 'vendor')}"
-        if vendors
-        else "Plan: nobody can run"
-    )
-    rows = [
-        (c.name, c.model_label, c.vendor, billing(c, estimate), _remarks(c, len(load[c.name])))
-        for c in (s.channel for s in plan.seats)
-    ]
+    panel = f"{count(len(plan.seats), 'reviewer')} from {count(len(vendors), 'vendor')}"
+    yield f"Plan: {panel if vendors else 'nobody can run'}"
+    seated = (seat.channel for seat in plan.seats)
+    rows = [(c.name, c.model_label, c.vendor, billing(c, estimate), _remarks(c, len(load[c.name]))) for c in seated]
     for seat, row in zip(plan.seats, columns(rows), strict=True):
         yield row
         yield from (f"    {line}" for line in _route_lines(seat, estimate))
@@ -35,9 +31,13 @@ def plan_lines(plan: Plan, estimate: Estimate, registry: Registry, load: Load) -
 
 
 def billing(channel: Channel, estimate: Estimate) -> str:
-    if not channel.paid:
-        return channel.billing
-    cost = estimate.by_channel.get(channel.name)
+    return price_tag(channel.billing, estimate.by_channel.get(channel.name))
+
+
+def price_tag(billing: str, cost: float | None) -> str:
+    """How every plan marks what it may spend."""
+    if billing != "paid":
+        return billing
     return "PAID, price unknown" if cost is None else f"PAID, about {dollars(cost)}"
 
 
@@ -95,9 +95,10 @@ def _skip_lines(plan: Plan) -> Iterator[str]:
             groups[barrier.reason, barrier.step].append(channel.name)
     shown = sorted(groups.items(), key=lambda group: (group[0][0].endswith(_ABSENT), -len(group[1])))
     shown = shown if few else shown[: MOST_SKIP_LINES - 1]
-    rows = [
-        (some_of(names, 1 if len(names) > 2 and not few else 3), ": ".join(filter(None, why))) for why, names in shown
-    ]
+    rows = []
+    for why, names in shown:
+        most_names = 1 if len(names) > 2 and not few else 3
+        rows.append((some_of(names, most_names), ": ".join(filter(None, why))))
     if others := len(skipped) - sum(len(names) for _, names in shown):
         rows.append((count(others, "other"), "not set up, not selected, or off: manyeyes channels"))
     if rows:
@@ -139,6 +140,3 @@ def _notes(plan: Plan, registry: Registry) -> Iterator[str]:
             yield agent.caution
     if registry.changes:
         yield f"settings.yaml changed {some_of(registry.changes, 6)}"
-
-
-_ABSENT = (" is not set", " is not installed")

@@ -54,35 +54,33 @@ def make_plan(registry: Registry, selection: Selection, machine: Machine) -> Pla
     channels = {name: _tuned(channel, selection) for name, channel in registry.channels.items()}
     barriers = {name: barrier for name, channel in channels.items() if (barrier := rules.barrier(channel))}
     chains = _seat_chains(registry, rules, barriers, no_fallback=selection.no_fallback)
-    seats = []
-    for name in (name for name in channels if name in chains):
+
+    def seat(name: str) -> Seat:
         chain = chains[name]
         behind = [] if selection.no_fallback else [n for n in chain[chain.index(name) + 1 :] if n not in chains]
-        seats.append(
-            Seat(
-                channels[name],
-                standbys=tuple(channels[n] for n in behind if n not in barriers),
-                off=tuple(Skip(channels[n], barriers[n]) for n in behind if n in barriers),
-                instead_of=Skip(channels[chain[0]], barriers[chain[0]]) if chain[0] in barriers else None,
-            )
+        return Seat(
+            channels[name],
+            standbys=tuple(channels[n] for n in behind if n not in barriers),
+            off=tuple(Skip(channels[n], barriers[n]) for n in behind if n in barriers),
+            instead_of=Skip(channels[chain[0]], barriers[chain[0]]) if chain[0] in barriers else None,
         )
-    shown = Plan(tuple(seats)).startable
+
+    seats = tuple(seat(name) for name in channels if name in chains)
+    shown = Plan(seats).startable
     served = {name: seated for seated, chain in chains.items() for name in chain}
 
     def why(channel: Channel) -> Barrier:
         if channel.name in barriers:
             return barriers[channel.name]
-        return (
-            Barrier(f"another route to the model of {served[channel.name]}")
-            if channel.name in served
-            else rules.unwanted(channel)
-        )
+        if channel.name in served:
+            return Barrier(f"another route to the model of {served[channel.name]}")
+        return rules.unwanted(channel)
 
     skipped = tuple(
         Skip(channel, why(channel), name in rules.wanted) for name, channel in channels.items() if name not in shown
     )
     problems = (skip.barrier.problem for skip in skipped if skip.channel.name in rules.pinned - served.keys())
-    return Plan(tuple(seats), skipped, tuple(problem for problem in problems if problem), selection.web)
+    return Plan(seats, skipped, tuple(problem for problem in problems if problem), selection.web)
 
 
 def _seat_chains(

@@ -19,6 +19,7 @@ def _terms(value: Any) -> tuple[str, ...]:
     return fields.texts(value)
 
 
+DEFAULT_MAX_COST = 2.0
 _DEFAULTS: dict[str, Check] = {
     "max_cost": fields.amount,
     "timeout": fields.positive,
@@ -45,6 +46,9 @@ class Settings:
     def choose(self, name: str, given: Any, otherwise: Any = None) -> Any:
         """The flag if it was given, else the setting, else the built-in default."""
         return self.defaults.get(name, otherwise) if given is None else given
+
+    def max_cost(self, given: float | None) -> float:
+        return float(self.choose("max_cost", given, DEFAULT_MAX_COST))
 
 
 def load_settings() -> Settings:

@@ -115,4 +115,10 @@ def _run_flags(call: typer.Context) -> Iterator[tuple[str, str | Path | None]]:
         name, given = parameter.opts[0], call.params[parameter.name or ""]
         if name.startswith("--") and name not in ("--at", "--install-from") and given != parameter.default:
             for value in given if isinstance(given, list | tuple) else [given]:
-                yield name, None if value is True else Path(value) if name in ("--out", "--channels") else str(value)
+                yield name, _flag_value(name, value)
+
+
+def _flag_value(name: str, value: str | float | Path) -> str | Path | None:
+    if value is True:
+        return None
+    return Path(str(value)) if name in ("--out", "--channels") else str(value)

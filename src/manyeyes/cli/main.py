@@ -11,10 +11,8 @@ import typer
 
 from manyeyes.cli.app import build_app
 from manyeyes.cli.name_runs import split_name_runs
-from manyeyes.core.held import held_values
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.drivers.signals import interrupt, on_signals
-from manyeyes.privacy.redact import Redactor
 from manyeyes.record.console import Console
 
 
@@ -25,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     as_json = "--json" in words
-    console = Console(Redactor(held_values(os.environ)), sys.stderr if as_json else sys.stdout)
+    console = Console.on(sys.stderr if as_json else sys.stdout)
     code, problems = _run(words, console)
     console.fatal(*problems)
     if as_json and problems:

@@ -11,7 +11,7 @@ import typer
 from manyeyes.cli import flags, hooks
 from manyeyes.cli.flags import JsonFlag, Privacy, Unused, Who, command, flag
 from manyeyes.core.lookup import Json
-from manyeyes.core.problems import Exit, Problem, StopError
+from manyeyes.core.problems import Exit, Problem, StopError, stop_on_disk_error
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def start(
 
     skipped = {"plan": no_planning, "review": no_review}
     phases = [role for role in ROLES if not skipped.get(role)]
-    with _state():
+    with _naming_failures():
         work = starting.start(task, phases, steering.wishes(who, privacy), console, dry_run=dry_run)
         return _finish(console, as_json, *run_interruptible(work))
 
@@ -71,7 +71,7 @@ def show(*, task_id: TaskId, channels: Unused = None, as_json: JsonFlag = False,
     """Show what is waiting, or what was made."""
     from manyeyes.pipeline import control
 
-    with _state():
+    with _naming_failures():
         return _finish(console, as_json, control.show(task_id, console, as_json=as_json))
 
 
@@ -81,7 +81,7 @@ def approve(*, task_id: TaskId, channels: Unused = None, as_json: JsonFlag = Fal
     """Release a held task for the next run."""
     from manyeyes.pipeline import control
 
-    with _state():
+    with _naming_failures():
         return _finish(console, as_json, control.approve(task_id, console))
 
 
@@ -98,7 +98,7 @@ def reject(
     """Close a task for good."""
     from manyeyes.pipeline import control
 
-    with _state():
+    with _naming_failures():
         return _finish(console, as_json, control.reject(task_id, reason, console))
 
 
@@ -117,10 +117,9 @@ def run(
     from manyeyes.drivers.signals import run_interruptible
     from manyeyes.pipeline import starting
 
-    with _state():
-        return _finish(
-            console, as_json, *run_interruptible(starting.run(task_id, steering.wishes(who, privacy), console))
-        )
+    with _naming_failures():
+        work = starting.run(task_id, steering.wishes(who, privacy), console)
+        return _finish(console, as_json, *run_interruptible(work))
 
 
 @app.command()
@@ -132,10 +131,9 @@ def retry(
     from manyeyes.drivers.signals import run_interruptible
     from manyeyes.pipeline import starting
 
-    with _state():
-        return _finish(
-            console, as_json, *run_interruptible(starting.retry(task_id, steering.wishes(who, privacy), console))
-        )
+    with _naming_failures():
+        work = starting.retry(task_id, steering.wishes(who, privacy), console)
+        return _finish(console, as_json, *run_interruptible(work))
 
 
 @app.command()
@@ -145,7 +143,7 @@ def apply(*, task_id: TaskId, channels: Unused = None, as_json: JsonFlag = False
     from manyeyes.drivers.signals import run_interruptible
     from manyeyes.pipeline import applying
 
-    with _state():
+    with _naming_failures():
         return _finish(console, as_json, run_interruptible(applying.apply(task_id, console)))
 
 
@@ -167,7 +165,7 @@ def enqueue(
     from manyeyes.drivers.signals import run_interruptible
     from manyeyes.pipeline import starting
 
-    with _state():
+    with _naming_failures():
         work = starting.enqueue(task_type, text, model, parent, steering.wishes(who, privacy), console)
         return _finish(console, as_json, *run_interruptible(work))
 
@@ -180,7 +178,7 @@ def status(*, channels: Unused = None, as_json: JsonFlag = False, console: Conso
     from manyeyes.pipeline import control
     from manyeyes.pipeline.config import load_config
 
-    with _state():
+    with _naming_failures():
         return _finish(console, True, control.status(load_config(load_settings(), channels, os.environ), console))
 
 
@@ -190,7 +188,7 @@ def stop(*, channels: Unused = None, as_json: JsonFlag = False, console: Console
     """End running calls, and dispatch nothing until `resume`."""
     from manyeyes.pipeline import control
 
-    with _state():
+    with _naming_failures():
         return _finish(console, as_json, control.stop(console))
 
 
@@ -200,7 +198,7 @@ def resume(*, channels: Unused = None, as_json: JsonFlag = False, console: Conso
     """Undo `stop`."""
     from manyeyes.pipeline import control
 
-    with _state():
+    with _naming_failures():
         return _finish(console, as_json, control.resume(console))
 
 
@@ -211,12 +209,11 @@ def _finish(console: Console, as_json: bool, document: Json, code: Exit = Exit.D
 
 
 @contextlib.contextmanager
-def _state() -> Iterator[None]:
+def _naming_failures() -> Iterator[None]:
     try:
-        yield
-    except OSError as error:
-        problem = Problem("disk", f"the pipeline's files cannot be used: {error}", fix="Check the file that is named.")
-        raise StopError(Exit.REFUSED, problem) from None
+        what, fix = "the pipeline's files cannot be used", "Check the file that is named."
+        with stop_on_disk_error(what, fix, Exit.REFUSED, name_file=True):
+            yield
     except KeyboardInterrupt:
         problem = Problem(
             "cancelled", "interrupted", fix="`manyeyes pipeline run` goes on from the last finished phase."

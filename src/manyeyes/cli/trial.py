@@ -172,6 +172,7 @@ async def _detach(store: "TrialStore", console: Console) -> None:
     """Returns once the sweep is under way, so that `score` finds it."""
     import asyncio
 
+    from manyeyes.core.launcher import module_launcher
     from manyeyes.core.problems import Problem, StopError
     from manyeyes.drivers.detach import start_detached
     from manyeyes.trials.sweep import BEGUN
@@ -180,7 +181,7 @@ async def _detach(store: "TrialStore", console: Console) -> None:
     log.parent.mkdir(exist_ok=True)
     log.write_bytes(b"")
     words = (word for word in sys.argv[1:] if word != "--detach")
-    pid = start_detached([sys.executable, "-m", "manyeyes", *words], log)
+    pid = start_detached([*module_launcher(), *words], log)
     for _ in range(DETACH_WAIT * 10):
         if BEGUN in (told := log.read_text("utf-8", "replace")):
             break

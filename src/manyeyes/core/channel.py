@@ -77,6 +77,10 @@ class Channel:
         return self.billing == "paid"
 
     @property
+    def marked_name(self) -> str:
+        return f"{self.name} (PAID)" if self.paid else self.name
+
+    @property
     def local(self) -> bool:
         """The material stays here. A paid loopback server is a gateway, and a command may call anyone."""
         served_here = self.provider is not None and is_loopback(self.provider.base_url) and self.billing == "free"

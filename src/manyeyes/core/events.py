@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from manyeyes.core.problems import Problem
+
 
 class Text(NamedTuple):
     """A piece of the answer."""
@@ -40,7 +42,7 @@ class ToolCall(NamedTuple):
 
 
 class Trace(NamedTuple):
-    """What an editing agent shows of its workings: its `version`, a skill that is `visible` or `fired`, a file `read`."""
+    """What an editing agent shows: its `version`, a skill that is `visible` or `fired`, a file `read`."""
 
     kind: str
     name: str
@@ -68,6 +70,9 @@ class Fault(NamedTuple):
     retry_after: float | None = None
     resets_at: float | None = None
     fix: str = ""
+
+    def problem(self, channel: str) -> Problem:
+        return Problem(self.code, self.detail, channel, self.fix)
 
 
 class Pause(NamedTuple):

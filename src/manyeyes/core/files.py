@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 from pathlib import Path
 
 
@@ -25,3 +26,8 @@ def make_private_folder(folder: Path) -> None:
     if not folder.is_dir():
         make_private_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def backup_path(path: Path) -> Path:
+    """Where a user's own version goes before we change the file."""
+    return path.with_name(f"{path.name}.{time.strftime('%Y%m%d-%H%M%S')}.bak")

@@ -7,6 +7,7 @@ SHORTEST_KNOWN = 8  # a shorter value, such as "ollama", is an ordinary word
 SHORTEST_AMBIENT = 16
 BLANKS = " \t\r\n\xa0\u200b\ufeff"
 
+GITHUB_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")
 _PLACEHOLDER = (
     r"(?i)(^|[-_ ])(your|my[-_ ]api|paste|insert|replace|placeholder|change[-_ ]?me|todo)([-_ ]|$)"
     r"|[-_ ]here$|^<.*>$|^\$|^%.*%$|\.\.\.|…|^(\w{1,6}[-_]){0,3}[x*]{3,}$|^(none|null|unset)$"

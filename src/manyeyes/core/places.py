@@ -24,3 +24,8 @@ def shipped(name: str) -> Path:
     package = Path(__file__).resolve().parents[1]
     packed = package / "shipped"
     return (packed if packed.is_dir() else package.parents[1]) / name
+
+
+def repository_around(folder: Path) -> Path | None:
+    """The top of the working tree that holds this folder, found without running git."""
+    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)

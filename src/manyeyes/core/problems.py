@@ -1,6 +1,7 @@
 """A failure is a value with a code, and every code has a cause and a fix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import IntEnum
@@ -59,6 +60,18 @@ def bad_input(detail: str, fix: str = "") -> StopError:
 
 def bad_config(detail: str, fix: str = "") -> StopError:
     return StopError(Exit.USAGE, Problem("bad_config", detail, fix=fix))
+
+
+@contextmanager
+def stop_on_disk_error(
+    what: str, fix: str = "", exit_code: Exit = Exit.USAGE, *, name_file: bool = False
+) -> Iterator[None]:
+    """An OSError ends the command with the problem `disk`. Give `name_file` if `what` does not say which file."""
+    try:
+        yield
+    except OSError as error:
+        detail = f"{what}: {error if name_file else error.strerror}"
+        raise StopError(exit_code, Problem("disk", detail, fix=fix)) from None
 
 
 def nearest(word: object, valid: Iterable[str]) -> str:

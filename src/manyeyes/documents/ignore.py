@@ -1,12 +1,12 @@
 """Git's ignore rules, read without running git."""
 
 import contextlib
-import os
 import re
 from pathlib import Path
 from typing import NamedTuple
 
 from manyeyes.core.patterns import lazy
+from manyeyes.core.places import repository_around
 from manyeyes.documents.text import NotTextError, decode
 
 # pathspec lets a rule that matches a folder decide for all below it. Git does not, as in `*`, `!*/`, `!*.py`.
@@ -36,7 +36,7 @@ def is_ignored(rules: Rules, path: str, *, is_folder: bool) -> bool:
 def rules_above(folder: Path) -> Rules:
     """From the top of the repository; without one, from the working folder."""
     chain = [folder, *folder.parents]
-    top = next((parent for parent in chain if os.path.lexists(parent / ".git")), None) or Path.cwd()
+    top = repository_around(folder) or Path.cwd()
     parents = chain[1 : chain.index(top) + 1] if top in chain else []
     return tuple(rule for parent in reversed(parents) for rule in rules_in(parent))
 

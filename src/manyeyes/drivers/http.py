@@ -55,6 +55,12 @@ class Http:
             detail = f"{type(error).__name__}: {error}".removesuffix(": ")
             raise NetworkError(detail, sent=not isinstance(error, unsent)) from None
 
+    async def __aenter__(self) -> "Http":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
     async def close(self) -> None:
         for client in self._clients.values():
             await client.aclose()

@@ -45,9 +45,8 @@ class Call:
                 async with asyncio.timeout(self.channel.timeout) as deadline:
                     await self._attempt_until_settled(deadline)
         except TimeoutError:
-            self.reply.fail(
-                Fault("timeout", f"no complete answer within {duration(self.channel.timeout)}{self._last_sign()}")
-            )
+            detail = f"no complete answer within {duration(self.channel.timeout)}{self._last_sign()}"
+            self.reply.fail(Fault("timeout", detail))
         except asyncio.CancelledError:
             self.reply.fail(Fault("cancelled", "it was stopped before it finished"))
             raise
@@ -87,9 +86,8 @@ class Call:
             if not self.reply.pause or self.reply.fault:
                 return None
             if len(paused) == over_http.MAX_CONTINUATIONS:
-                return self.reply.fail(
-                    Fault("truncated", f"the turn was still paused after {len(paused)} continuations")
-                )
+                detail = f"the turn was still paused after {len(paused)} continuations"
+                return self.reply.fail(Fault("truncated", detail))
             paused += (self.reply.pause.state,)
             self.reply.continue_turn()
 
@@ -98,9 +96,8 @@ class Call:
         grant = await engine.budget.reserve(self.channel, self.task.tokens + (reply.usage.output or 0))
         if grant is None:
             left = dollars(max(0, engine.budget.left))
-            return reply.fail(
-                Fault("over_budget", f"not started: {left} of --max-cost {engine.budget.limit:g} is left")
-            )
+            detail = f"not started: {left} of --max-cost {engine.budget.limit:g} is left"
+            return reply.fail(Fault("over_budget", detail))
         window = self.channel.context_tokens
         room = answer_room(window, self.task.tokens) if window else grant.max_tokens
         channel = replace(self.channel, max_tokens=min(grant.max_tokens, room))
@@ -128,9 +125,8 @@ class Call:
     def _price(self) -> tuple[float | None, bool]:
         """What this attempt has cost so far, and whether that is certain."""
         channel, reply, usage = self.channel, self.reply, self.reply.usage
-        turned_away = (
-            reply.fault is not None and not reply.started and (not reply.accepted or reply.fault.code in _UNBILLED)
-        )
+        fault = None if reply.started else reply.fault
+        turned_away = fault is not None and (not reply.accepted or fault.code in _UNBILLED)
         if channel.billing == "subscription" or turned_away:
             return 0, True
         if usage.cost is not None and (channel.provider or channel.paid):
@@ -163,11 +159,13 @@ class Call:
         notes = [*self._notes, *map(safe, filter(None, [*reply.notes[:10], note]))]
         if other_model(channel.model, reply.model):
             notes.append(f"asked for {channel.model}, but {reply.model} answered")
+        problem = None
+        if fault:
+            problem = Problem(fault.code, safe(fault.detail), channel.name, fault.fix or _exact_fix(fault, channel))
         return Outcome(
             channel,
             text=self.task.prompt.restore(text if fault is None else _without_half_a_key(text or self._abandoned)),
-            problem=fault
-            and Problem(fault.code, safe(fault.detail), channel.name, fault.fix or _exact_fix(fault, channel)),
+            problem=problem,
             started_at=time.time() - seconds,
             seconds=seconds,
             attempts=self._attempts,
@@ -211,11 +209,9 @@ def _exact_fix(fault: Fault, channel: Channel) -> str:
         keys = " or ".join(agent.key_env) if channel.paid else ""
         return f"Check {keys}." if keys else f"Log in with `{agent.login}`."
     if provider and provider.key_env and fault.code == "auth":
-        return (
-            f"Make a new key, and put it in {provider.key_env[0]} (or run `manyeyes channels set-key {provider.name}`)."
-        )
+        store = f"manyeyes channels set-key {provider.name}"
+        return f"Make a new key, and put it in {provider.key_env[0]} (or run `{store}`)."
     if provider and fault.code == "unknown_model":
-        return (
-            f"`manyeyes doctor --online` lists what {provider.name} offers; choose one with --set {channel.name}=MODEL."
-        )
+        choose = f"choose one with --set {channel.name}=MODEL"
+        return f"`manyeyes doctor --online` lists what {provider.name} offers; {choose}."
     return ""

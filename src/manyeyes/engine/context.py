@@ -13,12 +13,13 @@ from manyeyes.channels.machine import Machine
 from manyeyes.channels.registry import Registry, load_registry
 from manyeyes.channels.settings import Settings, load_settings
 from manyeyes.core.channel import Channel
+from manyeyes.core.held import GITHUB_TOKENS
 from manyeyes.core.lookup import Json
 from manyeyes.privacy.gate import Gate, Policy
 from manyeyes.record.console import Console
 from manyeyes.state import quota
 
-SERVICE_KEYS = ("GITHUB_TOKEN", "GH_TOKEN", "SLACK_WEBHOOK_URL", "CLAUDE_CODE_OAUTH_TOKEN")
+SERVICE_KEYS = (*GITHUB_TOKENS, "SLACK_WEBHOOK_URL", "CLAUDE_CODE_OAUTH_TOKEN")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Context:
 
     @property
     def github_token(self) -> str:
-        return self.machine.keys.usable(("GITHUB_TOKEN", "GH_TOKEN"))
+        return self.machine.keys.usable(GITHUB_TOKENS)
 
     def gate(self, given: Policy | None = None) -> Gate:
         """With the flags' policy laid over that of the settings."""

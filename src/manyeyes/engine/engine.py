@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from manyeyes.agents import AGENTS
 from manyeyes.core.channel import Channel
+from manyeyes.core.problems import Problem
 from manyeyes.engine.budget import Budget
 from manyeyes.engine.child_env import child_env
 from manyeyes.engine.context import Context
@@ -52,10 +53,10 @@ class Engine:
         """Waits until the channel and its provider have room. A call's deadline starts after this."""
         provider = channel.provider
         async with self._slot(f"channel {channel.name}", 1 if channel.embedded else channel.max_parallel):
-            limited = (
-                provider and provider.max_parallel and self._slot(f"provider {provider.name}", provider.max_parallel)
-            )
-            async with limited or contextlib.nullcontext():
+            shared: contextlib.AbstractAsyncContextManager[None] = contextlib.nullcontext()
+            if provider and provider.max_parallel:
+                shared = self._slot(f"provider {provider.name}", provider.max_parallel)
+            async with shared:
                 yield
 
     async def probe(self, channel: Channel, *, live: bool = False) -> Probe:
@@ -67,6 +68,16 @@ class Engine:
                 program, env = self.machine.program(channel) or "", child_env(channel, self.machine)
                 self.probes[channel.agent] = await probe(AGENTS[channel.agent], program, env, live=live)
         return self.probes[channel.agent]
+
+    async def trouble(self, channel: Channel) -> Problem | None:
+        """What a live probe has against the channel: a CLI that cannot start, or one that lacks its login."""
+        found = await self.probe(channel, live=True)
+        if found.fault:
+            return found.fault.problem(channel.name)
+        if found.logged_in is False and channel.billing == "subscription":
+            fix = f"Log in with `{AGENTS[channel.agent].login}`."
+            return Problem("not_logged_in", f"{channel.agent} says that it has no login", channel.name, fix)
+        return None
 
     async def stagger(self, channel: Channel) -> None:
         if channel.agent:

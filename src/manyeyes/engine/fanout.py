@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from manyeyes.channels.plan import Seat
+from manyeyes.core.channel import Channel
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.wording import dollars
 from manyeyes.engine import policy
@@ -71,20 +72,10 @@ class FanOut:
                 self._landed(lane, call)
                 if learned := quota.learn(outcome):
                     self._console.say(learned)
-            waiting = [
-                each
-                for each in waiting
-                if self._is_free_for(lane, each.name)
-                and not _same_allowance(outcome, each.quota_group)
-                and not (each.paid and policy.was_bought(outcome))
-            ]
+            waiting = [each for each in waiting if self._may_follow(lane, outcome, each)]
             follows = waiting.pop(0) if waiting and branch.falls_back else None
             if outcome.free_inround or follows:
-                step = (
-                    f"falling back to {follows.name}{' (PAID)' if follows.paid else ''}"
-                    if follows
-                    else "no fallback is started"
-                )
+                step = f"falling back to {follows.marked_name}" if follows else "no fallback is started"
                 self._console.say(f"  in-round: {channel.name}: {branch.why}; {step}")
             if follows is None:
                 return
@@ -99,8 +90,10 @@ class FanOut:
         if outcome.cost_usd and budget.spent > budget.limit + 1e-6:
             yield f"the vendor charged more than was foreseen, and --max-cost {budget.limit:g} is passed"
 
-    def _is_free_for(self, lane: Lane, standby: str) -> bool:
-        return self._claims.get(standby, lane.name) == lane.name
+    def _may_follow(self, lane: Lane, failed: Outcome, standby: Channel) -> bool:
+        unclaimed = self._claims.get(standby.name, lane.name) == lane.name
+        buys_twice = standby.paid and policy.was_bought(failed)
+        return unclaimed and not buys_twice and not _same_allowance(failed, standby.quota_group)
 
 
 def _same_allowance(outcome: Outcome, group: str) -> bool:

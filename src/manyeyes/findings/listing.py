@@ -1,10 +1,10 @@
 """The one list: located, merged and ranked."""
 
-import hashlib
 from collections.abc import Sequence
 
 from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.lookup import Json
+from manyeyes.core.stamps import fingerprint
 from manyeyes.documents.material import Material
 from manyeyes.findings.finding import Answer
 from manyeyes.findings.folding import fold
@@ -100,4 +100,4 @@ def _new_id(finding: Json, taken: dict[str, int]) -> str:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:6]
+    return fingerprint(text, 6)

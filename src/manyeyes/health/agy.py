@@ -1,15 +1,14 @@
 """agy's free checks, and the permissions that an old version needs."""
 
 import json
-import time
 from collections.abc import Mapping
 
 from manyeyes.agents import agy
 from manyeyes.agents.base import version_numbers
 from manyeyes.core.channel import Channel
-from manyeyes.core.files import write_whole
+from manyeyes.core.files import backup_path, write_whole
 from manyeyes.core.lookup import at, number_at, objects_at, parse_json, text_at
-from manyeyes.core.problems import Exit, Problem, StopError, bad_config
+from manyeyes.core.problems import Exit, Problem, StopError, bad_config, stop_on_disk_error
 from manyeyes.core.wording import count
 from manyeyes.drivers.process import Finished
 from manyeyes.drivers.programs import home_of
@@ -48,7 +47,7 @@ def fix_agy(context: Context) -> str:
     if agy.takes_settings(version):
         return f"agy {version} is given its permissions with each call, so nothing was changed."
     path = (home_of(env) / agy.SETTINGS_FILE).resolve()  # a link into a folder of dotfiles stays a link
-    try:
+    with stop_on_disk_error(f"cannot update {path}", "Make it readable and writable.", Exit.FAILED):
         before = path.read_bytes() if path.exists() else None
         settings = parse_json((before or b"").decode("utf-8-sig", "replace").strip() or "{}")
         if not (missing := agy.missing_rules(settings)):
@@ -57,13 +56,10 @@ def fix_agy(context: Context) -> str:
         if not isinstance(permissions, dict) or not isinstance(at(permissions, "deny") or [], list):
             raise bad_config(f"{path} is not JSON of the shape that agy uses", "Correct or remove it, and try again.")
         permissions["deny"] = [*(permissions.get("deny") or []), *missing]
-        backup = path.with_name(f"{path.name}.{time.strftime('%Y%m%d-%H%M%S')}.bak")
+        backup = backup_path(path)
         if before is not None:
             write_whole(backup, before, private=True)
         write_whole(path, json.dumps(settings, indent=2, ensure_ascii=False) + "\n", private=True)
-    except OSError as error:
-        problem = Problem("disk", f"cannot update {path}: {error.strerror}", fix="Make it readable and writable.")
-        raise StopError(Exit.FAILED, problem) from error
     undo = f"restore {backup}" if before is not None else "delete the file"
     return f"{path} denies {', '.join(missing)}. That binds your own agy sessions too; to undo it, {undo}."
 

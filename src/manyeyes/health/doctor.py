@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from manyeyes.agents import AGENTS, embedded
-from manyeyes.channels.cost import DEFAULT_MAX_COST
 from manyeyes.channels.keys import Keys
 from manyeyes.channels.machine import Machine
 from manyeyes.channels.plan import make_plan
@@ -115,7 +114,7 @@ async def _check_agents(context: Context, checkup: Checkup) -> None:
         found = found._replace(fault=found.fault or found.doubt)
         checkup.facts["clis"][name] |= {"version": found.version or None, "logged_in": found.logged_in}
         if found.fault:
-            checkup.problems.append(Problem(found.fault.code, found.fault.detail, name, found.fault.fix))
+            checkup.problems.append(found.fault.problem(name))
         elif found.logged_in is False and channel.billing == "subscription":
             fix = f"Log in with `{agent.login}`."
             checkup.problems.append(Problem("not_logged_in", f"{name} is installed but not logged in", name, fix))
@@ -148,7 +147,7 @@ def _check_panel(context: Context, selection: Selection, checkup: Checkup) -> li
     except StopError as stop:
         checkup.problems += stop.problems
         return []
-    ready = [seat.channel.name + (" (PAID)" if seat.channel.paid else "") for seat in plan.seats]
+    ready = [seat.channel.marked_name for seat in plan.seats]
     installed = all(find_spec(module) for module in embedded.MODULES)
     checkup.sections["Reviewers"] = [
         ("default panel", ", ".join(ready) or "nobody: it takes one key or one agent CLI"),
@@ -161,7 +160,7 @@ async def _reach_out(context: Context, visit: Visit, checkup: Checkup) -> None:
     from manyeyes.health.online import check_online
     from manyeyes.health.ping import ping
 
-    async with Engine(context, context.settings.choose("max_cost", visit.max_cost, DEFAULT_MAX_COST)) as engine:
+    async with Engine(context, context.settings.max_cost(visit.max_cost)) as engine:
         if visit.online:
             checkup.add("Online", *await check_online(context, engine, visit.selection.only))
             checkup.add("Antigravity", *await agy_checks(context))

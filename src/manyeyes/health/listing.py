@@ -10,7 +10,7 @@ from manyeyes.channels.selection import Selection
 from manyeyes.core.channel import Channel
 from manyeyes.core.held import SHORTEST_KNOWN, bare
 from manyeyes.core.lookup import Json
-from manyeyes.core.problems import Exit, Problem, StopError, bad_input, nearest
+from manyeyes.core.problems import Exit, bad_input, nearest, stop_on_disk_error
 from manyeyes.core.wording import columns
 from manyeyes.engine.context import Context
 from manyeyes.record.console import Console
@@ -59,12 +59,8 @@ def set_key(context: Context, name: str) -> None:
         )
     if len(value) < SHORTEST_KNOWN and not provider.key_optional:  # a stray key press must not replace a real key
         raise bad_input("nothing was stored: that is too short to be a key", "Paste the whole key, and press Enter.")
-    try:
+    with stop_on_disk_error(f"cannot write {keys_file()}", "Check that folder."):
         store_key(variable, value)
-    except OSError as error:
-        raise StopError(
-            Exit.USAGE, Problem("disk", f"cannot write {keys_file()}: {error.strerror}", fix="Check that folder.")
-        ) from None
     context.console.say(f"Stored {variable} ({len(value)} characters) in {keys_file()}")
     if Keys(context.machine.environ).usable([variable]) not in ("", value):
         context.console.say(f"Note: {variable} is also set in the environment, and that value wins. Unset it.")
@@ -72,10 +68,8 @@ def set_key(context: Context, name: str) -> None:
 
 
 def forget_quota(console: Console) -> None:
-    try:
+    with stop_on_disk_error("QUOTA: the record could not be cleared", exit_code=Exit.FAILED, name_file=True):
         groups = quota.forget()
-    except OSError as error:
-        raise StopError(Exit.FAILED, Problem("disk", f"QUOTA: the record could not be cleared: {error}")) from None
     console.say(f"QUOTA: the record is cleared for {', '.join(groups)}" if groups else "QUOTA: nothing was on record")
 
 

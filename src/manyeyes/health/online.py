@@ -20,6 +20,7 @@ from manyeyes.protocols.errors import from_response
 SECONDS = 20
 MAX_BYTES = 20_000_000
 _LISTS = {"ollama": "/api/tags", "gemini": "/models?pageSize=1000", "anthropic": "/models?limit=1000"}
+_END_DATES = ("shutdown_date", "retires_at", "expiration_date")
 _BALANCES = (("data", "limit_remaining"), ("balance_infos", 0, "total_balance"), ("data", "available_balance"))
 
 Rows = list[tuple[str, ...]]
@@ -33,9 +34,8 @@ async def check_online(context: Context, engine: Engine, named: Sequence[str] = 
             by_provider.setdefault(channel.provider.name, []).append(channel)
     visits = [_Visit(engine, context.registry.providers[name], channels) for name, channels in by_provider.items()]
     await asyncio.gather(*(visit.run() for visit in visits))
-    return [(visit.provider.name, "; ".join(visit.facts)) for visit in visits], [
-        p for visit in visits for p in visit.problems
-    ]
+    rows: Rows = [(visit.provider.name, "; ".join(visit.facts)) for visit in visits]
+    return rows, [problem for visit in visits for problem in visit.problems]
 
 
 class _Visit:
@@ -87,33 +87,27 @@ class _Visit:
                 others = get_close_matches(model, offered.keys() - {model}, n=6, cutoff=0)
                 detail = f"{model} is retired or not offered; {self.provider.name} offers {some_of(others, 6)}"
                 self._problem("unknown_model", detail, channel)
-            elif ends := next(
-                filter(None, (text_at(entry, f) for f in ("shutdown_date", "retires_at", "expiration_date"))), ""
-            ):
+            elif ends := next(filter(None, (text_at(entry, name) for name in _END_DATES)), ""):
                 self.facts.append(f"{model} ends {ends[:10]}")
 
     async def _get(self, path: str) -> Any:
         """The JSON, or a fault."""
         if path not in self._replies:
-            provider = self.provider
-            headers = request_headers(provider, self._engine.machine.keys.usable(provider.key_env))
-            try:
-                async with (
-                    asyncio.timeout(SECONDS),
-                    self._engine.http.stream("GET", provider.base_url + path, headers) as response,
-                ):
-                    body = (await response.read(MAX_BYTES)).decode("utf-8", "replace")
-                data = (
-                    parse_json(body)
-                    if response.status == 200
-                    else from_response(response.status, response.headers, body)
-                )
-                self._replies[path] = (
-                    Fault("vendor_error", f"{path} did not answer with JSON") if data is None else data
-                )
-            except (NetworkError, TimeoutError) as error:
-                self._replies[path] = Fault("network", f"{provider.base_url}: {str(error) or 'no answer in time'}")
+            self._replies[path] = await self._fetch(path)
         return self._replies[path]
+
+    async def _fetch(self, path: str) -> Any:
+        provider, http = self.provider, self._engine.http
+        headers = request_headers(provider, self._engine.machine.keys.usable(provider.key_env))
+        try:
+            async with asyncio.timeout(SECONDS), http.stream("GET", provider.base_url + path, headers) as response:
+                body = (await response.read(MAX_BYTES)).decode("utf-8", "replace")
+        except (NetworkError, TimeoutError) as error:
+            return Fault("network", f"{provider.base_url}: {str(error) or 'no answer in time'}")
+        if response.status != 200:
+            return from_response(response.status, response.headers, body)
+        data = parse_json(body)
+        return Fault("vendor_error", f"{path} did not answer with JSON") if data is None else data
 
     def _problem(self, code: str, detail: str, channel: Channel) -> None:
         self.problems.append(Problem(code, safe_detail(detail, self._engine.console.redactor, []), channel.name))

@@ -7,6 +7,7 @@ from manyeyes.channels.cost import fit_budget, refuse_over_budget
 from manyeyes.channels.plan import Plan, Seat, make_plan
 from manyeyes.channels.selection import Selection
 from manyeyes.core.answer import MARKER
+from manyeyes.core.channel import Channel
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.problems import Problem
 from manyeyes.core.wording import count, dollars, duration, some_of
@@ -23,17 +24,13 @@ PING_SECONDS = 180
 async def ping(context: Context, engine: Engine, selection: Selection) -> tuple[list[tuple[str, ...]], list[Problem]]:
     chosen = selection.panel or selection.only or selection.route
     selections = [selection] if chosen else [selection, replace(selection, panel="standard")]
-    channels = {
-        name: c
-        for each in selections
-        for name, c in make_plan(context.registry, each, context.machine).startable.items()
-    }
+    channels: dict[str, Channel] = {}
+    for each in selections:
+        channels |= make_plan(context.registry, each, context.machine).startable
     if not channels:
         return [], [Problem("no_channel", "there is no channel to ping")]
-    task = Task(
-        context.gate().clear("This is a connection test.", f"Reply with the word OK, then a line {MARKER}"),
-        review=False,
-    )
+    prompt = context.gate().clear("This is a connection test.", f"Reply with the word OK, then a line {MARKER}")
+    task = Task(prompt, review=False)
     timeout = selection.timeout or PING_SECONDS
     seats = (
         Seat(replace(c, effort="", max_tokens=min(c.max_tokens, PING_TOKENS), timeout=timeout))
@@ -42,10 +39,8 @@ async def ping(context: Context, engine: Engine, selection: Selection) -> tuple[
     plan, estimate = fit_budget(Plan(tuple(seats)), {name: [task.tokens] for name in channels}, engine.budget.limit)
     paid = [name for name, channel in channels.items() if channel.paid]
     ceiling = dollars(None if None in estimate.by_channel.values() else estimate.ceiling)
-    context.console.say(
-        f"Pinging {count(len(channels), 'channel')}"
-        + (f"; PAID: {some_of(paid, 20)}, at most {ceiling}" if paid else "")
-    )
+    price = f"; PAID: {some_of(paid, 20)}, at most {ceiling}" if paid else ""
+    context.console.say(f"Pinging {count(len(channels), 'channel')}{price}")
     refuse_over_budget(plan, estimate)
     outcomes = await asyncio.gather(*(Call(engine, seat.channel, task).run() for seat in plan.seats))
     for learned in filter(None, map(quota.learn, outcomes)):

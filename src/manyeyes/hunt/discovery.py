@@ -88,11 +88,8 @@ async def _merged(github: GitHub, repo: str, since: float) -> tuple[dict[str, Pu
     """With the number of rows, merged or not, that were updated in the window."""
     pulls, listed = {}, 0
     async for row in github.pages(f"/repos/{repo}/pulls?state=closed&sort=updated&direction=desc&per_page={_PAGE}"):
-        number, updated, merged = (
-            count_at(row, "number"),
-            timestamp(text_at(row, "updated_at")),
-            timestamp(text_at(row, "merged_at")),
-        )
+        number = count_at(row, "number")
+        updated, merged = timestamp(text_at(row, "updated_at")), timestamp(text_at(row, "merged_at"))
         if number is None or updated is None or "merged_at" not in row or (row["merged_at"] and merged is None):
             raise unexpected("a list of pull requests")
         if updated < since:

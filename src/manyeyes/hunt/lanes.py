@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from manyeyes.channels.plan import Plan, Seat, make_plan
+from manyeyes.channels.plan import Plan, Seat, Skip, make_plan
 from manyeyes.channels.selection import Selection
 from manyeyes.core.channel import Channel
 from manyeyes.core.lookup import Json
@@ -28,23 +28,11 @@ async def choose_lanes(
 ) -> Lanes:
     plan = make_plan(context.registry, replace(selection, timeout=selection.timeout or LANE_SECONDS), context.machine)
     most = most or (len(plan.seats) if selection.only or selection.route else DEFAULT_LANES)
-    vendors = [seat.channel.vendor for seat in plan.seats]
-    by_novelty = sorted(enumerate(plan.seats), key=lambda pair: vendors[: pair[0]].count(vendors[pair[0]]))
-    seats = [seat for _, seat in sorted(by_novelty[:most], key=lambda pair: pair[0])]
+    seats = _most_varied(plan.seats, most)
     faults = await asyncio.gather(*(_fault(engine, seat) for seat in seats))
-    # A scheduler's bare PATH hides programs that were there last time. That is a failure, not a smaller panel.
-    expected = {*last_time, *(problem.channel for problem in plan.problems)}
-    replaced = {seat.instead_of.channel.name for seat in seats if seat.instead_of}
-    absent = [
-        skip for skip in plan.skipped if skip.wanted and skip.barrier.problem and skip.channel.name not in replaced
-    ]
-    missing = [skip for skip in absent if skip.channel.name in expected] or (
-        [] if seats else absent[: most or DEFAULT_LANES]
-    )
-    checked = [
-        *zip((seat.channel for seat in seats), faults, strict=True),
-        *((s.channel, s.barrier.problem) for s in missing),
-    ]
+    missing = _missing(plan, seats, last_time, most)
+    checked = [(seat.channel, fault) for seat, fault in zip(seats, faults, strict=True)]
+    checked += [(skip.channel, skip.barrier.problem) for skip in missing]
     problems = [problem for _, problem in checked if problem]
     if not checked:
         problems.append(Problem("no_channel", "no channel is selected"))
@@ -53,14 +41,27 @@ async def choose_lanes(
     return Lanes(replace(plan, seats=ready, problems=()), rows, problems)
 
 
+def _most_varied(seats: Sequence[Seat], most: int) -> list[Seat]:
+    """Every vendor's first seat is taken before any vendor's second. They keep the plan's order."""
+    vendors = [seat.channel.vendor for seat in seats]
+    by_novelty = sorted(range(len(seats)), key=lambda index: vendors[:index].count(vendors[index]))
+    return [seats[index] for index in sorted(by_novelty[:most])]
+
+
+def _missing(plan: Plan, seats: Sequence[Seat], last_time: Sequence[str], most: int) -> list[Skip]:
+    """A scheduler's bare PATH hides programs that were there last time. That is a failure, not a smaller panel."""
+    expected = {*last_time, *(problem.channel for problem in plan.problems)}
+    replaced = {seat.instead_of.channel.name for seat in seats if seat.instead_of}
+    barred = (skip for skip in plan.skipped if skip.wanted and skip.barrier.problem)
+    absent = [skip for skip in barred if skip.channel.name not in replaced]
+    missed = [skip for skip in absent if skip.channel.name in expected]
+    return missed if missed or seats else absent[: most or DEFAULT_LANES]
+
+
 async def _fault(engine: Engine, seat: Seat) -> Problem | None:
     """None if any of the seat's routes can start."""
     faults = [found.fault or found.doubt for found in [await engine.probe(route) for route in seat.routes]]
-    return (
-        Problem(faults[0].code, faults[0].detail, seat.channel.name, faults[0].fix)
-        if faults[0] and all(faults)
-        else None
-    )
+    return faults[0].problem(seat.channel.name) if faults[0] and all(faults) else None
 
 
 def _row(context: Context, engine: Engine, channel: Channel, problem: Problem | None) -> Json:

@@ -1,12 +1,12 @@
 """What the hunts of one target have seen, so that nothing is paid for twice and no day is missed."""
 
-import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.places import home
 from manyeyes.core.problems import Problem
+from manyeyes.core.stamps import fingerprint
 from manyeyes.hunt.discovery import Found, Pull, Target
 from manyeyes.state.store import Store
 
@@ -33,7 +33,7 @@ class Ledger:
     def __init__(self, target: Target) -> None:
         self.target = target
         key = target.name if target.local else target.name.lower()
-        self.folder = hunt_home() / "targets" / hashlib.sha256(key.encode("utf-8", "replace")).hexdigest()[:16]
+        self.folder = hunt_home() / "targets" / fingerprint(key, 16)
         self._cursor = Store(self.folder / "cursor.json")
         self._state: Json = {}
 

@@ -42,16 +42,13 @@ def totals(result: Json) -> str:
     if not (unknown or result["discovered"]):
         merged = sum(target["merged"] for target in result["targets"])
         parts = [f"{merged} merged in the window" + (", all seen by an earlier hunt" if merged else "")]
-    parts += [
-        f"{result[state]} {words}"
-        for state, words in (("skipped", "skipped"), ("left", "left for next time"))
-        if result[state]
-    ]
+    if result["skipped"]:
+        parts.append(f"{result['skipped']} skipped")
+    if result["left"]:
+        parts.append(f"{result['left']} left for next time")
     if result["reviewed"] or result["findings"]:
-        parts.append(
-            count(len(result["findings"]), "bug")
-            + (f" and {len(result['uncounted'])} not counted" if result["uncounted"] else "")
-        )
+        others = f" and {len(result['uncounted'])} not counted" if result["uncounted"] else ""
+        parts.append(count(len(result["findings"]), "bug") + others)
     if prose := sum(len(pr["prose"]) for pr in result["prs"]):
         parts.append(f"{count(prose, 'answer')} in prose to read")
     if result["lanes"]:
@@ -79,17 +76,7 @@ def render_report(result: Json) -> str:
         ],
         "Warnings": [f"- {inline(warning)}" for warning in result["warnings"]],
         "Findings": [_finding(finding) for finding in result["findings"]],
-        "Not counted": [
-            *(
-                f"- {cell(each['pr'])}: [{each['severity']}] {inline(each['title'])} ({each['reason']})"
-                for each in result["uncounted"]
-            ),
-            *(
-                f"- {cell(pr['pr'])}: free prose from {some_of(pr['prose'])}; see its round"
-                for pr in result["prs"]
-                if pr["prose"]
-            ),
-        ],
+        "Not counted": list(_not_counted(result)),
         "Repositories": [_target(target) for target in result["targets"]],
         "Pull requests": list(_grid(result)),
         "Lanes": [_lane(lane) for lane in result["lanes"]],
@@ -105,6 +92,14 @@ def _finding(finding: Json) -> str:
     lines += [fenced(finding["quote"][:600])] if finding["quote"] else []
     lines += [f"{label}: {inline(finding[label.lower()])}" for label in ("Why", "Fix") if finding[label.lower()]]
     return "\n".join(lines) + "\n"
+
+
+def _not_counted(result: Json) -> Iterator[str]:
+    for each in result["uncounted"]:
+        yield f"- {cell(each['pr'])}: [{each['severity']}] {inline(each['title'])} ({each['reason']})"
+    for pr in result["prs"]:
+        if pr["prose"]:
+            yield f"- {cell(pr['pr'])}: free prose from {some_of(pr['prose'])}; see its round"
 
 
 def _target(target: Json) -> str:

@@ -2,9 +2,10 @@
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
+from manyeyes.core.stamps import iso
 from manyeyes.core.wording import count, some_of
 from manyeyes.documents.material import Material
-from manyeyes.hunt.discovery import Pull, Target, iso
+from manyeyes.hunt.discovery import Pull, Target
 from manyeyes.review.brief import Brief
 
 _KEPT = ("id", "severity", "title", "path", "line", "place", "quote", "quote_status", "why", "fix", "vendors")

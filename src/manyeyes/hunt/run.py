@@ -9,17 +9,18 @@ from dataclasses import dataclass, replace
 
 from manyeyes.channels.cost import fit_budget
 from manyeyes.channels.describe import plan_lines
-from manyeyes.channels.keys import Keys, read_keys_file
+from manyeyes.channels.keys import Keys
 from manyeyes.channels.plan import Plan
 from manyeyes.core import fields
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError
+from manyeyes.core.stamps import iso
 from manyeyes.core.wording import count
-from manyeyes.engine.context import SERVICE_KEYS, Context, load_context
+from manyeyes.engine.context import SERVICE_KEYS, Context, hold_keys, load_context
 from manyeyes.engine.engine import Engine
 from manyeyes.hunt import rows
 from manyeyes.hunt.closing import Closing, beat, close_hunt
-from manyeyes.hunt.discovery import discover, iso, parse_since, parse_target
+from manyeyes.hunt.discovery import discover, parse_since, parse_target
 from manyeyes.hunt.lanes import choose_lanes
 from manyeyes.hunt.ledger import Ledger, hunt_home, lanes_last_time, state_trouble
 from manyeyes.hunt.result import Tally
@@ -72,9 +73,8 @@ async def run_hunt(request: Request, console: Console) -> tuple[Json, Exit]:
         except OSError as error:
             tally.fail("setup", state_trouble(error))
         except asyncio.CancelledError:
-            tally.fail(
-                "setup", Problem("cancelled", "it was interrupted", fix="Run it again; nothing is bought twice.")
-            )
+            cancelled = Problem("cancelled", "it was interrupted", fix="Run it again; nothing is bought twice.")
+            tally.fail("setup", cancelled)
             code, closing.posts_now = Exit.INTERRUPTED, False
         except Exception as error:
             tally.fail("setup", record_crash(error, console))
@@ -85,10 +85,11 @@ async def run_hunt(request: Request, console: Console) -> tuple[Json, Exit]:
 
 def _webhook(console: Console) -> str:
     """Read before the settings, so that a fault in those is posted too."""
-    keys = Keys(os.environ, {})
-    with contextlib.suppress(StopError):  # loading the context reports it
-        keys = Keys(os.environ, read_keys_file())
-    console.redactor.held |= keys.held(SERVICE_KEYS)
+    try:
+        keys = hold_keys(console)
+    except StopError:  # loading the context reports it
+        keys = Keys(os.environ)
+        console.redactor.held |= keys.held(SERVICE_KEYS)
     return keys.get("SLACK_WEBHOOK_URL")
 
 
@@ -166,9 +167,8 @@ def _show_plan(context: Context, plan: Plan, pulls: int, limit: float) -> None:
     if pulls:
         _, estimate = fit_budget(plan, {seat.channel.name: [TYPICAL_TOKENS] * pulls for seat in plan.seats}, limit)
         estimate = estimate._replace(ceiling=limit if estimate.ceiling else 0, lowered_to=None)
-        context.console.say(
-            "\n".join(plan_lines(plan, estimate, context.registry, {name: [0] for name in plan.startable}))
-        )
+        whole = {name: [0] for name in plan.startable}  # so that the pulls are not shown as parts of one review
+        context.console.say("\n".join(plan_lines(plan, estimate, context.registry, whole)))
         if estimate.likely:
             context.console.say(
                 f"  That is for {count(pulls, 'PR')} of usual size. Any beyond the budget wait for the next hunt."

@@ -37,7 +37,7 @@ SMALLEST_TOKENS = 1_000
 Job = tuple[Ledger, Pull]
 
 
-class _Kept(SavedRound):
+class _RoundKeptForLedger(SavedRound):
     """Keeps its answers until the ledger has them: lanes that could not start may have to add theirs."""
 
     complete = False
@@ -70,9 +70,8 @@ class Sweep:
             for _ in range(AT_ONCE):
                 group.create_task(self._work(waiting))
         # What was promised to rounds in flight may have been more than they spent.
-        await self._work(
-            iter([job for job in jobs if self.rows[job[0].target.name, job[1].id]["reason"] == "over_budget"])
-        )
+        put_off = {key for key, row in self.rows.items() if row["reason"] == "over_budget"}
+        await self._work((ledger, pull) for ledger, pull in jobs if (ledger.target.name, pull.id) in put_off)
 
     async def _work(self, jobs: Iterator[Job]) -> None:
         for ledger, pull in jobs:
@@ -117,7 +116,7 @@ class Sweep:
         options, entry = replace(self._options, max_cost=max(0, self._left())), ledger.entry(pull)
         record = Record(folder, context.console, newest=False)
         record.sections["environment"] = copy.deepcopy(self._environment)
-        saved = _Kept(record)
+        saved = _RoundKeptForLedger(record)
 
         async def work() -> Ending:
             with saved.held():

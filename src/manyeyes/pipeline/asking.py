@@ -32,8 +32,7 @@ async def ask(job: Job, role: str) -> Json:
             job.console.say(learned)
         if not outcome.problem or not routes or not policy.after_failure(outcome).falls_back:
             break
-        paid = " (PAID)" if routes[0].paid else ""
-        job.console.say(f"  {role}: {channel.name}: {outcome.problem.code}; falling back to {routes[0].name}{paid}")
+        job.console.say(f"  {role}: {channel.name}: {outcome.problem.code}; falling back to {routes[0].marked_name}")
     for warning in outcome.warnings:
         job.console.say(f"  Note: {channel.name}: {warning}")
     step = {"phase": role, "ok": True, "channel": channel.name, "model": outcome.model or None, "text": outcome.text}

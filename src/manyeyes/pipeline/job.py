@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from manyeyes.channels.cost import DEFAULT_MAX_COST
 from manyeyes.channels.plan import Seat
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.engine.context import load_context
@@ -35,7 +34,7 @@ class Job:
         self.config = load_config(self.context.settings, self.wishes.channels, os.environ)
         self.mode = self.wishes.mode or self.config.mode
         self.gate = self.context.gate(self.wishes.policy)
-        limit = self.context.settings.choose("max_cost", wishes.max_cost, DEFAULT_MAX_COST) - spent
+        limit = self.context.settings.max_cost(wishes.max_cost) - spent
         if wishes.max_cost is None and "max_cost" in entry.options:  # it holds for the task, over all its runs
             own = entry.options["max_cost"] - sum(step.get("cost_usd") or 0 for step in entry.steps)
             limit = own - spent

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from manyeyes.agents import AGENTS
 from manyeyes.channels.cost import likely_cost
+from manyeyes.channels.describe import price_tag
 from manyeyes.channels.plan import Seat
 from manyeyes.core.channel import Channel
 from manyeyes.core.lookup import Json
@@ -55,22 +55,14 @@ async def _working_cast(job: Job) -> dict[str, Seat]:
         except StopError as stop:
             raise StopError(stop.exit_code, *(broken.values() or stop.problems)) from None
         routes = (channel for seat in cast.values() for channel in seat.routes)
-        if not (found := {channel.name: problem for channel in routes if (problem := await _trouble(job, channel))}):
+        if not (
+            found := {channel.name: problem for channel in routes if (problem := await job.engine.trouble(channel))}
+        ):
             break
         broken |= found
     for problem in broken.values():
         job.console.say(f"Note: {problem.channel} is left out: {problem.detail}")
     return cast
-
-
-async def _trouble(job: Job, channel: Channel) -> Problem | None:
-    probe = await job.engine.probe(channel, live=True)
-    if probe.fault:
-        return Problem(probe.fault.code, probe.fault.detail, channel.name, probe.fault.fix)
-    if probe.logged_in is False and channel.billing == "subscription":
-        fix = f"Log in with `{AGENTS[channel.agent].login}`."
-        return Problem("not_logged_in", f"{channel.agent} says that it has no login", channel.name, fix)
-    return None
 
 
 def _reads_the_copy(job: Job) -> bool:
@@ -106,9 +98,7 @@ def _route(channel: Channel, tokens: int) -> Json:
 
 
 def _billing(route: Json) -> str:
-    if route["billing"] != "paid":
-        return str(route["billing"])
-    return "PAID, price unknown" if route["likely_usd"] is None else f"PAID, about {dollars(route['likely_usd'])}"
+    return price_tag(route["billing"], route["likely_usd"])
 
 
 def _plan_lines(job: Job, rows: list[Json]) -> Iterator[str]:

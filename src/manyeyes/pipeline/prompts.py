@@ -6,9 +6,8 @@ from pathlib import Path
 from manyeyes.core.answer import MARKER
 from manyeyes.core.channel import Channel
 from manyeyes.core.fence import fenced
-from manyeyes.core.places import shipped
 from manyeyes.core.tokens import likely_tokens, prompt_room
-from manyeyes.documents.text import read_text
+from manyeyes.documents.presets import read_preset
 from manyeyes.pipeline.casting import edits_in_place
 from manyeyes.pipeline.course import TEST, latest, patched
 from manyeyes.pipeline.kinds import SECTIONS, type_of
@@ -73,4 +72,4 @@ def _hand_offs(entry: Entry, role: str) -> dict[str, str]:
 
 
 def _preset(name: str) -> str:
-    return read_text(shipped("presets") / "pipeline" / f"{name}.md").strip()
+    return read_preset(f"pipeline/{name}").strip()

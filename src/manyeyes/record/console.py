@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
+from manyeyes.core.held import held_values
 from manyeyes.core.problems import Problem
 from manyeyes.privacy.redact import Redactor, redact_json
 
@@ -27,6 +28,11 @@ class Console:
                 from manyeyes.record import terminal
 
                 self._terminal = terminal.Terminal(stream)
+
+    @classmethod
+    def on(cls, stream: TextIO | None) -> "Console":
+        """One that knows the environment's keys from its first line on."""
+        return cls(Redactor(held_values(os.environ)), stream)
 
     @property
     def is_terminal(self) -> bool:

@@ -3,11 +3,11 @@
 import contextlib
 import os
 import re
-import time
 from pathlib import Path
 
 from manyeyes.core.files import write_whole
-from manyeyes.core.problems import Exit, Problem, StopError, bad_input
+from manyeyes.core.problems import bad_input, stop_on_disk_error
+from manyeyes.core.stamps import new_run_id
 
 NEWEST = ("run.log", "diagnostics.json", "report.md")
 RUN_ID = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]{4}")
@@ -15,17 +15,15 @@ _IGNORED = "\n".join(["/.gitignore", "/" + "[0-9]" * 8 + "T*Z-*/", *(f"/{name}" 
 
 
 def new_folder(out: Path) -> Path:
-    try:
+    with stop_on_disk_error(f"cannot write to {out}"):
         out.mkdir(parents=True, exist_ok=True)
         _refuse_foreign_files(out)
         while True:
-            folder = out / f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{os.urandom(2).hex()}"
+            folder = out / new_run_id()
             with contextlib.suppress(FileExistsError):
                 folder.mkdir()
                 break
         _hide_from_git(folder)
-    except OSError as error:
-        raise StopError(Exit.USAGE, Problem("disk", f"cannot write to {out}: {error.strerror}")) from None
     return folder
 
 
@@ -79,7 +77,7 @@ def _refuse_foreign_files(out: Path) -> None:
         len(plain) == len(NEWEST) and b'"how_to_read_this"' in (out / "diagnostics.json").read_bytes()[:200]
     ):
         detail = f"{plain[0]} was not written by manyeyes, and a run would replace it"
-        raise StopError(Exit.USAGE, Problem("bad_input", detail, fix="Move it, or choose another folder with --out."))
+        raise bad_input(detail, "Move it, or choose another folder with --out.")
 
 
 def _hide_from_git(folder: Path) -> None:

@@ -1,10 +1,10 @@
 """A finding and a round in plain sentences, for the formats that other programs display."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from manyeyes.core import stamps
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import count
 from manyeyes.documents.material import Material
@@ -73,4 +73,4 @@ def from_top(path: str, root: str, top: str) -> str:
 
 
 def digest(*parts: object, length: int = 16) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:length]
+    return stamps.fingerprint(ascii(parts), length)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from manyeyes.core.lookup import Json
-from manyeyes.core.problems import Exit, Problem, StopError, bad_input
+from manyeyes.core.problems import bad_input, stop_on_disk_error
 from manyeyes.core.wording import columns, shorten
 from manyeyes.record.console import Console
 from manyeyes.state import history
@@ -14,31 +14,35 @@ def dismiss(ids: Sequence[str], reason: str, console: Console, *, undo: bool, as
     ids = [each.strip("[]#").lower() for each in ids]
     if undo and not ids:
         raise bad_input("--undo needs a finding's id", "`manyeyes dismiss` lists them.")
-    try:
-        if ids:
-            with history.dismissals().update() as store:
-                stored = store.get("findings", [])
-                shown = [
-                    _stored(each, stored) if undo else _found(each) | {"reason": console.redactor.deliverable(reason)}
-                    for each in ids
-                ]
-                store["findings"] = [each for each in stored if each["id"] not in ids] + ([] if undo else shown)
-        else:
+    with stop_on_disk_error("the dismissals cannot be used", "Check the home folder.", name_file=True):
+        if not ids:
             shown = history.dismissals().read().get("findings", [])
-    except OSError as error:
-        raise StopError(
-            Exit.USAGE, Problem("disk", f"the dismissals cannot be used: {error}", fix="Check the home folder.")
-        ) from None
+        else:
+            shown = _restore(ids) if undo else _dismiss(ids, console.redactor.deliverable(reason))
     if as_json:
         console.print_json({"schema": 1, "restored" if undo else "dismissed": shown})
         return
     console.say(("Restored" if undo else "Dismissed") if shown else "Nothing is dismissed.")
-    for row in columns(
-        [(each["id"], each["path"] or "", shorten(each["title"], 60), each["reason"]) for each in shown]
-    ):
+    rows = [(each["id"], each["path"] or "", shorten(each["title"], 60), each["reason"]) for each in shown]
+    for row in columns(rows):
         console.show(row)
     if ids and not undo:
         console.say(f"Undo: manyeyes dismiss --undo {' '.join(ids)}")
+
+
+def _dismiss(ids: Sequence[str], reason: str) -> list[Json]:
+    with history.dismissals().update() as store:
+        dismissed = [_found(each) | {"reason": reason} for each in ids]
+        store["findings"] = [each for each in store.get("findings", []) if each["id"] not in ids] + dismissed
+    return dismissed
+
+
+def _restore(ids: Sequence[str]) -> list[Json]:
+    with history.dismissals().update() as store:
+        stored = store.get("findings", [])
+        restored = [_stored(each, stored) for each in ids]
+        store["findings"] = [each for each in stored if each["id"] not in ids]
+    return restored
 
 
 def _found(finding_id: str) -> Json:

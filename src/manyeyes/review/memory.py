@@ -28,13 +28,9 @@ class Memory:
         ids = {finding["id"] for finding in findings}
         lists: Json = {"findings": [], "dismissed": []}
         for index, finding in enumerate(findings):
-            known = (
-                self._dismissed[dismissed[index]]
-                if index in dismissed
-                else earlier[still_open[index]]
-                if index in still_open
-                else None
-            )
+            known = earlier[still_open[index]] if index in still_open else None
+            if index in dismissed:
+                known = self._dismissed[dismissed[index]]
             if known and known["id"] not in ids:  # a finding keeps its id from round to round
                 ids.add(known["id"])
                 finding = finding | {"id": known["id"]}
@@ -65,11 +61,9 @@ class Memory:
             for each in dismissed
             if each["path"] and (path := spelled.get(_absolute(each["root"], each["path"])))
         ]
-        return placed + [
-            each
-            for each in dismissed
-            if not each["path"] and (each["root"], each["subject"]) == (material.root, material.subject)
-        ]
+        origin = (material.root, material.subject)
+        unplaced = [each for each in dismissed if not each["path"] and (each["root"], each["subject"]) == origin]
+        return placed + unplaced
 
 
 def _absolute(root: str, path: str) -> str:

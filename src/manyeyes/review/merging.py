@@ -14,7 +14,7 @@ from manyeyes.findings.finding import Answer
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.parse import parse_answer
 from manyeyes.review.prompt import load_instructions, user_text
-from manyeyes.review.result import empty_result
+from manyeyes.review.result import empty_result, is_whole, material_json
 
 
 class _Review(NamedTuple):
@@ -43,11 +43,7 @@ def merge_files(paths: Sequence[Path], material: Material | None, *, gate: bool)
         ],
     }
     if material:
-        result["material"] = {
-            "name": material.name,
-            "files": [piece.path for piece in material.pieces],
-            "left_out": [entry._asdict() for entry in material.left_out],
-        }
+        result["material"] = material_json(material)
         result["notes"] += material.notes
     elif any(finding["quote"] for finding in result["findings"]):
         result["notes"].append("No quote was checked; --against PATH checks them and computes their lines")
@@ -102,7 +98,6 @@ def _reviewer(review: _Review) -> Json:
 
 
 def _verdict(result: Json, reviews: Sequence[_Review]) -> str:
-    unread = any(entry["unread"] for entry in result["material"]["left_out"])
-    if unread or result["reviews"]["valid"] < result["reviews"]["required"]:
+    if not is_whole(result):
         return "inconclusive"
     return "clean" if all(review.answer.clean for review in reviews if not review.problem) else "findings"

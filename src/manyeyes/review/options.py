@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from manyeyes.channels.cost import DEFAULT_MAX_COST
 from manyeyes.channels.selection import Selection
-from manyeyes.channels.settings import Settings
+from manyeyes.channels.settings import DEFAULT_MAX_COST, Settings
 from manyeyes.core.answer import MARKER
 from manyeyes.core.places import expand
 from manyeyes.privacy.gate import Policy

@@ -24,11 +24,8 @@ async def post_review(review: PullReview, reference: str | None, environ: Mappin
     if not token:
         fix = "Set GITHUB_TOKEN or GH_TOKEN to a token that may write to pull requests."
         raise StopError(Exit.USAGE, Problem("no_key", "posting needs a GitHub token", fix=fix))
-    http = Http()
-    try:
+    async with Http() as http:
         return await _post(GitHub(http, api_url_in(environ), token), repo, number, review)
-    finally:
-        await http.close()
 
 
 def _reference(material: Material | None) -> str:

@@ -3,7 +3,6 @@
 import asyncio
 from dataclasses import dataclass, replace
 
-from manyeyes.agents import AGENTS
 from manyeyes.channels.cost import Estimate, fit_budget, refuse_over_budget
 from manyeyes.channels.describe import plan_json, plan_lines
 from manyeyes.channels.plan import Plan, make_plan
@@ -95,15 +94,10 @@ async def probe_all(engine: Engine, plan: Plan, record: Record) -> None:
     """For a dry run. In a real one each CLI is probed in its own lane, so that it delays nobody else."""
     channels = [channel for channel in plan.startable.values() if channel.agent]
     broken = set()
-    for channel, probe in zip(
-        channels, await asyncio.gather(*(engine.probe(c, live=True) for c in channels)), strict=True
-    ):
-        problem = probe.fault and Problem(probe.fault.code, probe.fault.detail, channel.name, probe.fault.fix)
-        if problem:
+    for channel, problem in zip(channels, await asyncio.gather(*map(engine.trouble, channels)), strict=True):
+        probe = engine.probes[channel.agent]
+        if probe.fault:
             broken.add(channel.name)
-        elif probe.logged_in is False and channel.billing == "subscription":
-            fix = f"Log in with `{AGENTS[channel.agent].login}`."
-            problem = Problem("not_logged_in", f"{channel.agent} says that it has no login", channel.name, fix)
         record.check(channel.name, not problem, problem.detail if problem else f"{channel.agent} {probe.version}")
         if problem:
             record.add(problem)
@@ -115,14 +109,8 @@ async def probe_all(engine: Engine, plan: Plan, record: Record) -> None:
 def _offer_embedded(context: Context, options: Options, record: Record) -> Plan | None:
     channel = next((channel for channel in context.registry.channels.values() if channel.embedded), None)
     selection = options.selection
-    if (
-        not channel
-        or not channel.enabled
-        or selection.only
-        or selection.route
-        or options.dry_run
-        or not record.console.can_ask
-    ):
+    chose_others = selection.only or selection.route
+    if not channel or not channel.enabled or chose_others or options.dry_run or not record.console.can_ask:
         return None
     plan = make_plan(context.registry, replace(selection, also=(channel.name,)), context.machine)
     size = f"{channel.embedded[0].download_gb:g} GB"

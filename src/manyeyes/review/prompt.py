@@ -6,6 +6,7 @@ from typing import NamedTuple
 from manyeyes.core.fence import fenced
 from manyeyes.core.places import expand, home, shipped
 from manyeyes.core.problems import bad_input, nearest
+from manyeyes.documents.presets import read_preset
 from manyeyes.documents.text import read_text
 
 
@@ -32,7 +33,7 @@ def load_instructions(system: str, question: str, marker: str, *, ask: bool) -> 
         question = read_text(path or Path(question[1:]))
     if ask and not question.strip():
         raise bad_input("the question is empty")
-    shape = read_text(shipped("presets") / "shared" / ("ask.md" if ask else "answer.md")).replace("{marker}", marker)
+    shape = read_preset("shared/ask" if ask else "shared/answer", marker)
     text = f"{_preset(system).rstrip()}\n\n{shape}" if system else shape
     return Instructions(system or "ask", text.rstrip(), question.strip())
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from manyeyes.channels.keys import Keys, read_keys_file
 from manyeyes.core.files import write_whole
+from manyeyes.core.held import GITHUB_TOKENS
 from manyeyes.core.lookup import Json
-from manyeyes.core.problems import Exit, Problem, StopError, bad_input
+from manyeyes.core.problems import bad_input, stop_on_disk_error
 from manyeyes.core.wording import printable
 from manyeyes.record.console import Console
 from manyeyes.record.folder import find_run
@@ -20,7 +21,6 @@ from manyeyes.report.sarif import render_sarif
 from manyeyes.report.summary import summary_lines
 from manyeyes.review.stored import StoredRound, expecting_shape
 
-_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN")
 _TEXTS: dict[str, Callable[[StoredRound], str]] = {
     "summary": lambda kept: "".join(f"{printable(line.text)}\n" for line in summary_lines(kept.result)),
     "md": lambda kept: render_markdown(kept.result),
@@ -35,7 +35,7 @@ def report(
     name: str | None, out: Path, console: Console, *, form: str, output: Path | None, post: bool, pr: str | None
 ) -> None:
     keys = Keys(os.environ, read_keys_file())
-    console.redactor.held |= keys.held(_TOKENS)
+    console.redactor.held |= keys.held(GITHUB_TOKENS)
     kept = StoredRound.load(find_run(name, out), console.redactor)
     if form == "docx":
         return _word(kept, output, console)
@@ -51,7 +51,7 @@ def report(
     if post:
         from manyeyes.review.posting import post_review
 
-        console.say(asyncio.run(post_review(_pull_review(kept), pr, os.environ, keys.usable(_TOKENS))))
+        console.say(asyncio.run(post_review(_pull_review(kept), pr, os.environ, keys.usable(GITHUB_TOKENS))))
     return None
 
 
@@ -80,14 +80,11 @@ def _json(document: object) -> str:
 def _write(kept: StoredRound, path: Path, content: str | bytes, console: Console) -> None:
     root = Path(kept.material.root if kept.material else "")
     inputs = [root / name for name in kept.result["material"]["files"]] + [*kept.folder.glob("*.json")]
-    try:
+    with stop_on_disk_error(f"cannot write {path}", "Give --output another name."):
         if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
             raise bad_input(f"{path} is a file that the report is made from", "Give --output another name.")
         if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
             path.write_bytes(content.encode("utf-8", "replace") if isinstance(content, str) else content)
             return
         write_whole(path.resolve(), content)
-    except OSError as error:
-        problem = Problem("disk", f"cannot write {path}: {error.strerror}", fix="Give --output another name.")
-        raise StopError(Exit.USAGE, problem) from None
     console.say(f"Wrote {path}")

@@ -7,6 +7,7 @@ from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import total_cost
 from manyeyes.core.problems import Exit, Problem
+from manyeyes.documents.material import Material
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.locate import Locator
 from manyeyes.review.brief import Brief
@@ -50,11 +51,7 @@ def build_result(
             "required": tally.required,
         },
         "cost_usd": total_cost([entry.outcome.cost_usd for entry in tally.entries]),
-        "material": {
-            "name": material.name,
-            "files": [piece.path for piece in material.pieces],
-            "left_out": [entry._asdict() for entry in material.left_out],
-        },
+        "material": material_json(material),
         "findings": merged_findings(
             [(answer, entry.outcome.channel.vendor) for entry, answer in answers], material, locator
         ),
@@ -66,6 +63,14 @@ def build_result(
         ],
         "reviewers": [_reviewer(entry) for entry in entries],
         "notes": [*_notes(tally), *brief.notes()],
+    }
+
+
+def material_json(material: Material) -> Json:
+    return {
+        "name": material.name,
+        "files": [piece.path for piece in material.pieces],
+        "left_out": [entry._asdict() for entry in material.left_out],
     }
 
 

@@ -34,17 +34,13 @@ async def resume(name: str | None, given: Options, console: Console) -> Ending:
             stack.enter_context(exclusive(private / "lock"))
             state, sent = Store(private / "round.json").read(), stored.load_sent(private)
         except BusyError:
-            raise StopError(
-                Exit.REFUSED, Problem("bad_input", f"round {private.name} is still running", fix="Wait for it.")
-            ) from None
+            running = Problem("bad_input", f"round {private.name} is still running", fix="Wait for it.")
+            raise StopError(Exit.REFUSED, running) from None
         except OSError as error:
             raise bad_input(f"round {private.name} cannot be read: {error}", "Run the review again.") from None
         options = _options(stored.load_options(state["options"]), given)
-        folder = (
-            Path(name)
-            if name and Path(name).name == private.name and Path(name).is_dir()
-            else _near(Path(state["folder"]))
-        )
+        given_folder = Path(name) if name and Path(name).name == private.name and Path(name).is_dir() else None
+        folder = given_folder or _near(Path(state["folder"]))
         if sent is None:
             return _already_complete(folder, options, console)
         context = load_context(options.channels, console)
@@ -106,13 +102,13 @@ def carry_on(context: Context, options: Options, plan: Plan, record: Record) -> 
     unfinished = {lane.name for lane in earlier if not lane.ok}
     kept = [lane for lane in earlier if lane.name not in unfinished]
     served = {name for lane in kept for name in (lane.name, lane.outcomes[-1].channel.name)}
-    seats = [
-        seat
-        for seat in plan.seats
-        if not served & {seat.channel.name, *(c.name for c in seat.standbys), (seat.instead_of or seat).channel.name}
-    ]
+    seats = [seat for seat in plan.seats if not served & _names_of(seat)]
     fresh = _with_outcomes(private, [lane for seat in seats for lane in brief.lanes(seat, brief.room(seat))])
     return announce(context, options, brief, replace(plan, seats=tuple(seats)), kept + fresh, record)
+
+
+def _names_of(seat: Seat) -> set[str]:
+    return {(seat.instead_of or seat).channel.name, *(route.name for route in seat.routes)}
 
 
 def _lanes(private: Path, state: Json, brief: Brief) -> list[Lane]:

@@ -1,9 +1,11 @@
 """`manyeyes scan`: the privacy gate alone."""
 
+from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit
 from manyeyes.core.wording import columns, count, some_of
 from manyeyes.documents.material import Material, Piece, Place
 from manyeyes.engine.context import Context
+from manyeyes.privacy.gate import Sighting
 
 MOST_LINES = 200
 
@@ -15,26 +17,13 @@ def scan(material: Material, context: Context, *, strict_pii: bool, as_json: boo
     seen += [(name, each) for name in names for each in gate.sightings(name.text, personal=False)]
     secrets = sum(each.secret for _, each in seen)
     if as_json:
-        hits = [
-            {
-                "path": piece.path,
-                "line": piece.place_at(line).line or line + 1,
-                "class": "secret" if secret else "personal",
-                "kind": kind,
-                **({"place": label} if (label := piece.place_at(line).label) else {}),
-            }
-            for piece, (line, kind, secret) in seen
-        ]
+        hits = [_hit(piece, each) for piece, each in seen]
         console.print_json({"schema": 1, "hits": hits, "left_out": [entry._asdict() for entry in material.left_out]})
     else:
         seen.sort(key=lambda hit: not hit[1].secret)
-        for row in columns(
-            [
-                (p.where(line), "SECRET" if secret else "personal", kind)
-                for p, (line, kind, secret) in seen[:MOST_LINES]
-            ],
-            "",
-        ):
+        shown = seen[:MOST_LINES]
+        rows = [(piece.where(line), "SECRET" if secret else "personal", kind) for piece, (line, kind, secret) in shown]
+        for row in columns(rows, ""):
             console.say(row)
         if material.left_out:
             console.say(f"Not scanned: {some_of([f'{entry.path} ({entry.reason})' for entry in material.left_out])}")
@@ -43,3 +32,14 @@ def scan(material: Material, context: Context, *, strict_pii: bool, as_json: boo
     if secrets or (strict_pii and seen):
         return Exit.REFUSED
     return Exit.INCONCLUSIVE if any(entry.unread for entry in material.left_out) else Exit.DONE
+
+
+def _hit(piece: Piece, seen: Sighting) -> Json:
+    place = piece.place_at(seen.line)
+    return {
+        "path": piece.path,
+        "line": place.line or seen.line + 1,
+        "class": "secret" if seen.secret else "personal",
+        "kind": seen.kind,
+        **({"place": place.label} if place.label else {}),
+    }

@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
+from manyeyes.core.places import repository_around
 from manyeyes.core.problems import bad_input
 from manyeyes.documents.material import Material, Piece
 from manyeyes.drivers.signals import interrupt, on_signals
@@ -12,6 +13,8 @@ from manyeyes.engine.context import Context
 
 _PROSE = {".md", ".markdown", ".txt", ".rst", ".adoc", ".tex", ".org", ".csv", ".tsv", ".eml", ".log"}
 _CODE_LINE = r"(?m)^\s*(def|class|import|from|func|function|fn|const|let|var|return|#include|#!)\b|[;{}]\s*$"
+_GIT_FLAGS = ("uncommitted", "staged", "base", "commit", "pr")
+_DESIGN_NAME = r"(?i)(?<![a-z])(design|architecture|rfc|adr|spec)(?![a-z])"
 _CONTRACT_WORDS = ("agreement", "parties", "shall", "hereby", "governing law", "indemnif", "liabilit", "terminat")
 
 
@@ -30,21 +33,18 @@ class Source:
         material, here = await self._read(context), Path.cwd()
         paths = sorted(str(here / path) if path == "-" else str(Path(path).resolve()) for path in self.paths or ["-"])
         if self.uncommitted or self.staged or self.base or self.commit or self.pr:
-            root = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here)
-            which = (
-                f"pr {self.pr}" if self.pr else material.name if self.commit else f"changes since {self.base or 'HEAD'}"
-            )
-            return replace(
-                material, root=str(root), subject=f"{root} {which} {paths if self.paths else ''}", pull=self.pr or ""
-            )
+            root = repository_around(here) or here
+            subject = f"{root} {self._which_changes(material)} {paths if self.paths else ''}"
+            return replace(material, root=str(root), subject=subject, pull=self.pr or "")
         return replace(material, root=str(here), subject=" ".join(paths) if self.paths not in ((), ("-",)) else "")
 
+    def _which_changes(self, material: Material) -> str:
+        if self.pr:
+            return f"pr {self.pr}"
+        return material.name if self.commit else f"changes since {self.base or 'HEAD'}"
+
     async def _read(self, context: Context) -> Material:
-        given = [
-            f"--{name}"
-            for name in ("uncommitted", "staged", "base", "commit", "pr")
-            if getattr(self, name) not in (None, False)
-        ]
+        given = [f"--{name}" for name in _GIT_FLAGS if getattr(self, name) not in (None, False)]
         if len(given) > 1:
             raise bad_input(f"give only one of {' and '.join(given)}")
         if self.pr is not None:
@@ -87,11 +87,7 @@ def fitting_preset(material: Material) -> str:
     opening = " ".join(piece.text[:50_000] for piece in material.pieces[:3]).lower()
     if sum(word in opening for word in _CONTRACT_WORDS) >= 4:
         return "contract"
-    return (
-        "design"
-        if re.search(r"(?i)(?<![a-z])(design|architecture|rfc|adr|spec)(?![a-z])", PurePosixPath(material.name).name)
-        else "general"
-    )
+    return "design" if re.search(_DESIGN_NAME, PurePosixPath(material.name).name) else "general"
 
 
 def _is_code(piece: Piece) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from manyeyes.core.lookup import Json, count_at, parse_json
+from manyeyes.core.places import repository_around
 from manyeyes.core.problems import StopError, bad_input
 from manyeyes.documents.material import Material
 from manyeyes.privacy.redact import Redactor, redact_json
@@ -56,7 +57,7 @@ class StoredRound:
         root = Path(self.material.root)
         if any(piece.kind == "diff" for piece in self.material.pieces):  # a diff names its files from the top
             return str(root)
-        return str(next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root))
+        return str(repository_around(root) or root)
 
 
 @contextlib.contextmanager

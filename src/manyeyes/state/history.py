@@ -1,11 +1,11 @@
 """What earlier rounds found, and what the user has dismissed. Every function raises OSError."""
 
-import hashlib
 import time
 from collections.abc import Iterator
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.places import rounds_folder
+from manyeyes.core.stamps import fingerprint
 from manyeyes.state.store import DamagedError, Store
 
 _KEPT = ("id", "severity", "title", "quote", "why", "fix", "path", "line", "place", "where")
@@ -51,4 +51,4 @@ def _summary(run: str) -> Store:
 
 
 def _subject(subject: str) -> Store:
-    return Store.named(f"subjects/{hashlib.sha256(subject.encode('utf-8', 'replace')).hexdigest()[:24]}")
+    return Store.named(f"subjects/{fingerprint(subject, 24)}")

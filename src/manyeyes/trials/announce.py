@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from manyeyes.core.wording import count, dollars, duration
+from manyeyes.channels.describe import price_tag
+from manyeyes.core.wording import count, duration
 from manyeyes.trials.design import Design
 from manyeyes.trials.forecast import Forecast
 from manyeyes.trials.power import sweep_advice
@@ -23,8 +24,8 @@ def plan_lines(design: Design, size: Size, usual: Forecast) -> Iterator[str]:
     shape += f", {size.already_done} already done" if size.already_done else ""
     change = f"{facts['phase']} of {CHANGES[facts['mode']]} {facts['candidate']}"
     yield f"Plan: {change}: {count(jobs, 'rollout')} ({shape})"
-    price = "price unknown" if usual.cost_usd is None else f"about {dollars(usual.cost_usd * jobs)}"
-    yield f"  {channel.name}  {channel.model_label}  {f'PAID, {price}' if channel.paid else channel.billing}"
+    cost = None if usual.cost_usd is None else usual.cost_usd * jobs
+    yield f"  {channel.name}  {channel.model_label}  {price_tag(channel.billing, cost)}"
     effort = f"about {duration(usual.seconds * jobs / size.workers)} and {usual.tokens * jobs:,.0f} tokens"
     yield f"  {count(size.workers, 'worker')} (limited by {size.limited_by}); {effort}"
     if channel.paid and channel.command:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from manyeyes.channels.cost import DEFAULT_MAX_COST
 from manyeyes.core.files import write_whole
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
@@ -63,7 +62,7 @@ class _Cycle:
     def __init__(self, store: TrialStore, context: Context, request: Request) -> None:
         self._store, self._context, self._request, self._say = store, context, request, context.console.say
         self._tasks = load_tasks(store)
-        money = context.settings.choose("max_cost", request.max_cost, DEFAULT_MAX_COST)
+        money = context.settings.max_cost(request.max_cost)
         self._limits = Limits(money, request.max_rollouts or store.config.max_rollouts)
         self._result: Json = dict.fromkeys(("verdict", "candidate", "theme", "plan", "score"))
         self._result |= {"moves": [], "spent_usd": 0}

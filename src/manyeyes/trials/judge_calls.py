@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from manyeyes.channels.cost import DEFAULT_MAX_COST, likely_cost
+from manyeyes.channels.cost import likely_cost
 from manyeyes.channels.plan import make_plan
 from manyeyes.channels.selection import Selection
 from manyeyes.core.answer import MARKER
@@ -84,7 +84,7 @@ class Judge:
             channel, gate = self._channel(question.seconds), self.context.gate()
             prompts = (f"Here is the material.\n\n{fenced(gate.hide_secrets(each))}" for each in materials)
             tasks = [Task(gate.clear(question.instructions, prompt), review=False) for prompt in prompts]
-            left = max(0, self.context.settings.choose("max_cost", self.max_cost, DEFAULT_MAX_COST) - self.spent)
+            left = max(0, self.context.settings.max_cost(self.max_cost) - self.spent)
             self._announce(channel, question, tasks, left)
             return None if self.dry_run else await self._call_all(channel, question, tasks, left)
         except StopError as stop:

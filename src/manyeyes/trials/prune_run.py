@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from manyeyes.channels.cost import DEFAULT_MAX_COST
 from manyeyes.core.wording import dollars
 from manyeyes.engine.context import Context
 from manyeyes.trials import journal, moves
@@ -23,7 +22,7 @@ async def run_pass(store: TrialStore, context: Context, request: Request) -> Pas
         fix = "See `manyeyes trial prune status`, then run `manyeyes trial prune approve`."
         raise refused("nothing in the prune plan is approved and waiting", fix)
     request = _as_approved(store, context, plan, request)
-    money = context.settings.choose("max_cost", request.max_cost, DEFAULT_MAX_COST)
+    money = context.settings.max_cost(request.max_cost)
     if (likely := plan.estimate("approved", "done")["cost_usd"] or 0) > money:
         raise refused(
             f"the pass's likely cost ({dollars(likely)}) is over --max-cost {money:g}", "Raise it.", "over_budget"

@@ -1,9 +1,9 @@
 """Making a trial store, and clearing away what killed sweeps leave."""
 
 import shlex
-import sys
 
 from manyeyes.core.files import write_whole
+from manyeyes.core.launcher import module_launcher
 from manyeyes.core.places import shipped
 from manyeyes.state.locks import BusyError
 from manyeyes.trials.checkouts import remove_leftovers
@@ -32,7 +32,7 @@ def make_store(store: TrialStore) -> list[str]:
 
 
 def set_reminder(store: TrialStore, *, wanted: bool) -> None:
-    command = f"{shlex.quote(sys.executable)} -m manyeyes {_REMIND}"
+    command = f"{shlex.join(module_launcher())} {_REMIND}"
     set_hooks(store.top / LOCAL_SETTINGS, _REMIND, [Hook("SessionEnd", command, timeout=10)] if wanted else [])
 
 

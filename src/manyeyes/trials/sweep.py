@@ -1,15 +1,14 @@
 """A sweep from its refusals to its end record."""
 
-import os
 import random
 import time
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from manyeyes.channels.cost import DEFAULT_MAX_COST
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, StopError
+from manyeyes.core.stamps import new_run_id
 from manyeyes.core.wording import dollars
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
@@ -55,7 +54,7 @@ async def run_sweep(store: TrialStore, context: Context, request: Request) -> Sw
 
 async def _sweep(store: TrialStore, context: Context, request: Request) -> Swept:
     design = await design_sweep(store, context, request)
-    async with Engine(context, context.settings.choose("max_cost", request.max_cost, DEFAULT_MAX_COST)) as engine:
+    async with Engine(context, context.settings.max_cost(request.max_cost)) as engine:
         earlier = _unfinished(store, design, request, await _version(engine, design))
         jobs, limits = _plan(store, engine, design, request, earlier)
         if request.dry_run:
@@ -131,7 +130,7 @@ def _unfinished(store: TrialStore, design: Design, request: Request, version: st
 
 
 def _begin(store: TrialStore, design: Design, request: Request, workers: int) -> Path:
-    name = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{os.urandom(2).hex()}"
+    name = new_run_id()
     shard = "" if request.shard[1] == 1 else "-{}of{}".format(*request.shard)
     path = store.path("results", f"{name}-{design.facts['candidate'].replace('/', '-')}-{request.phase}{shard}.jsonl")
     path.parent.mkdir(exist_ok=True)

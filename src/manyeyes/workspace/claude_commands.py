@@ -1,13 +1,13 @@
 """The slash commands that we install in a repository. A stamp on each tells an old copy from an edited one."""
 
-import hashlib
 import itertools
 import os
 import re
 from pathlib import Path
 
 from manyeyes.core.files import write_whole
-from manyeyes.core.places import expand, shipped
+from manyeyes.core.places import expand, repository_around, shipped
+from manyeyes.core.stamps import fingerprint
 
 COMMANDS = ".claude/commands"
 _STAMP = re.compile(r"\n<!-- manyeyes ([0-9a-f]{12}) -->\n")
@@ -45,7 +45,7 @@ def outdated_commands(top: Path) -> list[str]:
 
 def outdated_rows(folder: Path) -> list[tuple[str, ...]]:
     """For doctor, about the repository around `folder`."""
-    top = next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), folder)
+    top = repository_around(folder) or folder
     try:
         return [(f"/{name}", "out of date: run `manyeyes trial init`") for name in outdated_commands(top)]
     except OSError as error:
@@ -62,7 +62,7 @@ def _read(path: Path) -> str | None:
 
 
 def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:12]
+    return fingerprint(text, 12)
 
 
 def _stamp(text: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from manyeyes.core.channel import is_loopback
-from manyeyes.core.held import bare
+from manyeyes.core.held import GITHUB_TOKENS, bare
 from manyeyes.core.lookup import Json, at, objects_at, parse_json, text_at
 from manyeyes.core.problems import Exit, Problem, StopError, bad_config
 from manyeyes.core.wording import duration, shorten
@@ -17,7 +17,6 @@ from manyeyes.drivers.http import Http, NetworkError
 from manyeyes.workspace.blobs import too_large
 
 API_URL = "https://api.github.com"
-TOKEN_NAMES = ("GITHUB_TOKEN", "GH_TOKEN")
 JSON, DIFF = "application/vnd.github+json", "application/vnd.github.diff"
 MOST_REDIRECTS = 3
 BURST_SECONDS = 60  # GitHub's advice for a limit that names no time
@@ -49,7 +48,7 @@ def api_url_in(environ: Mapping[str, str]) -> str:
 
 
 def token_in(environ: Mapping[str, str]) -> str:
-    return next((token for name in TOKEN_NAMES if (token := bare(environ.get(name, "")))), "")
+    return next((token for name in GITHUB_TOKENS if (token := bare(environ.get(name, "")))), "")
 
 
 def unexpected(what: str) -> GitHubError:

@@ -35,12 +35,9 @@ _BINARY_NAME = re.compile(
 async def read_pull_request(
     reference: str, folder: Path, environ: Mapping[str, str], token: str = "", exclude: Sequence[str] = ()
 ) -> Material:
-    http = Http()
-    try:
+    async with Http() as http:
         github = GitHub(http, api_url_in(environ), token or token_in(environ))
         return reviewable(await read_pull(github, *await find_pull(reference, folder, environ), exclude))
-    finally:
-        await http.close()
 
 
 async def read_pull(github: GitHub, repo: str, number: int, exclude: Sequence[str] = ()) -> Material:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, StopError, bad_input
+from manyeyes.core.stamps import iso
 from manyeyes.core.wording import count, shorten
 from manyeyes.drivers.http import Http
 from manyeyes.engine.context import load_context
@@ -15,7 +16,7 @@ from manyeyes.hunt.check.reading import BUCKETS, Line, Reading
 from manyeyes.hunt.check.recount import failed_row, recount, whose_limit
 from manyeyes.hunt.check.remedy import next_step
 from manyeyes.hunt.check.screen import show
-from manyeyes.hunt.discovery import iso, parse_since, parse_target
+from manyeyes.hunt.discovery import parse_since, parse_target
 from manyeyes.record.console import Console
 from manyeyes.workspace.github import GitHub, api_url_in
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from manyeyes.core.lookup import count_at, number_at, text_at
 from manyeyes.core.problems import bad_input
+from manyeyes.core.stamps import iso
 from manyeyes.drivers.alive import runs_since
 from manyeyes.hunt.check.own import own_files, read_own
 from manyeyes.hunt.check.reading import Line, Reading, lines_of
 from manyeyes.hunt.check.script import read_script, script_files
 from manyeyes.hunt.check.stamps import written_at
-from manyeyes.hunt.discovery import iso
 from manyeyes.hunt.ledger import heartbeat
 
 SLACK_SHARE = 0.05  # of the period: at 24 h, enough for a change of the clocks and a late start

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from manyeyes.channels.plan import make_plan
 from manyeyes.channels.selection import Selection
+from manyeyes.core.launcher import launcher
 from manyeyes.core.places import expand
 from manyeyes.core.problems import StopError, bad_input
 from manyeyes.core.wording import printable
@@ -15,7 +16,7 @@ from manyeyes.engine.context import load_context
 from manyeyes.hunt.discovery import Target, parse_since, parse_target
 from manyeyes.hunt.ledger import heartbeat, hunt_home
 from manyeyes.hunt.schedule import actions, local
-from manyeyes.hunt.schedule.surroundings import launcher, surroundings
+from manyeyes.hunt.schedule.surroundings import surroundings
 from manyeyes.record.console import Console
 from manyeyes.workspace.git import Git
 

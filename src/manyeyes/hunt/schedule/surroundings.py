@@ -1,8 +1,6 @@
 """What a scheduler lacks: the paths and the environment of this shell, without its secrets."""
 
 import os
-import sys
-import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,11 +14,6 @@ _OURS = ("GITHUB_API_URL", "PYTHONPATH", "LD_LIBRARY_PATH")
 _OF_THIS_LOGIN = ("SHELL", "TMPDIR", "TEMP", "TMP", "XDG_SESSION", "XDG_SEAT", "XDG_VTNR", "XDG_CURRENT", "XDG_MENU")
 _PATHS = ("_FILE", "_DIR", "_BUNDLE", "_CERTS", "_CERTIFICATE", "_HOME")
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
-
-
-def launcher() -> list[str]:
-    script = Path(sysconfig.get_path("scripts")) / "manyeyes"
-    return [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "manyeyes"]
 
 
 def surroundings(context: Context) -> tuple[dict[str, str], list[str]]:

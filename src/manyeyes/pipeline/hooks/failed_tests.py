@@ -6,6 +6,7 @@ from pathlib import Path
 
 from manyeyes.core.fence import fenced
 from manyeyes.core.lookup import Json, at, text_at
+from manyeyes.core.places import repository_around
 from manyeyes.pipeline.hooks.calls import Call, calls_in
 
 TASK_TYPE = "code_review"
@@ -37,7 +38,7 @@ def queue_failure(given: Json) -> Json:
 
     material = _cut(redactor().shareable(f"$ {command}\n{output}"))
     here = Path(folder).resolve()
-    repo = next((place for place in (here, *here.parents) if (place / ".git").exists()), here)
+    repo = repository_around(here) or here
     task, repeated = enqueue(TASK_TYPE, f"{_REQUEST}\n\n{fenced(material)}", repo=repo, hold=True, source="a hook")
     # For the user, not the model: the approval is not the model's to give.
     message = f"manyeyes holds this test failure for another model. To release it: manyeyes pipeline approve {task}"

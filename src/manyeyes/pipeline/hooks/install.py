@@ -7,7 +7,7 @@ from pathlib import Path
 
 import manyeyes
 from manyeyes.core.lookup import Json
-from manyeyes.core.places import home
+from manyeyes.core.places import home, repository_around
 from manyeyes.core.problems import StopError, bad_input
 from manyeyes.core.wording import columns
 from manyeyes.record.console import Console
@@ -58,7 +58,7 @@ async def _settings_file() -> tuple[Git | None, Path]:
     try:
         top = await Git(here).top()
     except StopError:
-        if any((folder / ".git").exists() for folder in (here, *here.parents)):
+        if repository_around(here):
             raise
         return None, here / LOCAL_SETTINGS
     if not (top / ".git").exists():
