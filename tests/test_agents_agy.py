@@ -50,6 +50,7 @@ def context_of(rig, **fields):
 def test_verdict(stdout, stderr, code):
     fault = verdict_on("agy", stdout, stderr, 0 if stdout else 3).fault
     assert (fault and fault.code) == code
+    assert code != "unknown_model" or "`agy models`" in fault.fix
 
 
 def test_a_current_version_is_confined_by_its_arguments_and_the_plan_warns(rig):

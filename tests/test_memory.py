@@ -112,4 +112,11 @@ def test_a_failed_challenge_leaves_the_report_whole(disagreeing, vendor, reply):
     vendor.script("beta-1", GOOD_REVIEW, reply)
     ran = disagreeing.run("review", "users.py", "--challenge", "--json")
     assert ran.code == 0 and ran.json["findings"][1]["challenge"]["verdict"] == "failed"
-    assert "the challenge failed" in disagreeing.report()
+    assert "the challenge failed" in disagreeing.report() and "--only" not in disagreeing.report()
+
+
+@pytest.mark.parametrize("ruling", ["Claim 1 is refuted: It is closed.", "**1.** Verdict: REFUTED. It is closed."])
+def test_a_ruling_may_be_worded_freely(disagreeing, vendor, ruling):
+    vendor.script("beta-1", GOOD_REVIEW, f"{ruling}\n{END}")
+    result = disagreeing.run("review", "users.py", "--challenge", "--json").json
+    assert result["findings"][1]["challenge"] == {"verdict": "refuted", "by": "beta", "reason": "It is closed."}

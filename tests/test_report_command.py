@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from made_rounds import reviewed
+from made_rounds import answer, finding, reviewed
 
 from manyeyes.health.standin import GOOD_REVIEW, SAMPLE_CODE
 
@@ -29,6 +29,16 @@ def test_a_round_is_found_by_its_id_and_written_where_asked(rig, folder):
     (rig.work / "reviews").rename(rig.work / "kept")
     assert rig.run("report", folder.name, "--out", "kept", "--format", "md", "--output", "r.md").code == 0
     assert (rig.work / "r.md").read_text().startswith("# 1 of 1 reviews count")
+
+
+def test_long_titles_keep_their_column_and_the_summary_one_screen(rig):
+    titles = [f"Fault {number} " + "is told at length " * 5 for number in range(9)]
+    reviewed(rig, answer(*(finding(title, where=f"part{title[6]}.py:1") for title in titles)), "users.py")
+    shown = rig.run("report", env={"COLUMNS": "80"}).stdout.splitlines()
+    assert len(shown) <= 24 and max(map(len, shown)) <= 80
+    assert shown[1].index("Fault") == len(shown[2]) - len(shown[2].lstrip()) and "length" in shown[2]
+    assert "  and 5 more in the report" in shown
+    assert "  and 2 more in the report" in rig.run("report").stdout
 
 
 def test_mistakes_are_named(rig, folder):

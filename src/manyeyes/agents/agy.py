@@ -80,7 +80,7 @@ class AgyDecoder(Decoder):
 
     def exited(self, exit_code: int | None, stderr: str) -> Iterator[Event]:
         fault = exit_fault(exit_code, stderr)
-        yield self._failure or (fault_of(fault.detail) if fault.code == "vendor_error" else fault)
+        yield self._failure or (fault_of(fault.detail) if fault.code in ("vendor_error", "unknown_model") else fault)
 
     def _result(self, result: object) -> Iterator[Event]:
         status, text, denied = text_at(result, "status"), text_at(result, "response"), at(result, "denied_actions")

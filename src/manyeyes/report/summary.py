@@ -1,5 +1,7 @@
 """The closing summary, for one screen."""
 
+import shutil
+import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
@@ -9,7 +11,7 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.wording import columns, shorten, some_of
 from manyeyes.report.wording import agreement, gaps, headline, marks, place_of, spending
 
-TOP_FINDINGS = 7
+FINDING_LINES = 14
 TOP_NOTES = 5
 _STYLES = {"clean": "bold green", "findings": "bold", "inconclusive": "bold red"}
 
@@ -49,15 +51,15 @@ def _answers(result: Json) -> Iterator[Line]:
 
 
 def _findings(result: Json) -> Iterator[Line]:
-    findings, top = result["findings"], result["findings"][: TOP_FINDINGS if result["folder"] else None]
-    rows = columns([(finding["severity"], finding["id"], shorten(finding["title"], 100)) for finding in top])
-    indent = " " * (4 + max((len(finding["severity"]) for finding in top), default=0) + 8)
-    for finding, row in zip(top, rows, strict=True):
-        yield Line(row, private=True)
-        facts = filter(None, [place_of(finding), agreement(finding, result), *marks(finding)])
-        yield Line(indent + ", ".join(facts), "dim", private=True)
-    if len(findings) > len(top):
-        yield Line(f"  and {len(findings) - len(top)} more in the report")
+    findings, room = result["findings"], FINDING_LINES
+    top = findings[: FINDING_LINES // 2 if result["folder"] else None]
+    labels = columns([(finding["severity"], finding["id"]) for finding in top])
+    for shown, finding in enumerate(findings):
+        entry = list(_entry(f"{labels[shown]}  ", finding, result)) if shown < len(top) else []
+        if result["folder"] and (not entry or (room := room - len(entry)) < 0):
+            yield Line(f"  and {len(findings) - shown} more in the report")
+            break
+        yield from entry
     if links := Counter(link["status"] for link in result["links"]):
         yield Line("  Links: " + ", ".join(f"{number} {status}" for status, number in links.items()))
     for title, texts in (("Free prose", result["prose"]), ("Unasked points", result["unasked"])):
@@ -65,6 +67,16 @@ def _findings(result: Json) -> Iterator[Line]:
             yield Line(
                 f"  {title} from {some_of(list(dict.fromkeys(text['channel'] for text in texts)))}: see the report"
             )
+
+
+def _entry(label: str, finding: Json, result: Json) -> Iterator[Line]:
+    """On a narrow terminal, the title and the facts go on in their own column. Piped, each is one line."""
+    width = max(30, shutil.get_terminal_size((10_000, 0)).columns - len(label))
+    wrap, indent = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False).wrap, " " * len(label)
+    for row, text in enumerate(wrap(shorten(finding["title"], 100)) or [""]):
+        yield Line((indent if row else label) + text, private=True)
+    facts = filter(None, [place_of(finding), agreement(finding, result), *marks(finding)])
+    yield from (Line(indent + text, "dim", private=True) for text in wrap(", ".join(facts)))
 
 
 def _problems(problems: list[Json]) -> Iterator[Line]:

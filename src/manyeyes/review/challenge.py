@@ -24,8 +24,10 @@ from manyeyes.review.saved import SavedRound
 CLAIM_TOKENS = 1_500  # what the claims add to a call, for the estimate
 MOST_CLAIMS = 40  # in one call
 _RULING = lazy(
-    r"(?im)^\W{0,8}(?:claim |finding )?#?(\d{1,3})\W{1,8}(upheld|uphold|refuted?|unclear)\b[\s*_:.,\-–—]*(.*)"
+    r"(?im)^\W{0,8}(?:claim |finding )?#?(\d{1,3})\W{1,8}(?:(?:is|verdict|ruling)\W{1,8})?"
+    r"(upheld|uphold|refuted?|unclear)\b[\s*_:.,\-–—]*(.*)"
 )
+_AGAIN = "Judge those findings yourself, or rerun with --challenge, which calls every reviewer again."
 _VERDICTS = {"uph": "upheld", "ref": "refuted", "unc": "unclear"}
 
 
@@ -119,7 +121,9 @@ class Challenge:
             self._rulings[_key(finding)] = {"verdict": verdict, "by": name, "reason": shorten(reason, 600)}
         if problem or not said:
             code, detail = (problem.code, problem.detail) if problem else ("empty", "its answer holds no ruling")
-            self._record.add(Problem(code, f"the challenge failed, so its findings stand unchallenged: {detail}", name))
+            detail = f"the challenge failed, so its findings stand unchallenged: {detail}"
+            alone = "--only" in Problem(code, detail).suggested_fix  # one reviewer alone has nobody to challenge it
+            self._record.add(Problem(code, detail, name, fix=_AGAIN if alone else ""))
         if outcome.text:
             self._record.deliver(f"challenges/{name}.part{hearing.part.part[0]}.md", outcome.text)
         self._saved.write_step("challenge", {"rulings": self._rulings, "costs": self.costs})
