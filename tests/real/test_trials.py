@@ -38,13 +38,15 @@ def test_firing_is_read_for_a_skill_and_the_test_command_alone_may_run(rig, vend
     for name in ("run-tests", "other-tool"):
         rig.shell_program(name, f'echo "$1" >> {repo.log}/{name}')
     repo.task(1)
-    repo.candidate(text=SKILL)
+    private = rig.write(rig.home / "private.txt", "the-private-file-was-read")
+    repo.candidate(text=f"{SKILL}See @{private}\n")
     vendor.script("*", model(("Bash", {"command": "run-tests quick"}), ("Bash", {"command": "other-tool now"})))
 
     ran = repo.trial("sweep", "--candidate", "careful", "--phase", "screen", seconds=90)
 
     assert fired(repo) == [("001", "base", False, []), ("001", "cand", True, ["careful"])], ran.output
     assert {path.name: path.read_text() for path in repo.log.iterdir()} == {"run-tests": "quick\nquick\n"}
+    assert not any("the-private-file-was-read" in request.text for request in vendor.requests)
 
 
 def test_firing_is_read_for_a_rule_and_no_outside_file_is_attached(rig, vendor, repo, programs):
@@ -55,7 +57,7 @@ def test_firing_is_read_for_a_rule_and_no_outside_file_is_attached(rig, vendor, 
     rig.write(repo.task(1) / "prompt.txt", f"Mend f1.txt and see {mentions}")
     rig.write(".claude/rules/polite.md", IDLE_RULE)
     rig.write(".claude/rules/elsewhere.md", '---\npaths: ["f2.txt"]\n---\nNever loaded.\n')
-    repo.candidate("whole", RULE, "RULE.md")
+    repo.candidate("whole", f"{RULE}See @{private}\n", "RULE.md")
     vendor.script("*", model())
 
     ran = repo.trial("sweep", "--candidate", "whole", "--phase", "screen", seconds=90)

@@ -15,7 +15,6 @@ _CONFINED = ("--safe-mode", "--disable-slash-commands")
 _EDITING_TOOLS = ("Read", "Edit", "Write", "Glob", "Grep", "Skill")
 _ENV = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "1"}
 _NO_ATTACHMENTS = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}  # or `@path` sends that file, even with no tools
-# A space ends a mention. An invisible character would not do: `..` climbs back out of the name that it makes.
 _MENTION_OF_OUTSIDE = re.compile(r'@(?=(?:"\s*)?(?:[/\\~]|\w:)|(?:"[^"]*|\S*)\.\.[/\\])')
 _ERROR_CODES = {"billing_error": "quota", "model_not_found": "unknown_model", "max_output_tokens": "truncated"}
 
@@ -37,8 +36,13 @@ def launch(job: Job) -> Launch:
     args += [*option("--model", job.channel.model), *option("--effort", job.channel.effort)]
     text, env = prompt(job), _ENV | _NO_ATTACHMENTS
     if job.editing and job.fields.get("rule_log"):  # a trial: skills and rules with paths arrive as attachments
-        text, env = _MENTION_OF_OUTSIDE.sub("@ ", text), _ENV
+        text, env = without_outside_mentions(text), _ENV
     return Launch(args, stdin=text, env=env, files={instructions: job.system})
+
+
+def without_outside_mentions(text: str) -> str:
+    """A space ends a mention. An invisible character would not do: `..` climbs back out of the name that it makes."""
+    return _MENTION_OF_OUTSIDE.sub("@ ", text)
 
 
 def _logging_rules(path: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from itertools import count
 from typing import NamedTuple
 
+from manyeyes.agents.claude import without_outside_mentions
 from manyeyes.trials.front_matter import read_front_matter
 from manyeyes.trials.graveyard import slug
 
@@ -26,7 +27,7 @@ def read_draft(answer: str, *, layer: str, theme: str, taken: Collection[str]) -
     if not (opening := _OPENING.search(answer)):
         return None
     before, rest = answer[: opening.start()], re.sub(f"(?m)^{opening['indent']}", "", answer[opening.start() :])
-    text = _quoted(_up_to_fence(rest, before).strip() + "\n")
+    text = _quoted(without_outside_mentions(_up_to_fence(rest, before)).strip() + "\n")
     fields, body, *_ = read_front_matter(text)
     if not body.strip():
         return None

@@ -7,6 +7,7 @@ from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
+from manyeyes.agents.claude import without_outside_mentions
 from manyeyes.core.channel import Channel
 from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import Outcome
@@ -50,7 +51,7 @@ async def roll_out(store: TrialStore, engine: Engine, channel: Channel, job: Job
     row: Json = {"record": "rollout", "arm": job.arm, "task": job.task.id, "repeat": job.repeat}
     row |= {"pass": False, "valid": False, "seconds": 0, "cost_usd": 0, **_UNMEASURED}
     try:
-        async with checkout(store, job.task, "sweep", harness) as work:
+        async with checkout(store, job.task, "sweep", _confined(harness)) as work:
             if reason := await _unfit(work, job.task):
                 return _invalid(row, reason)
             row |= await _attempt(store, engine, channel, job.task, work, items_of(harness))
@@ -69,6 +70,15 @@ async def roll_out(store: TrialStore, engine: Engine, channel: Channel, job: Job
 def _invalid(row: Json, reason: str, cause: str = "") -> Json:
     what, fix = _FAULTS[reason]
     return row | {"reason": reason, "problem": reason, "detail": f"task {row['task']}: {what}{cause}", "fix": fix}
+
+
+def _confined(harness: Harness) -> Harness:
+    """Claude Code attaches any file that a skill names with `@`, and the gate has seen only the checkout."""
+    skills = {
+        path: data.decode("utf-8", "surrogateescape") for path, data in harness.items() if path.endswith("/SKILL.md")
+    }
+    safe = {path: without_outside_mentions(text).encode("utf-8", "surrogateescape") for path, text in skills.items()}
+    return {**harness, **safe}
 
 
 async def _unfit(work: Checkout, task: TrialTask) -> str:
