@@ -25,3 +25,22 @@ def test_an_answer_that_breaks_off_inside_a_key_keeps_none_of_it(rig, vendor):
     rig.channels(a=rig.api("a", key_env="A_KEY"))
     assert rig.run("review", "users.py", env={"A_KEY": key}).code == 4
     assert "I was given" in rig.everything_written() and key[:16] not in rig.everything_written()
+
+
+def test_a_signal_just_after_the_last_answer_leaves_the_result(rig):
+    source = """
+import asyncio, signal
+from manyeyes.cli.main import main
+from manyeyes.engine.engine import Engine
+close = Engine.__aexit__
+async def close_late(*args):
+    await close(*args)
+    signal.raise_signal(signal.SIGTERM)
+    await asyncio.sleep(30)
+Engine.__aexit__ = close_late
+main()
+"""
+    rig.launcher = [sys.executable, "-c", source]
+    rig.channels(a=rig.api("a"))
+    ran = rig.run("review", "users.py", "--json")
+    assert ran.code == 130 and ran.json["findings"] and rig.result()["reviews"]["valid"] == 1

@@ -107,6 +107,7 @@ def test_answers_and_the_report_reach_the_disk_while_the_round_runs(rig, vendor,
     rig.channels(fast=rig.api("fast"), slow=rig.api("slow"))
     run = start("review", "users.py")
     run.wait_until(lambda: list(rig.work.glob("reviews/*/answers/slow.md")) and "1 of 2" in rig.report())
+    run.wait_until(lambda: "fast" in rig.diagnostics()["channels"])
     assert "still running" in rig.report() and rig.diagnostics()["channels"]["fast"]["ok"]
     assert rig.run("resume").code == 3 and len(called(rig)) == 2
 

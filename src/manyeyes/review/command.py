@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-from manyeyes.core.lookup import Json
+from manyeyes.core.lookup import Json, parse_json
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.documents.material import Material
 from manyeyes.engine.context import Context, load_context
@@ -119,8 +119,11 @@ def _cut_short(record: Record, state: str, code: Exit, *problems: Problem) -> En
     record.add(*problems)
     record.console.fatal(*problems)
     result = empty_result(record.folder, state, record.problems)
-    if (record.folder / "result.json").exists() and state == "refused":  # a resume that was refused changes nothing
+    earlier = record.folder / "result.json"
+    if earlier.exists() and state == "refused":  # a resume that was refused changes nothing
         return Ending(result, code)
+    if earlier.exists() and state == "interrupted":  # before a resume's first call, or after the last: answers stand
+        return Ending(parse_json(earlier.read_text("utf-8")) or result, code)
     return Ending(_publish(record, result), code)
 
 
