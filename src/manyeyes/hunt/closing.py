@@ -9,9 +9,10 @@ from pathlib import Path
 from manyeyes.core.files import write_whole
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
-from manyeyes.core.wording import columns, count, shorten
+from manyeyes.core.wording import columns, count, shorten, some_of
 from manyeyes.drivers.http import Http
 from manyeyes.hunt import slack
+from manyeyes.hunt.fixes import queue_fixes
 from manyeyes.hunt.ledger import Ledger, heartbeat, lanes_last_time, state_trouble
 from manyeyes.hunt.report import failures, headline, render_report
 from manyeyes.hunt.result import Tally, hunt_result
@@ -38,12 +39,13 @@ async def close_hunt(tally: Tally, ledgers: Sequence[Ledger], closing: Closing, 
         return _dry_run(tally, console)
     stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(tally.started_at))
     stem = closing.out / f"hunt-{stamp}-{int(tally.started_at * 1000) % 1000:03}"
+    all_queued = not closing.queue_fixes or queue_fixes(tally, console.redactor)
     result = _publish(tally, stem, console)
     post, known = "", len(tally.problems)
     try:
         if closing.webhook:
             post = slack.hold(slack.slack_text(result, closing.mentions, console.redactor))
-        if result["report"]:
+        if result["report"] and all_queued:
             _close_pulls(tally, ledgers)
     except OSError as error:
         tally.fail("setup", state_trouble(error))
@@ -128,6 +130,8 @@ def _summarise(result: Json, console: Console) -> None:
     console.say(f"\n{headline(result)}", "bold red" if result["status"] in ("failed", "partial") else "bold")
     _list([(each["severity"], each["pr"], shorten(each["title"], 80)) for each in result["findings"]], console)
     _problems(result, console)
+    if result["queued"]:
+        console.say(f"Fixes wait for you: {some_of(result['queued'])}. Read one with `manyeyes pipeline show ID`.")
     if result["report"]:
         console.say(f"Report: {result['report']}")
 

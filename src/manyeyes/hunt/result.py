@@ -69,7 +69,7 @@ def _status(result: Json) -> str:
     any_answer = any("ok" in row.values() for row in result["grid"].values())
     if not any_answer and (missed or no_lane or "setup" in stages or len(undiscovered) == len(result["targets"])):
         return "failed"
-    if missed or undiscovered or stages & {"setup", "slack"}:
+    if missed or undiscovered or stages & {"setup", "queue", "slack"}:
         return "partial"
     # A finding that quotes nothing, or an answer in prose, is not counted as a bug, but it is not "nothing" either.
     to_read = any(each["quote_status"] == "none" for each in result["uncounted"]) or any(
