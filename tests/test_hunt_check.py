@@ -275,3 +275,11 @@ def test_a_running_hunt_is_not_dead_but_a_killed_one_is(rig, vendor, panel, star
     hunt.finish()
     ran, result = check(rig)
     assert (ran.code, result["buckets"]) == (1, ["D"]) and "died half-way" in quoted(result, "D")
+
+
+@pytest.mark.parametrize(("prs", "merged", "verdict"), [(2, 2, "right"), (1, 2, "cannot_tell"), (0, 0, "cannot_tell")])
+def test_an_unnamed_window_is_no_doubt_once_the_recount_bears_it_out(rig, github, prs, merged, verdict):
+    merge(github, *[5] * merged)
+    report = rig.work / "logs" / f"bug-hunt-{leave(rig, prs, '0/3', outputs=(ANSWER,) * 3)}.md"
+    report.write_text(report.read_text().replace("Window: last 2 days", ""))
+    assert check(rig, "logs")[1]["verdict"] == verdict

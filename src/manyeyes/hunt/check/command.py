@@ -108,7 +108,8 @@ def _compare(reading: Reading, counts: Sequence[Json]) -> None:
             if comparable and merged > reading.listed[name]:
                 reading.show("A", Line("recount", None, f"{name}: {merged} merged, {reading.listed[name]} listed"))
         return
-    if reading.since is None and reading.report:
+    borne_out = bool(total) and total == reading.prs  # two zeros would agree on any window that is too short
+    if reading.since is None and reading.report and not borne_out:
         reading.doubts.append("the report names no window, so 2d is assumed")
     short = reading.prs is not None and at_least > reading.prs and (reading.since is not None or not reading.prs)
     if short:
