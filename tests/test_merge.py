@@ -143,6 +143,13 @@ def test_a_finding_is_recalled_reworded_and_moved(before, today):
     assert match_earlier([stored(OTHERS[0], 22), stored(today, 22)], [stored(before)]) == {1: 0}
 
 
+@pytest.mark.parametrize("named", INJECTION)
+def test_a_defect_that_is_described_but_not_named_is_merged_and_recalled(named):
+    described = worded("The name goes into the SQL text|A quote in it changes the query.|Pass it as a parameter.")
+    assert sizes(merge([described], [named], [OTHERS[0]])) == [1, 2]
+    assert match_earlier([stored(named, 22)], [stored(described)]) == {0: 0}
+
+
 @pytest.mark.parametrize("before", INJECTION)
 def test_another_problem_or_place_is_not_recalled(before):
     others = [*map(stored, OTHERS), stored(replace(before, quote=TWIN), 35), stored(before, path="copy.py")]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from manyeyes.core.patterns import lazy
-from manyeyes.findings.vocabulary import COMMONPLACE, FILLER, KINDS, SYNONYMS
+from manyeyes.findings.vocabulary import COMMONPLACE, FILLER, KINDS, PHRASES, SYNONYMS
 
 Vector = dict[str, float]
 
@@ -24,6 +24,7 @@ _PART = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _ENDING = lazy(r"(?<=...)(?:(?:at|iz|is)?(?:ions?|ings?|ed|es?)|ments?|ly|ies|ied|y|(?<!s)s)$")
 _INFLECTION = lazy(r"(?<=...)(?:ing|ed|es?|ly|(?<!s)s)$")
 _OFF_BY_ONE = lazy(r"off.by.one", re.IGNORECASE)
+_PHRASES = {word: lazy(pattern, re.IGNORECASE) for word, pattern in PHRASES.items()}
 _FILLER = frozenset(FILLER.split())
 
 
@@ -59,7 +60,8 @@ def _terms_of(token: str) -> tuple[str, ...]:
 
 def terms(text: str) -> list[str]:
     tokens = _TOKEN.findall(_OFF_BY_ONE.sub("offbyone", text[:LONGEST]))
-    return [term for token in tokens for term in _terms_of(token)]
+    kinds = [_KIND_OF[word] for word, phrase in _PHRASES.items() if phrase.search(text[:LONGEST])]
+    return [term for token in tokens for term in _terms_of(token)] + kinds
 
 
 def weighted(title: str, why: str, fix: str, quote: str, where: str = "") -> Vector:

@@ -45,6 +45,13 @@ unlimited unbounded uncapped cap limit
 mutate mutable mutation
 """
 
+# Phrases that name a kind of defect although none of their words does, under a word of that kind.
+PHRASES = {
+    "sqli": r"\b(?:bound|bind) param(?:eter)?s?\b|\bprepared statement"
+    r"|\b(?:alters?|changes?|rewrites?|breaks? out of|into) the (?:query|sql)\b",
+    "division": r"\b(?:len(?:gth)?|count|size|divisor|denominator)(?:\(\w{1,40}\))? (?:is|of|==) 0\b(?!\.\d)",
+}
+
 # Words that stand for one another, but that different defects share.
 SYNONYMS = """
 crash panic throw raise exception
