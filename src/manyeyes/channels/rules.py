@@ -32,12 +32,8 @@ class Rules:
         self._grouped = listed["group"]
         self._skipped = {name: word for word in selection.skip for name in resolve_skipped(word, registry)}
         known = vocabulary(registry)  # the settings may speak of another registry's channels
-        self._unliked = {
-            n
-            for w in selection.default_skip
-            if w.lower() in known or not registry.custom
-            for n in resolve_skipped(w, registry)
-        }
+        default_skip = [word for word in selection.default_skip if word.lower() in known or not registry.custom]
+        self._unliked = {name for word in default_skip for name in resolve_skipped(word, registry)}
         self.skipped_by_name = {
             n for w in selection.skip if (m := resolve(w, registry)).kind == "name" for n in m.names
         }

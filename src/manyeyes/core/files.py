@@ -1,6 +1,7 @@
 """Writes that a reader never sees half of."""
 
 import contextlib
+import json
 import os
 import time
 from pathlib import Path
@@ -20,6 +21,17 @@ def write_whole(path: Path, content: str | bytes, *, private: bool = False) -> N
         with contextlib.suppress(OSError):
             draft.unlink()
         raise
+
+
+def append_json_line(path: Path, record: object, *, private: bool = False) -> None:
+    """In one write, so that the lines of two runs never mix."""
+    if private:
+        make_private_folder(path.parent)
+    mode = 0o600 if private else 0o666
+    with open(path, "ab+", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        file.seek(max(0, file.tell() - 1))
+        torn = file.read(1) not in (b"", b"\n")  # a killed run may have left half a line
+        file.write(b"\n" * torn + json.dumps(record).encode() + b"\n")
 
 
 def make_private_folder(folder: Path) -> None:

@@ -62,7 +62,7 @@ def _strays(mark: str, parent: int | None = None) -> "set[psutil.Process]":
         import psutil
     except ImportError:  # doctor runs before the dependencies are installed
         return set()
-    found = set()
+    found: set[psutil.Process] = set()
     with contextlib.suppress(psutil.Error):
         found.update(psutil.Process(parent).children(recursive=True) if parent else ())
     for process in psutil.process_iter():

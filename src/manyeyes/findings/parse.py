@@ -1,6 +1,7 @@
 """Takes an answer apart, however loosely it keeps to the format."""
 
 import re
+from functools import lru_cache
 from textwrap import dedent
 
 from manyeyes.core.all_clear import NOTHING_FOUND, clauses
@@ -107,3 +108,10 @@ def _has_substance(line: str) -> bool:
     ):
         return False
     return describes_problem(line)
+
+
+@lru_cache(maxsize=256)
+def can_be_weighed(text: str) -> bool:
+    """Whether it holds findings or an all-clear: --fail-on cannot weigh prose."""
+    answer = parse_answer(text, "")
+    return bool(answer.findings or answer.clean)

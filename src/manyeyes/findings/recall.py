@@ -36,12 +36,12 @@ def match_earlier(current: Sequence[Json], earlier: Sequence[Json]) -> dict[int,
     for side, findings in enumerate((current, earlier)):
         for index, finding in enumerate(findings):
             by_path[finding.get("path")][side].append(index)
-    return {
-        today[a]: before[b]
-        for today, before in by_path.values()
-        if today and before
-        for a, b in _match([_known(current[i]) for i in today], [_known(earlier[i]) for i in before])
-    }
+    matches: dict[int, int] = {}
+    for today, before in by_path.values():
+        if today and before:
+            pairs = _match([_known(current[i]) for i in today], [_known(earlier[i]) for i in before])
+            matches |= {today[a]: before[b] for a, b in pairs}
+    return matches
 
 
 def _known(finding: Json) -> _Known:

@@ -9,6 +9,7 @@ from pathlib import Path
 from manyeyes.core.files import write_whole
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
+from manyeyes.core.stamps import compact_time
 from manyeyes.core.wording import columns, count, shorten, some_of
 from manyeyes.drivers.http import Http
 from manyeyes.hunt import slack
@@ -37,7 +38,7 @@ async def close_hunt(tally: Tally, ledgers: Sequence[Ledger], closing: Closing, 
         tally.warnings.append("SLACK_WEBHOOK_URL is not set, so nothing is posted")
     if closing.dry_run:
         return _dry_run(tally, console)
-    stamp = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(tally.started_at))
+    stamp = compact_time(tally.started_at)
     stem = closing.out / f"hunt-{stamp}-{int(tally.started_at * 1000) % 1000:03}"
     all_queued = not closing.queue_fixes or queue_fixes(tally, console.redactor)
     result = _publish(tally, stem, console)

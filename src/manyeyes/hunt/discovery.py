@@ -70,10 +70,6 @@ def timestamp(text: str) -> float | None:
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
-def iso(moment: float) -> str:
-    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
 async def discover(target: Target, since: float, github: GitHub, last_head: str = "") -> Found:
     """Oldest first."""
     if target.local:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
-from manyeyes.hunt.discovery import iso
+from manyeyes.core.stamps import iso
 
 STAGES = ("setup", "discovery", "preflight", "diff", "lanes", "budget", "queue", "slack")
 _STAGE_OF = {"over_budget": "budget", "disk": "setup", "crash": "setup", "cancelled": "setup"}
@@ -72,10 +72,8 @@ def _status(result: Json) -> str:
     if missed or undiscovered or stages & {"setup", "queue", "slack"}:
         return "partial"
     # A finding that quotes nothing, or an answer in prose, is not counted as a bug, but it is not "nothing" either.
-    to_read = any(each["quote_status"] == "none" for each in result["uncounted"]) or any(
-        pr["prose"] for pr in result["prs"]
-    )
-    if result["findings"] or to_read:
+    unquoted = any(each["quote_status"] == "none" for each in result["uncounted"])
+    if result["findings"] or unquoted or any(pr["prose"] for pr in result["prs"]):
         return "findings"
     if result["failed_lanes"] or stages - {"lanes"}:
         return "partial"

@@ -1,11 +1,9 @@
 """events.jsonl: one redacted object a line. It holds no words of a task, a file or an answer."""
 
-import json
-import os
 from collections import deque
 from datetime import UTC, datetime
 
-from manyeyes.core.files import make_private_folder
+from manyeyes.core.files import append_json_line
 from manyeyes.core.lookup import Json, parse_json
 from manyeyes.privacy.redact import redact_json
 from manyeyes.record.console import Console
@@ -15,11 +13,7 @@ from manyeyes.state.queue import pipeline_home
 def log_event(console: Console, kind: str, task_id: str | None, **facts: object) -> None:
     now = datetime.now(UTC).isoformat(timespec="milliseconds")
     event = {"schema": 1, "time": now, "kind": kind, "id": task_id, **redact_json(facts, console.redactor.shareable)}
-    make_private_folder(pipeline_home())
-    path = pipeline_home() / "events.jsonl"
-    # One unbuffered write, so that the lines of two runners never mix.
-    with open(path, "ab", buffering=0, opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(json.dumps(event).encode() + b"\n")
+    append_json_line(pipeline_home() / "events.jsonl", event, private=True)
 
 
 def latest_events(number: int) -> list[Json]:

@@ -10,11 +10,11 @@ from manyeyes.documents.material import Material, Piece
 from manyeyes.documents.parts import split
 from manyeyes.engine.fanout import Lane
 from manyeyes.engine.task import Task
+from manyeyes.findings.parse import can_be_weighed
 from manyeyes.privacy.gate import Gate, Sighting, numbered
 from manyeyes.privacy.terms import find_terms
 from manyeyes.review.options import Options
 from manyeyes.review.prompt import Instructions, user_text
-from manyeyes.review.tally import can_be_weighed
 
 SMALLEST_PART = 1_000  # bytes
 

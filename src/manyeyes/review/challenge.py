@@ -10,10 +10,9 @@ from manyeyes.core.fence import fenced, inside
 from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.patterns import lazy
-from manyeyes.core.places import shipped
 from manyeyes.core.problems import Problem, StopError
 from manyeyes.core.wording import count, shorten
-from manyeyes.documents.text import read_text
+from manyeyes.documents.presets import read_preset
 from manyeyes.engine.call import Call
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.task import Task
@@ -62,21 +61,25 @@ class Challenge:
         """One hearing for each judge and part, which is what the plan priced."""
         hearings: dict[tuple[str, int], _Hearing] = {}
         for finding in findings:
-            quote = self._brief.gate.masks.mask(finding["quote"]).strip().partition("\n")[0]
             options = [
                 hearings.setdefault((seat.channel.name, part.part[0]), _Hearing(seat, part))
-                for seat in judges
-                if seat.channel.vendor not in finding["vendors"]
-                for part in self._brief.tasks(self._brief.room(seat))
-                if part.part[1] == 1 or (quote and quote in part.prompt.user)
+                for seat, part in self._able_to_judge(finding, judges)
             ]
             if options := [hearing for hearing in options if len(hearing.findings) < MOST_CLAIMS]:
-                min(options, key=lambda hearing: (hearing.seat.channel.paid, len(hearing.findings))).findings.append(
-                    finding
-                )
+                cheapest = min(options, key=lambda hearing: (hearing.seat.channel.paid, len(hearing.findings)))
+                cheapest.findings.append(finding)
             else:
                 self._rulings[_key(finding)] = _OPEN | {"reason": "no other vendor could take it"}
         return (hearing for hearing in hearings.values() if hearing.findings)
+
+    def _able_to_judge(self, finding: Json, judges: Sequence[Seat]) -> Iterator[tuple[Seat, Task]]:
+        """Seats of other vendors, with each part of their material that holds the quote."""
+        quote = self._brief.gate.masks.mask(finding["quote"]).strip().partition("\n")[0]
+        for seat in judges:
+            if seat.channel.vendor not in finding["vendors"]:
+                for part in self._brief.tasks(self._brief.room(seat)):
+                    if part.part[1] == 1 or (quote and quote in part.prompt.user):
+                        yield seat, part
 
     async def _hear(self, engine: Engine, hearing: _Hearing) -> None:
         channel = hearing.seat.channel
@@ -102,7 +105,7 @@ class Challenge:
             for number, f in enumerate(hearing.findings, 1)
         )
         claims = gate.masks.mask(self._record.console.redactor.deliverable(claims))
-        system = read_text(shipped("presets") / "shared" / "challenge.md").replace("{marker}", marker)
+        system = read_preset("shared/challenge", marker)
         closing = f"That is all. Rule on each claim as instructed, with {marker} as the last line."
         material = fenced(inside(hearing.part.prompt.user))
         user = f"Here are the material and the claims.\n\n{material}\n\n{claims}\n\n{closing}"
@@ -110,11 +113,8 @@ class Challenge:
 
     def _rule(self, hearing: _Hearing, outcome: Outcome) -> None:
         name, problem = outcome.channel.name, outcome.problem
-        text = (
-            ""
-            if problem and problem.code in ("echo", "refused")
-            else self._record.console.redactor.deliverable(outcome.text)
-        )
+        no_answer = problem and problem.code in ("echo", "refused")
+        text = "" if no_answer else self._record.console.redactor.deliverable(outcome.text)
         said = {int(number): (_VERDICTS[word[:3].lower()], reason) for number, word, reason in _RULING.findall(text)}
         for number, finding in enumerate(hearing.findings, 1):
             verdict, reason = said.get(number, ("failed", problem.code if problem else "it gave no ruling"))

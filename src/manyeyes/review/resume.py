@@ -16,12 +16,12 @@ from manyeyes.record.console import Console
 from manyeyes.record.folder import RUN_ID, runs_in
 from manyeyes.record.record import Record
 from manyeyes.report.wording import headline
-from manyeyes.review import saved as stored
 from manyeyes.review.brief import Brief
 from manyeyes.review.command import Ending, conduct, recorded
 from manyeyes.review.options import Options
 from manyeyes.review.preflight import Prepared, announce
 from manyeyes.review.result import exit_code
+from manyeyes.review.saved import SavedRound, load_channel, load_options, load_outcomes, load_sent
 from manyeyes.state.locks import BusyError, exclusive
 from manyeyes.state.store import Store
 
@@ -32,13 +32,13 @@ async def resume(name: str | None, given: Options, console: Console) -> Ending:
     with contextlib.ExitStack() as stack:
         try:
             stack.enter_context(exclusive(private / "lock"))
-            state, sent = Store(private / "round.json").read(), stored.load_sent(private)
+            state, sent = Store(private / "round.json").read(), load_sent(private)
         except BusyError:
             running = Problem("bad_input", f"round {private.name} is still running", fix="Wait for it.")
             raise StopError(Exit.REFUSED, running) from None
         except OSError as error:
             raise bad_input(f"round {private.name} cannot be read: {error}", "Run the review again.") from None
-        options = _options(stored.load_options(state["options"]), given)
+        options = _options(load_options(state["options"]), given)
         given_folder = Path(name) if name and Path(name).name == private.name and Path(name).is_dir() else None
         folder = given_folder or _near(Path(state["folder"]))
         if sent is None:
@@ -54,7 +54,7 @@ async def resume(name: str | None, given: Options, console: Console) -> Ending:
             plan = _replan(context, options, state, lanes)
             prepared = announce(context, options, brief, plan, lanes, record)
             async with Engine(context, options.limit) as engine:
-                return await conduct(prepared, engine, record, stored.SavedRound(record))
+                return await conduct(prepared, engine, record, SavedRound(record))
 
         return await recorded(record, work(), context)
 
@@ -95,7 +95,7 @@ def can_carry_on(run: str) -> bool:
 def carry_on(context: Context, options: Options, plan: Plan, record: Record) -> Prepared:
     """An unfinished round under today's plan: valid reviews stand, and the plan's other seats are called."""
     private = rounds_folder() / record.folder.name
-    if (sent := stored.load_sent(private)) is None:
+    if (sent := load_sent(private)) is None:
         raise bad_input(f"the material of round {private.name} is gone")
     brief = Brief(*sent, options, context.gate(options.policy))
     earlier = _lanes(private, Store(private / "round.json").read(), brief)
@@ -112,13 +112,13 @@ def _names_of(seat: Seat) -> set[str]:
 
 
 def _lanes(private: Path, state: Json, brief: Brief) -> list[Lane]:
-    seats = [(Seat(stored.load_channel(seat["channel"])), seat["room"]) for seat in state["seats"]]
+    seats = [(Seat(load_channel(seat["channel"])), seat["room"]) for seat in state["seats"]]
     return _with_outcomes(private, [lane for seat, room in seats for lane in brief.lanes(seat, room)])
 
 
 def _with_outcomes(private: Path, lanes: list[Lane]) -> list[Lane]:
     by_key = {(lane.name, lane.room, lane.task.part[0]): lane for lane in lanes}
-    for key, outcome in stored.load_outcomes(private):
+    for key, outcome in load_outcomes(private):
         if key in by_key:
             by_key[key].outcomes.append(outcome)
     return lanes

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from manyeyes.core.outcome import Outcome
 from manyeyes.engine.fanout import Lane
 from manyeyes.findings.finding import Answer
-from manyeyes.findings.parse import parse_answer
+from manyeyes.findings.parse import can_be_weighed, parse_answer
 from manyeyes.review.options import Options
 
 _NOT_A_REVIEW = ("echo", "refused", "overflow")
@@ -32,13 +31,6 @@ def read_entry(lane: Lane, outcome: Outcome, options: Options) -> Entry:
         return Entry(lane, outcome, Answer(name, prose=outcome.text), valid=outcome.ok)
     answer = parse_answer(outcome.text, name, cut_off=not outcome.ok)
     return Entry(lane, outcome, answer, valid=outcome.ok and (not options.fail_on or can_be_weighed(outcome.text)))
-
-
-@lru_cache(maxsize=256)
-def can_be_weighed(text: str) -> bool:
-    """--fail-on cannot weigh prose."""
-    answer = parse_answer(text, "")
-    return bool(answer.findings or answer.clean)
 
 
 @dataclass(frozen=True)

@@ -32,11 +32,10 @@ def read_draft(answer: str, *, layer: str, theme: str, taken: Collection[str]) -
     if not body.strip():
         return None
     label = ([None, *_LABEL.finditer(before)])[-1]
-    is_rule = (
-        label["file"] != "SKILL"
-        if label
-        else "description" not in fields or ("paths" in fields and layer == "rule" and "name" not in fields)
-    )
+    if label:
+        is_rule = label["file"] != "SKILL"
+    else:
+        is_rule = "description" not in fields or ("paths" in fields and layer == "rule" and "name" not in fields)
     heading = re.search(r"^#+ (.+)", body, re.M)
     wish = slug(
         str(fields.get("name") or (label and (label["name"] or label["rule"])) or (heading and heading[1]) or theme)

@@ -12,6 +12,7 @@ from manyeyes.channels.selection import Selection
 from manyeyes.core.answer import MARKER
 from manyeyes.core.channel import Channel
 from manyeyes.core.fence import fenced
+from manyeyes.core.files import append_json_line
 from manyeyes.core.lookup import Json, number_at, parse_json, text_at
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.problems import Exit, Problem, StopError
@@ -21,7 +22,6 @@ from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.task import Task
 from manyeyes.privacy.redact import redact_json
-from manyeyes.trials import results
 from manyeyes.trials.store import TrialStore
 
 SECONDS = 30
@@ -146,6 +146,6 @@ class Judge:
         path, redact = self.store.path(*LOG), self.context.console.redactor.shareable
         try:
             path.parent.mkdir(exist_ok=True)
-            results.append(path, redact_json(record | {"answer": answer, "problem": problem}, redact))
+            append_json_line(path, redact_json(record | {"answer": answer, "problem": problem}, redact))
         except OSError as error:
             self.context.console.say(f"Note: the judge's log cannot be written: {error.strerror}")

@@ -108,11 +108,8 @@ def approve(store: TrialStore, swap: str | None) -> Pass:
     if swap and swap not in swaps:
         close = nearest(swap, swaps) if swaps else ""
         raise bad_input(f"the plan has no swap '{swap}'. {close}".strip(), "Removals are approved without a name.")
-    chosen = [
-        step
-        for step in plan.steps
-        if step.state in OPEN and (step.swap and step.name == swap if swap else not step.swap)
-    ]
+    waiting = [step for step in plan.steps if step.state in OPEN]
+    chosen = [step for step in waiting if (step.swap and step.name == swap if swap else not step.swap)]
     if not chosen:
         raise refused(
             "there is nothing to approve", "A swap is approved by its name; see `manyeyes trial prune status`."

@@ -10,7 +10,6 @@ resume   at; the sweep goes on; the invalid rollouts before it were what stopped
 end      status: done, incomplete or truncated
 """
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -43,13 +42,6 @@ class Sweep:
     set_aside: list[Json] = field(default_factory=list)  # invalid rollouts from before a resume; they cost money too
     cut_off: bool = False  # a file lacks its end record, as opposed to a shard that is absent
     resumed_at: float = 0
-
-
-def append(path: Path, record: Json) -> None:
-    with path.open("ab+") as file:
-        file.seek(max(0, file.tell() - 1))
-        torn = file.read(1) not in (b"", b"\n")  # a killed run may have left half a line
-        file.write(b"\n" * torn + json.dumps(record).encode() + b"\n")
 
 
 def read_file(path: Path) -> Sweep | None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from manyeyes.core.files import append_json_line
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, StopError
 from manyeyes.core.stamps import new_run_id
@@ -47,9 +48,8 @@ async def run_sweep(store: TrialStore, context: Context, request: Request) -> Sw
         ) from None
     except StopError as stop:
         problem = stop.problems[0]
-        raise StopError(
-            Exit.REFUSED, replace(problem, detail="REFUSED: " + problem.detail.removeprefix("REFUSED: "))
-        ) from None
+        detail = "REFUSED: " + problem.detail.removeprefix("REFUSED: ")
+        raise StopError(Exit.REFUSED, replace(problem, detail=detail)) from None
 
 
 async def _sweep(store: TrialStore, context: Context, request: Request) -> Swept:
@@ -63,7 +63,7 @@ async def _sweep(store: TrialStore, context: Context, request: Request) -> Swept
 
         def write(record: Json) -> None:
             shareable = context.console.redactor.shareable
-            results.append(path, redact_json(record, shareable) if "detail" in record else record)
+            append_json_line(path, redact_json(record, shareable) if "detail" in record else record)
 
         if earlier:
             write({"record": "resume", "at": time.time()})
@@ -138,5 +138,5 @@ def _begin(store: TrialStore, design: Design, request: Request, workers: int) ->
     given = {"tasks": request.tasks, "theme-tasks": request.theme_tasks, "only": request.selection.only}
     given["max-rollouts"] = [str(request.max_rollouts)] if request.max_rollouts else []
     size = {"jobs": len(_jobs(design)), "shard": request.shard, "workers": workers, "cpus": cpus()}
-    results.append(path, start | design.facts | size | {"tasks_left_out": design.left_out, "given": given})
+    append_json_line(path, start | design.facts | size | {"tasks_left_out": design.left_out, "given": given})
     return path

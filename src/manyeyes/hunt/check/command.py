@@ -81,19 +81,17 @@ async def _recount(
 ) -> tuple[list[Json], str | None]:
     since = until - USUAL_WINDOW if reading.since is None else reading.since
     starts = {name: reading.starts.get(name, since) for name in reading.targets}
-    http = Http()
     try:
         context = load_context(channels, console)
-        github = GitHub(http, api_url_in(context.machine.environ), context.github_token, max_wait=0)
-        counts = [await recount(github, name, start, until) for name, start in starts.items()]
-        messages = [line.text for line in (*reading.evidence.get("A", []), *reading.hints)]
-        messages += [row["error"]["detail"] for row in counts if row["error"]]
-        return counts, await whose_limit(github, bool(context.github_token), messages)
+        async with Http() as http:
+            github = GitHub(http, api_url_in(context.machine.environ), context.github_token, max_wait=0)
+            counts = [await recount(github, name, start, until) for name, start in starts.items()]
+            messages = [line.text for line in (*reading.evidence.get("A", []), *reading.hints)]
+            messages += [row["error"]["detail"] for row in counts if row["error"]]
+            return counts, await whose_limit(github, bool(context.github_token), messages)
     except StopError as stop:  # broken settings may be the very reason that the hunt failed
         reading.doubts.append(str(stop))
         return [failed_row(name, start, stop.problems[0]) for name, start in starts.items()], None
-    finally:
-        await http.close()
 
 
 def _compare(reading: Reading, counts: Sequence[Json]) -> None:

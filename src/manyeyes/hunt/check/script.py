@@ -104,13 +104,8 @@ def _judge_preflight(
 def _judge_lanes(reading: Reading, lanes: list[Lane], tally: tuple[int, int, Line] | None) -> None:
     silent = [lane for lane in lanes if not lane.answered]
     own_causes = (markers.LOGIN, markers.LIMITED, markers.MISSING)
-    collided = [
-        lane
-        for lane in silent
-        if len(silent) > 1
-        and matching(markers.COLLISION, lane.said)
-        and not any(matching(cause, lane.said) for cause in own_causes)
-    ]
+    unexplained = [lane for lane in silent if not any(matching(cause, lane.said) for cause in own_causes)]
+    collided = [lane for lane in unexplained if len(silent) > 1 and matching(markers.COLLISION, lane.said)]
     for lane in collided:
         reading.show("E", *matching(markers.COLLISION, lane.said)[:1], *matching(markers.SHARED, lane.said)[:2])
     for lane in (lane for lane in silent if lane not in collided):

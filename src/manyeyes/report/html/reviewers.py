@@ -29,15 +29,15 @@ def grid(result: Json) -> Iterator[str]:
     channels = list(dict.fromkeys([*(reviewer["channel"] for reviewer in calls), *totals]))
     blank = {channel: _ABSENT if caveats[channel] == "no review" else _SILENT for channel in channels}
     head = [f"{text(name)}<small>{caveats[name] or count(totals[name], 'finding')}</small>" for name in channels]
-    rows = (
-        f'<tr data-finding="{number}"><th scope="row"><a href="#f{number}"><span class="number">{number}</span> '
-        f"<bdi>{inline(shorten(finding['title'], 100))}</bdi></a>{' (refuted)' if is_refuted(finding) else ''}</th>"
-        + "".join(
-            f"<td>{badge(rating[name], rating[name])}</td>" if name in rating else blank[name] for name in channels
-        )
-        + "</tr>"
-        for number, (finding, rating) in enumerate(zip(result["findings"], rated, strict=True), 1)
-    )
+
+    def row(number: int, finding: Json, rating: dict[str, str]) -> str:
+        title = f'<span class="number">{number}</span> <bdi>{inline(shorten(finding["title"], 100))}</bdi>'
+        heading = f'<a href="#f{number}">{title}</a>{" (refuted)" if is_refuted(finding) else ""}'
+        rated_cells = {name: f"<td>{badge(level, level)}</td>" for name, level in rating.items()}
+        cells = (rated_cells.get(name) or blank[name] for name in channels)
+        return f'<tr data-finding="{number}"><th scope="row">{heading}</th>{"".join(cells)}</tr>'
+
+    rows = (row(number, *pair) for number, pair in enumerate(zip(result["findings"], rated, strict=True), 1))
     yield '<p class="quiet">The severity that each reviewer gave. A dash: it did not report this.</p>'
     yield table("Findings by reviewer", "grid", ["Finding", *head], rows)
 
