@@ -1,4 +1,4 @@
-"""What a sweep of a given size can show. docs/trial-statistics.md holds these rules against a simulation."""
+"""What a sweep of a given size can show. tests/bench/trial_simulation.py tries the rule of thumb."""
 
 import math
 from collections.abc import Iterable
