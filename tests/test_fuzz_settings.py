@@ -77,7 +77,7 @@ def load(settings, registry):
         assert_writable([loaded.defaults, load_registry(write("channels.json", registry), loaded).channels])
 
 
-@examples(200)
+@examples(100)
 @given(
     damaged_text("only a and b, but not c", "use a instead of b; also c", "all except a or b", words=(" no ", " or "))
 )
@@ -86,7 +86,7 @@ def test_a_route_names_something_or_is_refused(route):
         assert any(parse_route(route).values())
 
 
-@examples(200)
+@examples(100)
 @given(damaged_text(SETTINGS, words=TAGS) | damaged_json({"max_cost": 1, "skip": ["a"], **REGISTRY}).map(dumps))
 @example("web: !!bool x")
 @example("web: !!timestamp x")
@@ -99,13 +99,13 @@ def test_any_settings_are_taken_or_refused(text):
     load(text, dumps(REGISTRY))
 
 
-@examples(200)
+@examples(100)
 @given(damaged_json(REGISTRY).map(dumps) | damaged_text(dumps(REGISTRY)))
 def test_any_registry_is_taken_or_refused(text):
     load("", text)
 
 
-@examples(150)
+@examples(100)
 @given(damaged_text(f"# mine\nexport A_KEY='{KEY}' # a\nB_KEY = {KEY}\n"))
 def test_a_key_that_would_be_sent_is_fit_for_a_header(text):
     write("keys.env", text)

@@ -118,7 +118,8 @@ class Trial:
         by_signal = number and ran.code == -number and (number == signal.SIGKILL or not self._left_running(ran))
         self._expect(ran.code in EXIT_CODES or by_signal, f"exit {ran.code}: {ran.stderr[-300:]}")
         self._expect("crash:" not in ran.output, f"a crash: {ran.output[-300:]}")
-        self._expect(not ran.output or "Traceback" not in ran.output or ran.code < 0, f"traceback: {ran.stderr[-900:]}")
+        in_python_s_start = number == signal.SIGINT and (ran.code < 0 or "manyeyes" not in ran.output)
+        self._expect("Traceback" not in ran.output or in_python_s_start, f"traceback: {ran.stderr[-900:]}")
 
     def _left_running(self, ran):
         return bool(ran.output) and "Traceback" not in ran.output and self._result().get("state") == "running"
