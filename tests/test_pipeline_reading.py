@@ -5,15 +5,15 @@ from made_pipelines import BROKEN, FIXED
 
 from manyeyes.core.places import home
 from manyeyes.core.problems import StopError
-from manyeyes.pipeline.casting import cast_roles
-from manyeyes.pipeline.config import AGGRESSIVE, SAFE, Config
-from manyeyes.pipeline.course import before_phase
-from manyeyes.pipeline.editing import make_edits
-from manyeyes.pipeline.edits import EditError, parse_edits
 from manyeyes.pipeline.job import Job
-from manyeyes.pipeline.kinds import ROLES, roles_of
-from manyeyes.pipeline.verdict import read_verdict
-from manyeyes.pipeline.wishes import Wishes
+from manyeyes.pipeline.patches.editing import make_edits
+from manyeyes.pipeline.patches.edits import EditError, parse_edits
+from manyeyes.pipeline.roles.casting import cast_roles
+from manyeyes.pipeline.roles.verdict import read_verdict
+from manyeyes.pipeline.tasks.config import AGGRESSIVE, SAFE, Config
+from manyeyes.pipeline.tasks.course import before_phase
+from manyeyes.pipeline.tasks.kinds import ROLES, roles_of
+from manyeyes.pipeline.tasks.wishes import Wishes
 from manyeyes.privacy.redact import Redactor
 from manyeyes.record.console import Console
 from manyeyes.state.queue import Entry

@@ -19,7 +19,7 @@ _TOP = {
     "prices_as_of": fields.text,
     "providers": fields.mapping,
     "channels": fields.mapping,
-    "pipeline": fields.mapping,  # read by pipeline/config.py
+    "pipeline": fields.mapping,  # read by pipeline/tasks/config.py
 }
 
 

@@ -15,7 +15,7 @@ from manyeyes.core.problems import Exit, Problem, StopError, stop_on_disk_error
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
-    from manyeyes.pipeline.wishes import Wishes
+    from manyeyes.pipeline.tasks.wishes import Wishes
 
 app = typer.Typer(help="Plan, review, implement, test and oversee a change, with you in control.")
 app.add_typer(hooks.app, name="hooks")
@@ -32,8 +32,8 @@ class Steering:
     mode: Annotated[str, flag("--mode", "safe_automatic (the default) or aggressive_automatic.", "MODE")] = ""
 
     def wishes(self, who: Who, privacy: Privacy) -> "Wishes":
-        from manyeyes.pipeline.config import parse_mode
-        from manyeyes.pipeline.wishes import Wishes, parse_roles
+        from manyeyes.pipeline.tasks.config import parse_mode
+        from manyeyes.pipeline.tasks.wishes import Wishes, parse_roles
 
         roles, mode = parse_roles(self.roles or ()), self.mode and parse_mode(self.mode, "--mode")
         return Wishes(who.selection(), privacy.policy(), who.channels, who.max_cost, roles, mode, self.test.strip())
@@ -56,7 +56,7 @@ def start(
     """Take a task to a tested, overseen patch. Your files stay as they are."""
     from manyeyes.drivers.signals import run_interruptible
     from manyeyes.pipeline import starting
-    from manyeyes.pipeline.kinds import ROLES
+    from manyeyes.pipeline.tasks.kinds import ROLES
 
     skipped = {"plan": no_planning, "review": no_review}
     phases = [role for role in ROLES if not skipped.get(role)]
@@ -176,7 +176,7 @@ def status(*, channels: Unused = None, as_json: JsonFlag = False, console: Conso
     """Print the queue and the latest events, as JSON."""
     from manyeyes.channels.settings import load_settings
     from manyeyes.pipeline import control
-    from manyeyes.pipeline.config import load_config
+    from manyeyes.pipeline.tasks.config import load_config
 
     with _naming_failures():
         return _finish(console, True, control.status(load_config(load_settings(), channels, os.environ), console))

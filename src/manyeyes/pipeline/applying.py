@@ -5,13 +5,13 @@ import time
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import count
-from manyeyes.pipeline.claims import find
 from manyeyes.pipeline.control import require_a_person
-from manyeyes.pipeline.course import patched
-from manyeyes.pipeline.events import log_event
-from manyeyes.pipeline.guard import patch_objection
-from manyeyes.pipeline.repository import working_tree
-from manyeyes.pipeline.view import brief_json, task_json
+from manyeyes.pipeline.patches.guard import patch_objection
+from manyeyes.pipeline.roles.repository import working_tree
+from manyeyes.pipeline.tasks.claims import find
+from manyeyes.pipeline.tasks.course import patched
+from manyeyes.pipeline.tasks.events import log_event
+from manyeyes.pipeline.tasks.view import brief_json, task_json
 from manyeyes.record.console import Console
 from manyeyes.state.queue import Entry, open_queue
 from manyeyes.workspace.git import Git

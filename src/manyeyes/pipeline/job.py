@@ -10,12 +10,12 @@ from manyeyes.channels.plan import Seat
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.engine.context import load_context
 from manyeyes.engine.engine import Engine
-from manyeyes.pipeline.config import load_config
-from manyeyes.pipeline.course import COLLECT, TEST, latest, next_phase, patched
-from manyeyes.pipeline.events import log_event
-from manyeyes.pipeline.kinds import CODE_TYPES
-from manyeyes.pipeline.repository import top_of, tracked_files, working_tree
-from manyeyes.pipeline.wishes import Wishes
+from manyeyes.pipeline.roles.repository import top_of, tracked_files, working_tree
+from manyeyes.pipeline.tasks.config import load_config
+from manyeyes.pipeline.tasks.course import COLLECT, TEST, latest, next_phase, patched
+from manyeyes.pipeline.tasks.events import log_event
+from manyeyes.pipeline.tasks.kinds import CODE_TYPES
+from manyeyes.pipeline.tasks.wishes import Wishes
 from manyeyes.record.console import Console
 from manyeyes.state.queue import Entry, open_queue
 from manyeyes.workspace.git import Git

@@ -5,14 +5,14 @@ import re
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
 from manyeyes.engine.checking import run_check, shell
-from manyeyes.pipeline.asking import INSIDE_TASK, ask, failed
-from manyeyes.pipeline.course import COLLECT, TEST, latest, patched
-from manyeyes.pipeline.editing import make_edits
-from manyeyes.pipeline.edits import EditError, parse_edits
-from manyeyes.pipeline.guard import changes_in, patch_objection
 from manyeyes.pipeline.job import Job
-from manyeyes.pipeline.kinds import type_of
-from manyeyes.pipeline.verdict import read_verdict
+from manyeyes.pipeline.patches.editing import make_edits
+from manyeyes.pipeline.patches.edits import EditError, parse_edits
+from manyeyes.pipeline.patches.guard import changes_in, patch_objection
+from manyeyes.pipeline.roles.asking import INSIDE_TASK, ask, failed
+from manyeyes.pipeline.roles.verdict import read_verdict
+from manyeyes.pipeline.tasks.course import COLLECT, TEST, latest, patched
+from manyeyes.pipeline.tasks.kinds import type_of
 
 TEST_OUTPUT_CHARS = 12_000
 

@@ -15,10 +15,10 @@ from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.tokens import likely_tokens
 from manyeyes.core.wording import columns, dollars
 from manyeyes.engine.checking import run_check, scan_sandbox, shell
-from manyeyes.pipeline.casting import cast_roles, edits_in_place
-from manyeyes.pipeline.course import roles_left
 from manyeyes.pipeline.job import Job
-from manyeyes.pipeline.prompts import make_prompt
+from manyeyes.pipeline.roles.casting import cast_roles, edits_in_place
+from manyeyes.pipeline.roles.prompts import make_prompt
+from manyeyes.pipeline.tasks.course import roles_left
 
 HAND_OFF_TOKENS = 2_000  # what each earlier role usually adds to a prompt
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import duration
-from manyeyes.pipeline import course
-from manyeyes.pipeline.asking import failed
-from manyeyes.pipeline.claims import STOPPED, stop_marker
-from manyeyes.pipeline.course import COLLECT, TEST, Check
 from manyeyes.pipeline.job import Job
 from manyeyes.pipeline.phases import run_phase
 from manyeyes.pipeline.preflight import preflight
-from manyeyes.pipeline.view import outcome_of
+from manyeyes.pipeline.roles.asking import failed
+from manyeyes.pipeline.tasks import course
+from manyeyes.pipeline.tasks.claims import STOPPED, stop_marker
+from manyeyes.pipeline.tasks.course import COLLECT, TEST, Check
+from manyeyes.pipeline.tasks.view import outcome_of
 from manyeyes.state.queue import open_queue
 
 POLL_SECONDS = 0.1

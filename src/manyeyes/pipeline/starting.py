@@ -9,16 +9,17 @@ from manyeyes.channels.selection import resolve
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.wording import printable
-from manyeyes.pipeline import control, course
-from manyeyes.pipeline.asking import INSIDE_TASK
-from manyeyes.pipeline.claims import STOPPED, claim, find, refuse_if_stopped, release_orphans
+from manyeyes.pipeline import control
 from manyeyes.pipeline.job import Job
-from manyeyes.pipeline.kinds import ANSWER, CODE_TYPES, TYPES
 from manyeyes.pipeline.preflight import preflight
-from manyeyes.pipeline.repository import top_of, working_tree
+from manyeyes.pipeline.roles.asking import INSIDE_TASK
+from manyeyes.pipeline.roles.repository import top_of, working_tree
 from manyeyes.pipeline.runner import Ending, drive
-from manyeyes.pipeline.view import brief_json, say_summary, task_json, title
-from manyeyes.pipeline.wishes import Wishes
+from manyeyes.pipeline.tasks import course
+from manyeyes.pipeline.tasks.claims import STOPPED, claim, find, refuse_if_stopped, release_orphans
+from manyeyes.pipeline.tasks.kinds import ANSWER, CODE_TYPES, TYPES
+from manyeyes.pipeline.tasks.view import brief_json, say_summary, task_json, title
+from manyeyes.pipeline.tasks.wishes import Wishes
 from manyeyes.privacy.gate import numbered
 from manyeyes.record.console import Console
 from manyeyes.state.queue import Entry, Queue, open_queue

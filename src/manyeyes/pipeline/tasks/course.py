@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import count, duration, some_of
-from manyeyes.pipeline.config import SAFE, Config
-from manyeyes.pipeline.kinds import roles_of
+from manyeyes.pipeline.tasks.config import SAFE, Config
+from manyeyes.pipeline.tasks.kinds import roles_of
 from manyeyes.state.queue import Entry
 
 COLLECT, TEST = "collect", "test"  # the phases that cost nothing

@@ -12,10 +12,10 @@ from manyeyes.engine.call import Call
 from manyeyes.engine.echo import after_prompt
 from manyeyes.engine.task import Task, Workplace
 from manyeyes.engine.verdict import other_model
-from manyeyes.pipeline.casting import edits_in_place
 from manyeyes.pipeline.job import Job
-from manyeyes.pipeline.kinds import contract_score, missing_sections, type_of
-from manyeyes.pipeline.prompts import make_prompt
+from manyeyes.pipeline.roles.casting import edits_in_place
+from manyeyes.pipeline.roles.prompts import make_prompt
+from manyeyes.pipeline.tasks.kinds import contract_score, missing_sections, type_of
 from manyeyes.state import quota
 
 INSIDE_TASK = "MANYEYES_TASK"  # set for an implementer, so that what it queues is known as a follow-up

@@ -11,9 +11,9 @@ from manyeyes.channels.selection import Selection, resolve, resolve_skipped, wit
 from manyeyes.core.channel import Channel
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.engine.context import Context
-from manyeyes.pipeline.config import Config
-from manyeyes.pipeline.kinds import ANSWER, roles_of, type_of
-from manyeyes.pipeline.wishes import Wishes
+from manyeyes.pipeline.tasks.config import Config
+from manyeyes.pipeline.tasks.kinds import ANSWER, roles_of, type_of
+from manyeyes.pipeline.tasks.wishes import Wishes
 from manyeyes.state.queue import Entry
 
 _ORDER = ("implement", "oversee", "plan", "review", ANSWER)  # with few vendors, the first two differ first

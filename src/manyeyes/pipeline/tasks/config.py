@@ -10,7 +10,7 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.places import shipped
 from manyeyes.core.problems import bad_input
 from manyeyes.documents.config import read_json
-from manyeyes.pipeline.kinds import ROLES, TYPES
+from manyeyes.pipeline.tasks.kinds import ROLES, TYPES
 from manyeyes.state.queue import DUPLICATE_SECONDS
 
 SAFE, AGGRESSIVE = MODES = ("safe_automatic", "aggressive_automatic")

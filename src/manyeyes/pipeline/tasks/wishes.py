@@ -8,7 +8,7 @@ from typing import Any
 from manyeyes.channels.selection import Selection
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import bad_input
-from manyeyes.pipeline.kinds import ROLES
+from manyeyes.pipeline.tasks.kinds import ROLES
 from manyeyes.privacy.gate import Policy
 
 _ADDED_UP = ("skip", "models", "terms")

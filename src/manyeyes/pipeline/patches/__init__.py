@@ -1,0 +1,1 @@
+"""From a model's edits to a change that may be applied."""

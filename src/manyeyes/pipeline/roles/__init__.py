@@ -1,0 +1,1 @@
+"""Who plays each role, what each is shown and told, and what the overseer ruled."""
