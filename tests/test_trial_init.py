@@ -8,7 +8,7 @@ import pytest
 import typer
 from trial_repo import repo as repo
 
-from manyeyes.cli.trial_all import app
+from manyeyes.cli.trial import app
 from manyeyes.core.places import shipped
 from manyeyes.trials.config import Config, load_config
 from manyeyes.trials.store import TrialStore

@@ -7,12 +7,11 @@ from typing import Annotated, Any
 import typer
 
 from manyeyes import __version__
+from manyeyes.cli.coercion import without_pydantic
 from manyeyes.cli.flags import command, flag
 from manyeyes.cli.help import plain_help
-from manyeyes.cli.quick import without_pydantic
 
 # By heading, each command with its function, or its group of subcommands, in this package.
-# Modules that add trial commands are imported in trial_all.py.
 COMMANDS = {
     "Start here": {"review": "review.review", "ask": "review.ask"},
     "After a round": {
@@ -22,7 +21,7 @@ COMMANDS = {
         "stats": "history.stats",
     },
     "Without calling a model": {"scan": "review.scan", "merge": "merge.merge"},
-    "Workflows": {"hunt": "hunt.app", "pipeline": "pipeline.app", "trial": "trial_all.app"},
+    "Workflows": {"hunt": "hunt.app", "pipeline": "pipeline.app", "trial": "trial.app"},
     "Setting up": {
         "doctor": "health.doctor",
         "channels": "health.channels_app",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from manyeyes.cli import flags, hooks
+from manyeyes.cli import flags, pipeline_hooks
 from manyeyes.cli.flags import JsonFlag, Privacy, Unused, Who, command, flag
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError, stop_on_disk_error
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from manyeyes.pipeline.tasks.wishes import Wishes
 
 app = typer.Typer(help="Plan, review, implement, test and oversee a change, with you in control.")
-app.add_typer(hooks.app, name="hooks")
+app.add_typer(pipeline_hooks.app, name="hooks")
 
 TaskId = Annotated[str, typer.Argument(metavar="ID", help="The task's id.", show_default=False)]
 

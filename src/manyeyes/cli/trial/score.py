@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from manyeyes.cli import flags
-from manyeyes.cli.flags import command, flag
-from manyeyes.cli.trial import app, in_store
+from manyeyes.cli.flags import flag
+from manyeyes.cli.trial.shared import in_store
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit
 from manyeyes.record.console import Console
@@ -21,8 +21,6 @@ Files = Annotated[
 ]
 
 
-@app.command(rich_help_panel="Measuring")
-@command
 def score(
     *,
     files: Files = None,

@@ -5,24 +5,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from manyeyes.cli import flags, trial_prune
-from manyeyes.cli.flags import Who, command, flag
-from manyeyes.cli.trial import MaxRollouts, Parallel, app, in_store, workers
+from manyeyes.cli import flags
+from manyeyes.cli.flags import Who, flag
+from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, workers
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
     from manyeyes.trials.moves import Moved
     from manyeyes.trials.store import TrialStore
 
-PANEL = "The cycle"
-app.add_typer(trial_prune.app, name="prune", rich_help_panel=PANEL)
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The skill or rule.")]
 Reason = Annotated[str, flag("--reason", "Why, for the journal.", "TEXT")]
 
 
-@app.command(rich_help_panel=PANEL)
-@command
 def status(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console) -> None:
     """Show the tasks, the items, the last cycle and the current phase."""
     from manyeyes.trials.status import read_status, status_lines
@@ -31,8 +27,6 @@ def status(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, co
     console.print_json(found) if as_json else console.say("\n".join(status_lines(found)))
 
 
-@app.command(rich_help_panel=PANEL)
-@command
 def evolve(
     *,
     candidate: Annotated[str | None, flag("--candidate", "Go on with this one, and draft none.", "NAME")] = None,
@@ -64,8 +58,6 @@ def evolve(
     return code
 
 
-@app.command(rich_help_panel=PANEL)
-@command
 def promote(
     *,
     name: Name,
@@ -81,8 +73,6 @@ def promote(
     _move(console, lambda store, why: promote(store, name, force=force, reason=why), reason, as_json=as_json)
 
 
-@app.command(rich_help_panel=PANEL)
-@command
 def bury(
     *,
     name: Name,
@@ -99,8 +89,6 @@ def bury(
     _move(console, lambda store, why: bury(store, name, force=force, reason=why, live=live), reason, as_json=as_json)
 
 
-@app.command(rich_help_panel=PANEL)
-@command
 def restore(
     *,
     name: Name,

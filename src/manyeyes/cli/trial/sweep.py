@@ -1,15 +1,13 @@
-"""trial: making tasks and measuring. The commands that judge and act are in trial_verdicts.py and trial_cycle.py."""
+"""trial sweep."""
 
 import re
 import sys
-from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, TypeVar
-
-import typer
+from typing import TYPE_CHECKING, Annotated
 
 from manyeyes.cli import flags
-from manyeyes.cli.flags import Who, command, flag, one_of
+from manyeyes.cli.flags import Who, flag, one_of
+from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, workers
 from manyeyes.core.problems import Exit, bad_input
 from manyeyes.record.console import Console
 
@@ -17,100 +15,9 @@ if TYPE_CHECKING:
     from manyeyes.trials.design import Request
     from manyeyes.trials.store import TrialStore
 
-T = TypeVar("T")
 DETACH_WAIT = 60  # seconds
-app = typer.Typer(help="Measure whether a skill or a rule makes your coding agent better.")
-
-Parallel = Annotated[str, flag("--parallel", "Jobs at once: auto, or 1 to 64.", "auto|N")]
-MaxRollouts = Annotated[int | None, flag("--max-rollouts", "The most rollouts in a sweep (60).", "N", min=1)]
 
 
-def in_store(console: Console, work: Callable[["TrialStore"], Awaitable[T]], *, must_exist: bool = True) -> T:
-    from manyeyes.core.problems import Problem, StopError
-    from manyeyes.drivers.signals import run_interruptible
-    from manyeyes.engine.context import hold_keys
-    from manyeyes.trials.store import open_store
-
-    async def opened() -> T:
-        return await work(await open_store(console, must_exist=must_exist))
-
-    hold_keys(console)
-    try:
-        return run_interruptible(opened())
-    except OSError as error:
-        raise StopError(Exit.USAGE, Problem("disk", str(error), fix="Check that file and its folder.")) from None
-
-
-def workers(text: str) -> int | None:
-    from manyeyes.core.fields import FieldError
-    from manyeyes.trials.config import workers_field
-
-    try:
-        return workers_field(text)
-    except FieldError as error:
-        raise bad_input(f"--parallel {error}") from None
-
-
-@app.command(rich_help_panel="Tasks")
-@command
-def harvest(
-    *,
-    prompt: Annotated[str, flag("--prompt", "The request as it was made, without hindsight.", "TEXT")],
-    check: Annotated[str, flag("--check", "Exits 0 once the task is solved.", "COMMAND")],
-    commit: Annotated[str | None, flag("--commit", "The fix's commit or range; else what is on disk.", "REV")] = None,
-    base: Annotated[str | None, flag("--base", "The broken commit, if not the one just below.", "REV")] = None,
-    title: Annotated[str, flag("--title", "A short name.", "TEXT")] = "",
-    precondition: Annotated[str, flag("--precondition", "Exits 0 if needed services are up.", "COMMAND")] = "",
-    notes: Annotated[str, flag("--notes", "For notes.md.", "TEXT")] = "",
-    channels: flags.Unused = None,
-    as_json: flags.JsonFlag = False,
-    console: Console,
-) -> int:
-    """Turn a real fix into a task."""
-    from manyeyes.trials.harvest import Fix, harvest
-
-    fix = Fix(prompt, check, commit, base, title, precondition, notes)
-    made = in_store(console, lambda store: harvest(store, fix, console))
-    if as_json:
-        console.print_json(made)
-    return Exit.DONE if made["verdict"] == "OK" else Exit.REFUSED
-
-
-@app.command(rich_help_panel="Tasks")
-@command
-def lesson(
-    *,
-    text: Annotated[str, typer.Argument(help="What the agent did, and what was wanted.")],
-    task: Annotated[str | None, flag("--task", "The task that it belongs to.", "ID")] = None,
-    wanted: Annotated[str, flag("--wanted", "What was wanted, if TEXT does not say.", "TEXT")] = "",
-    channels: flags.Unused = None,
-    console: Console,
-) -> None:
-    """Note one correction that you had to make."""
-    from manyeyes.trials.harvest import add_lesson
-
-    async def note(store: "TrialStore") -> None:
-        add_lesson(store, text, task, wanted, console)
-
-    in_store(console, note)
-
-
-@app.command(rich_help_panel="Tasks")
-@command
-def preflight(
-    *, parallel: Parallel = "auto", channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console
-) -> int:
-    """Prove that each task fails before its fix and passes after it. Calls no model."""
-    from manyeyes.trials.preflight import preflight
-
-    proofs, code = in_store(console, lambda store: preflight(store, console, workers(parallel)))
-    if as_json:
-        console.print_json({"schema": 1, "tasks": [proof._asdict() for proof in proofs]})
-    return code
-
-
-@app.command(rich_help_panel="Measuring")
-@command
 def sweep(
     *,
     phase: Annotated[

@@ -7,7 +7,7 @@ import typer
 
 from manyeyes.cli import flags
 from manyeyes.cli.flags import Who, command, flag
-from manyeyes.cli.trial import MaxRollouts, Parallel, in_store, workers
+from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, workers
 from manyeyes.core.problems import Exit
 from manyeyes.record.console import Console
 

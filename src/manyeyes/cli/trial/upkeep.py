@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-from manyeyes.cli import flags, trial_advise
-from manyeyes.cli.flags import command, flag
-from manyeyes.cli.trial import app, in_store
+from manyeyes.cli import flags
+from manyeyes.cli.flags import flag
+from manyeyes.cli.trial.shared import in_store
 from manyeyes.core.problems import Exit
 from manyeyes.core.wording import columns, count, some_of
 from manyeyes.record.console import Console
@@ -12,11 +12,7 @@ from manyeyes.record.console import Console
 if TYPE_CHECKING:
     from manyeyes.trials.store import TrialStore
 
-app.add_typer(trial_advise.app, name="advise", rich_help_panel="Upkeep")
 
-
-@app.command(rich_help_panel="Upkeep")
-@command
 def init(
     *,
     remind: Annotated[bool | None, flag("--remind/--no-remind", "Remind me to harvest when a session ends.")] = None,
@@ -46,8 +42,6 @@ def init(
     in_store(console, work, must_exist=False)
 
 
-@app.command(rich_help_panel="Upkeep")
-@command
 def clean(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console) -> None:
     """Remove the sandboxes that a killed sweep or preflight left behind."""
     from manyeyes.trials.setup import clean
@@ -65,8 +59,6 @@ def clean(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, con
         console.print_json({"schema": 1, "removed": total, "running": running})
 
 
-@app.command(rich_help_panel="Upkeep")
-@command
 def lint(
     *,
     candidate: Annotated[str | None, flag("--candidate", "Check this candidate too.", "NAME")] = None,
@@ -85,8 +77,6 @@ def lint(
     return Exit.FAILED if found["errors"] else Exit.DONE
 
 
-@app.command(rich_help_panel="Upkeep")
-@command
 def usage(
     *,
     days: Annotated[int | None, flag("--days", "How far back to look (30).", "N", min=1, max=36_500)] = None,

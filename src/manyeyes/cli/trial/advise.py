@@ -11,7 +11,7 @@ import typer
 
 from manyeyes.cli import flags
 from manyeyes.cli.flags import command, flag
-from manyeyes.cli.trial import in_store
+from manyeyes.cli.trial.shared import in_store
 from manyeyes.core.problems import Exit
 from manyeyes.core.wording import columns, count, shorten, some_of
 from manyeyes.record.console import Console

@@ -1,0 +1,42 @@
+"""What the trial commands share."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+from manyeyes.cli.flags import flag
+from manyeyes.core.problems import Exit, bad_input
+from manyeyes.record.console import Console
+
+if TYPE_CHECKING:
+    from manyeyes.trials.store import TrialStore
+
+T = TypeVar("T")
+
+Parallel = Annotated[str, flag("--parallel", "Jobs at once: auto, or 1 to 64.", "auto|N")]
+MaxRollouts = Annotated[int | None, flag("--max-rollouts", "The most rollouts in a sweep (60).", "N", min=1)]
+
+
+def in_store(console: Console, work: Callable[["TrialStore"], Awaitable[T]], *, must_exist: bool = True) -> T:
+    from manyeyes.core.problems import Problem, StopError
+    from manyeyes.drivers.signals import run_interruptible
+    from manyeyes.engine.context import hold_keys
+    from manyeyes.trials.store import open_store
+
+    async def opened() -> T:
+        return await work(await open_store(console, must_exist=must_exist))
+
+    hold_keys(console)
+    try:
+        return run_interruptible(opened())
+    except OSError as error:
+        raise StopError(Exit.USAGE, Problem("disk", str(error), fix="Check that file and its folder.")) from None
+
+
+def workers(text: str) -> int | None:
+    from manyeyes.core.fields import FieldError
+    from manyeyes.trials.config import workers_field
+
+    try:
+        return workers_field(text)
+    except FieldError as error:
+        raise bad_input(f"--parallel {error}") from None
