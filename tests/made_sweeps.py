@@ -5,7 +5,7 @@ import random
 from collections import Counter
 
 from manyeyes.trials.results import Sweep
-from manyeyes.trials.score import score_sweeps
+from manyeyes.trials.scoring.score import score_sweeps
 
 MIX = ((0.30, 0.90, 1.0), (0.45, 0.25, 0.75), (0.25, 0.02, 0.25))  # share of tasks, lowest and highest pass rate
 MEAN_RATE = sum(share * (low + high) / 2 for share, low, high in MIX)

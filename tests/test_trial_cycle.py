@@ -8,11 +8,11 @@ from trial_repo import skill
 from manyeyes.health.standin import failure
 from manyeyes.trials import journal as journals
 from manyeyes.trials.config import Config
-from manyeyes.trials.drafts import read_draft
-from manyeyes.trials.front_matter import read_front_matter
+from manyeyes.trials.cycle.drafts import read_draft
+from manyeyes.trials.cycle.themes import Clue, Theme, best_theme, groups, layer_of, open_clues
+from manyeyes.trials.items.front_matter import read_front_matter
 from manyeyes.trials.store import TrialStore
-from manyeyes.trials.tasks import TrialTask
-from manyeyes.trials.themes import Clue, Theme, best_theme, groups, layer_of, open_clues
+from manyeyes.trials.tasks.task import TrialTask
 
 RULE = '---\npaths: ["f1.txt"]\n---\nKeep it short.\n'
 PAID = {"billing": "paid", "price": {"input": 1, "output": 1}}

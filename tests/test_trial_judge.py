@@ -36,11 +36,11 @@ def lessons(repo, *lines):
 
 
 def test_nothing_that_decides_imports_the_judge(rig):
-    modules = ", ".join(f"manyeyes.trials.{name}" for name in ("sweep", "preflight", "score"))
+    modules = ", ".join(f"manyeyes.trials.{name}" for name in ("sweep.run", "tasks.preflight", "scoring.score"))
 
     loaded = rig.execute(sys.executable, "-c", f"import sys, {modules}; print(*sys.modules)").stdout.split()
 
-    assert "manyeyes.trials.rollout" in loaded
+    assert "manyeyes.trials.sweep.rollout" in loaded
     assert [name for name in loaded if name.startswith("manyeyes.trials.judge")] == []
 
 

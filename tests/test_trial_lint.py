@@ -2,8 +2,8 @@ import pytest
 from trial_repo import repo as repo
 from trial_repo import skill
 
-from manyeyes.trials.harness import Item
-from manyeyes.trials.items import covers, describe
+from manyeyes.trials.items.harness import Item
+from manyeyes.trials.items.item import covers, describe
 
 
 def rule_text(*globs, body="Use cents.\n"):

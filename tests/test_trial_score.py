@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from made_sweeps import made, simulate
 
 from manyeyes.core.problems import StopError
-from manyeyes.trials.exact import Tally, lower_bound, mean_delta, p_of_gain, p_of_loss, upper_bound
-from manyeyes.trials.explain import explain
-from manyeyes.trials.power import sweep_advice
-from manyeyes.trials.score import score_sweeps, tasks_to_recheck
+from manyeyes.trials.scoring.exact import Tally, lower_bound, mean_delta, p_of_gain, p_of_loss, upper_bound
+from manyeyes.trials.scoring.explain import explain
+from manyeyes.trials.scoring.power import sweep_advice
+from manyeyes.trials.scoring.score import score_sweeps, tasks_to_recheck
 
 GAINS = [(0, 3), (0, 3), (1, 3)]
 STEADY = [(3, 3)] * 6

@@ -4,8 +4,8 @@ from made_transcripts import attached, called, said, write_session
 from trial_repo import repo as repo
 
 from manyeyes.trials.config import Config
+from manyeyes.trials.sessions.transcripts import user_turns
 from manyeyes.trials.store import TrialStore
-from manyeyes.trials.transcripts import user_turns
 
 
 def test_usage_counts_this_repositorys_recent_sessions(repo):

@@ -3,9 +3,9 @@
 import json
 
 from manyeyes.trials.config import Config
-from manyeyes.trials.harness import changed, live_item, read_candidate, read_harness
+from manyeyes.trials.items.harness import changed, live_item, read_candidate, read_harness
 from manyeyes.trials.store import TrialStore
-from manyeyes.trials.tasks import digest
+from manyeyes.trials.tasks.task import digest
 
 GAIN, NO_GAIN, SAME, LOSS, SLIGHT = (0, 3), (1, 1), (3, 3), (3, 0), (1, 2)
 

@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from made_sweeps import simulate
 
-from manyeyes.trials.power import detectable
+from manyeyes.trials.scoring.power import detectable
 
 SIZES = (3, 6, 12, 20)
 

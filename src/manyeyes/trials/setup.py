@@ -6,8 +6,8 @@ from manyeyes.core.files import write_whole
 from manyeyes.core.launcher import module_launcher
 from manyeyes.core.places import shipped
 from manyeyes.state.locks import BusyError
-from manyeyes.trials.checkouts import remove_leftovers
 from manyeyes.trials.store import STORE, TrialStore
+from manyeyes.trials.tasks.checkouts import remove_leftovers
 from manyeyes.workspace.claude_settings import LOCAL_SETTINGS, Hook, set_hooks
 
 _REMIND = "trial advise remind --hook"

@@ -7,13 +7,13 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.problems import StopError
 from manyeyes.core.wording import columns, count, some_of
 from manyeyes.trials import journal
-from manyeyes.trials.harness import read_candidate, read_harness
-from manyeyes.trials.lint import survey
-from manyeyes.trials.prune_pass import load_pass
-from manyeyes.trials.standing import candidate_names, standing_of
+from manyeyes.trials.cycle.themes import read_lessons
+from manyeyes.trials.decisions.standing import candidate_names, standing_of
+from manyeyes.trials.items.harness import read_candidate, read_harness
+from manyeyes.trials.items.lint import survey
+from manyeyes.trials.prune.saved import load_pass
 from manyeyes.trials.store import TrialStore
-from manyeyes.trials.tasks import digest, load_task, task_folders
-from manyeyes.trials.themes import read_lessons
+from manyeyes.trials.tasks.task import digest, load_task, task_folders
 
 _OF_A_CYCLE = ("KEEP", "KILL", "BARREN", "INCONCLUSIVE", "RERUN", "FORCED")
 _ACTS = {"KEEP": "promote", "ACCEPT": "promote", "KILL": "bury"}

@@ -17,7 +17,8 @@ from manyeyes.core.wording import columns, count, shorten, some_of
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
-    from manyeyes.trials.judge import Judge, Reminder
+    from manyeyes.trials.judge.calls import Judge
+    from manyeyes.trials.judge.questions import Reminder
     from manyeyes.trials.store import TrialStore
 
 T = TypeVar("T")
@@ -34,7 +35,7 @@ class Asking:
 
     def advise(self, console: Console, work: Callable[["Judge"], Awaitable[T]]) -> T:
         from manyeyes.engine.context import load_context
-        from manyeyes.trials.judge import Judge
+        from manyeyes.trials.judge.calls import Judge
 
         async def run(store: "TrialStore") -> T:
             judge = Judge(store, load_context(self.channels, console), self.max_cost, self.dry_run)
@@ -62,8 +63,8 @@ def scope(
     console: Console,
 ) -> None:
     """Whether a candidate reaches the tasks that it is about."""
-    from manyeyes.trials.harness import read_candidate
-    from manyeyes.trials.judge import scope
+    from manyeyes.trials.items.harness import read_candidate
+    from manyeyes.trials.judge.questions import scope
 
     found = asking.advise(console, lambda judge: scope(judge, read_candidate(judge.store, candidate)))
     console.say(f"{candidate} reaches {len(found.reached)} of {count(found.tasks, 'task')}.")
@@ -98,8 +99,8 @@ def remind(
 
 async def _remind(judge: "Judge", *, hook: bool) -> "Reminder":
     from manyeyes.core.lookup import parse_json, text_at
-    from manyeyes.trials.judge import Reminder, remind
-    from manyeyes.trials.transcripts import events_in, read_events
+    from manyeyes.trials.judge.questions import Reminder, remind
+    from manyeyes.trials.sessions.transcripts import events_in, read_events
 
     if hook:
         path = Path(text_at(parse_json(sys.stdin.buffer.read().decode("utf-8", "replace")), "transcript_path"))
@@ -116,7 +117,7 @@ async def _remind(judge: "Judge", *, hook: bool) -> "Reminder":
 @command
 def themes(*, asking: Asking, console: Console) -> None:
     """Count the corrections by area."""
-    from manyeyes.trials.judge import themes
+    from manyeyes.trials.judge.questions import themes
 
     found = asking.advise(console, themes).themes
     rows = [
@@ -137,8 +138,8 @@ def layer(
     console: Console,
 ) -> int:
     """Whether a theme calls for a skill or a rule. Exit 3 if the judge is unsure."""
-    from manyeyes.trials.judge import LAYERS, Layer, layer
-    from manyeyes.trials.tasks import load_tasks, resolve_ids
+    from manyeyes.trials.judge.questions import LAYERS, Layer, layer
+    from manyeyes.trials.tasks.task import load_tasks, resolve_ids
 
     async def work(judge: "Judge") -> Layer:
         known = {task.id: task for task in load_tasks(judge.store)}
@@ -155,8 +156,8 @@ def layer(
 @command
 def order(*, asking: Asking, console: Console) -> None:
     """Which items a prune should measure first."""
-    from manyeyes.trials.harness import items_of, read_harness
-    from manyeyes.trials.judge import order
+    from manyeyes.trials.items.harness import items_of, read_harness
+    from manyeyes.trials.judge.questions import order
 
     found = asking.advise(console, lambda judge: order(judge, items_of(read_harness(judge.store)))).items
     rows = [(each.name, "" if each.rating is None else f"removable {each.rating:g}/4", each.hint) for each in found]

@@ -11,7 +11,7 @@ from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, workers
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
-    from manyeyes.trials.moves import Moved
+    from manyeyes.trials.decisions.moves import Moved
     from manyeyes.trials.store import TrialStore
 
 
@@ -40,8 +40,8 @@ def evolve(
 ) -> int:
     """Run one whole cycle: draft a candidate, measure it, and keep or bury it."""
     from manyeyes.engine.context import load_context
-    from manyeyes.trials.cycle import evolve
-    from manyeyes.trials.design import Request
+    from manyeyes.trials.cycle.evolve import evolve
+    from manyeyes.trials.sweep.design import Request
 
     request = Request(
         "screen",
@@ -68,7 +68,7 @@ def promote(
     console: Console,
 ) -> None:
     """Move a candidate that has earned it into the live folders."""
-    from manyeyes.trials.moves import promote
+    from manyeyes.trials.decisions.moves import promote
 
     _move(console, lambda store, why: promote(store, name, force=force, reason=why), reason, as_json=as_json)
 
@@ -84,7 +84,7 @@ def bury(
     console: Console,
 ) -> None:
     """Move a candidate or a live item to the graveyard."""
-    from manyeyes.trials.moves import bury
+    from manyeyes.trials.decisions.moves import bury
 
     _move(console, lambda store, why: bury(store, name, force=force, reason=why, live=live), reason, as_json=as_json)
 
@@ -99,7 +99,7 @@ def restore(
     console: Console,
 ) -> None:
     """Bring a buried item back as a candidate, to be measured again."""
-    from manyeyes.trials.moves import restore
+    from manyeyes.trials.decisions.moves import restore
 
     _move(console, lambda store, why: restore(store, name, force=force, reason=why), reason, as_json=as_json)
 

@@ -12,7 +12,7 @@ from manyeyes.core.problems import Exit
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
-    from manyeyes.trials.prune_pass import Pass
+    from manyeyes.trials.prune.saved import Pass
     from manyeyes.trials.store import TrialStore
 
 app = typer.Typer(help="Remove the skills and rules whose removal shows no loss.")
@@ -32,7 +32,7 @@ def plan(
 ) -> None:
     """Choose what to test, and say what it will take. Runs no rollout."""
     from manyeyes.engine.context import load_context
-    from manyeyes.trials.prune_plan import Wish, plan_pass
+    from manyeyes.trials.prune.plan import Wish, plan_pass
 
     wish = Wish(names or (), swaps or (), everything, max_rollouts, who.max_cost)
     _change(
@@ -52,7 +52,7 @@ def approve(
     console: Console,
 ) -> None:
     """Approve the plan's removals, or one swap."""
-    from manyeyes.trials.prune_pass import approve
+    from manyeyes.trials.prune.saved import approve
 
     async def work(store: "TrialStore") -> "Pass":
         return approve(store, swap)
@@ -72,8 +72,8 @@ def run(
 ) -> int:
     """Measure and decide what was approved, or go on doing so."""
     from manyeyes.engine.context import load_context
-    from manyeyes.trials.design import Request
-    from manyeyes.trials.prune_run import run_pass
+    from manyeyes.trials.prune.run import run_pass
+    from manyeyes.trials.sweep.design import Request
 
     request = Request(
         "confirm", selection=who.selection(), max_cost=who.max_cost, parallel=workers(parallel), dry_run=dry_run
@@ -88,7 +88,7 @@ def run(
 @command
 def status(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console) -> None:
     """Show the pass, and how far it has come."""
-    from manyeyes.trials.prune_pass import load_pass
+    from manyeyes.trials.prune.saved import load_pass
 
     async def work(store: "TrialStore") -> "Pass | None":
         return load_pass(store)
@@ -103,7 +103,7 @@ def status(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, co
 @command
 def cancel(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console) -> None:
     """Give up the pass. What it has decided stays decided."""
-    from manyeyes.trials.prune_pass import cancel
+    from manyeyes.trials.prune.saved import cancel
 
     async def work(store: "TrialStore") -> "Pass":
         return cancel(store)
@@ -112,7 +112,7 @@ def cancel(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, co
 
 
 def _change(console: Console, change: Callable[["TrialStore"], Awaitable["Pass"]], *, as_json: bool) -> "Pass":
-    from manyeyes.trials.standing import only_cycle
+    from manyeyes.trials.decisions.standing import only_cycle
 
     async def work(store: "TrialStore") -> "Pass":
         with only_cycle(store):

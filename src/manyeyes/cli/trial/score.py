@@ -30,9 +30,9 @@ def score(
     console: Console,
 ) -> int:
     """Give the verdict of a sweep, with its reasons. Calls no model, and works mid-sweep."""
-    from manyeyes.trials.explain import explain
     from manyeyes.trials.results import given_files, load_sweeps
-    from manyeyes.trials.score import score_sweeps
+    from manyeyes.trials.scoring.explain import explain
+    from manyeyes.trials.scoring.score import score_sweeps
 
     if files:
         scored = score_sweeps(load_sweeps(given_files(files)), candidate)
@@ -48,7 +48,7 @@ def score(
 
 async def _score_store(store: "TrialStore", candidate: str | None) -> Json:
     from manyeyes.trials.results import load_sweeps, result_files
-    from manyeyes.trials.score import score_sweeps
+    from manyeyes.trials.scoring.score import score_sweeps
 
     running = store.is_locked("sweep")  # asked first: a sweep that ends in between must not look dead
     sweeps = load_sweeps(result_files(store))

@@ -12,8 +12,8 @@ from manyeyes.core.problems import Exit, bad_input
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
-    from manyeyes.trials.design import Request
     from manyeyes.trials.store import TrialStore
+    from manyeyes.trials.sweep.design import Request
 
 DETACH_WAIT = 60  # seconds
 
@@ -37,7 +37,7 @@ def sweep(
     console: Console,
 ) -> int:
     """Run the agent on the tasks, with and without a change."""
-    from manyeyes.trials.design import Request
+    from manyeyes.trials.sweep.design import Request
 
     if not candidate and not replaces:
         raise bad_input("give --candidate NAME, or --replace NAME alone to measure a removal")
@@ -59,7 +59,7 @@ async def _sweep(
     store: "TrialStore", request: "Request", who: Who, console: Console, *, detach: bool, as_json: bool
 ) -> int:
     from manyeyes.engine.context import load_context
-    from manyeyes.trials.sweep import run_sweep
+    from manyeyes.trials.sweep.run import run_sweep
 
     swept = await run_sweep(store, load_context(who.channels, console), request)
     if detach:
@@ -82,7 +82,7 @@ async def _detach(store: "TrialStore", console: Console) -> None:
     from manyeyes.core.launcher import module_launcher
     from manyeyes.core.problems import Problem, StopError
     from manyeyes.drivers.detach import start_detached
-    from manyeyes.trials.sweep import BEGUN
+    from manyeyes.trials.sweep.run import BEGUN
 
     log = store.path("results", "sweep.log")
     log.parent.mkdir(exist_ok=True)

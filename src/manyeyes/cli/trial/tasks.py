@@ -28,7 +28,7 @@ def harvest(
     console: Console,
 ) -> int:
     """Turn a real fix into a task."""
-    from manyeyes.trials.harvest import Fix, harvest
+    from manyeyes.trials.tasks.harvest import Fix, harvest
 
     fix = Fix(prompt, check, commit, base, title, precondition, notes)
     made = in_store(console, lambda store: harvest(store, fix, console))
@@ -46,7 +46,7 @@ def lesson(
     console: Console,
 ) -> None:
     """Note one correction that you had to make."""
-    from manyeyes.trials.harvest import add_lesson
+    from manyeyes.trials.tasks.harvest import add_lesson
 
     async def note(store: "TrialStore") -> None:
         add_lesson(store, text, task, wanted, console)
@@ -58,7 +58,7 @@ def preflight(
     *, parallel: Parallel = "auto", channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console
 ) -> int:
     """Prove that each task fails before its fix and passes after it. Calls no model."""
-    from manyeyes.trials.preflight import preflight
+    from manyeyes.trials.tasks.preflight import preflight
 
     proofs, code = in_store(console, lambda store: preflight(store, console, workers(parallel)))
     if as_json:

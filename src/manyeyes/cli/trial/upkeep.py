@@ -69,7 +69,7 @@ def lint(
     console: Console,
 ) -> int:
     """Check that each skill and rule can load, and show what it costs on every turn. Calls no model."""
-    from manyeyes.trials.lint_report import report
+    from manyeyes.trials.items.lint_report import report
 
     found = in_store(console, lambda store: report(store, console, candidate, replaces or (), fix=fix), must_exist=fix)
     if as_json:
@@ -85,8 +85,8 @@ def usage(
     console: Console,
 ) -> None:
     """Show how often Claude Code used each skill and rule in this repository."""
-    from manyeyes.trials.transcripts import read_events
-    from manyeyes.trials.usage import usage_by_item
+    from manyeyes.trials.sessions.transcripts import read_events
+    from manyeyes.trials.sessions.usage import usage_by_item
     from manyeyes.workspace.claude_commands import claude_home
 
     async def work(store: "TrialStore") -> None:

@@ -1,0 +1,1 @@
+"""The cycle that drafts a candidate, and keeps or buries it."""

@@ -1,0 +1,1 @@
+"""Measuring a change until it has a verdict, and acting on that."""

@@ -1,0 +1,1 @@
+"""Skills and rules: reading them, and checking that they can load."""

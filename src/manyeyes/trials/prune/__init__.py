@@ -1,0 +1,1 @@
+"""Removing the items whose removal shows no loss."""

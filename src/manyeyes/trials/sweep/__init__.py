@@ -1,0 +1,1 @@
+"""Running the agent on the tasks, with and without a change."""

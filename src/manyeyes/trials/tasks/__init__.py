@@ -1,0 +1,1 @@
+"""Tasks: harvested from real fixes, and proved without a model."""
