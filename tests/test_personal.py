@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from manyeyes.privacy.hit import replace_hits
 from manyeyes.privacy.masks import Masks
-from manyeyes.privacy.personal import find_personal
+from manyeyes.privacy.personal.find import find_personal
 from manyeyes.privacy.redact import label
 
 # Made-up values and the issuers' own specimens.

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from manyeyes.privacy.secrets import find_secrets, mask_secrets
+from manyeyes.privacy.secrets.find import find_secrets, mask_secrets
 
 ALNUM = string.ascii_letters + string.digits
 ALPHABETS = {"a": ALNUM, "u": ALNUM + "-_", "b": ALNUM + "+/", "h": "0123456789abcdef", "d": string.digits}

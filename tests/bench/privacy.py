@@ -11,8 +11,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from manyeyes.privacy.personal import find_personal
-from manyeyes.privacy.secrets import find_secrets
+from manyeyes.privacy.personal.find import find_personal
+from manyeyes.privacy.secrets.find import find_secrets
 
 DEPENDENCIES = (
     "httpx httpcore h11 anyio typer rich pygments markdown_it yaml psutil filelock pypdf pathspec pydantic "

@@ -8,8 +8,8 @@ from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import some_of
 from manyeyes.privacy.hit import Hit
 from manyeyes.privacy.masks import Masks
-from manyeyes.privacy.personal import find_personal
-from manyeyes.privacy.secrets import find_secrets, mask_secrets
+from manyeyes.privacy.personal.find import find_personal
+from manyeyes.privacy.secrets.find import find_secrets, mask_secrets
 
 _SEAL = object()
 _EXPECT_MASKS = (

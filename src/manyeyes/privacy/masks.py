@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from manyeyes.privacy.hit import Hit, replace_hits
-from manyeyes.privacy.personal import find_personal
+from manyeyes.privacy.personal.find import find_personal
 from manyeyes.privacy.terms import find_terms
 
 __all__ = ["Masks", "find_terms"]

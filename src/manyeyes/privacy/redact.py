@@ -8,8 +8,8 @@ from typing import Any
 
 from manyeyes.core.wording import printable
 from manyeyes.privacy.hit import Hit, replace_hits
-from manyeyes.privacy.personal import find_personal
-from manyeyes.privacy.secrets import mask_secrets
+from manyeyes.privacy.personal.find import find_personal
+from manyeyes.privacy.secrets.find import mask_secrets
 from manyeyes.privacy.terms import find_terms
 
 

@@ -14,8 +14,8 @@ from manyeyes.core.patterns import lazy
 from manyeyes.core.wording import printable, shorten
 from manyeyes.drivers.http import NetworkError
 from manyeyes.drivers.public_web import Connector, NoSuchHostError, RefusedError, Resolver, connect, resolve, visit
-from manyeyes.privacy.personal import find_personal
-from manyeyes.privacy.secrets import find_secrets, mask_secrets
+from manyeyes.privacy.personal.find import find_personal
+from manyeyes.privacy.secrets.find import find_secrets, mask_secrets
 from manyeyes.privacy.terms import find_terms
 
 MOST_LINKS = 40

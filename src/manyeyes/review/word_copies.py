@@ -7,7 +7,7 @@ from manyeyes.core.problems import bad_input
 from manyeyes.documents.limits import UnusableError
 from manyeyes.documents.material import Material, Piece
 from manyeyes.documents.word import read_word
-from manyeyes.privacy.secrets import mask_secrets
+from manyeyes.privacy.secrets.find import mask_secrets
 from manyeyes.report.word import with_comments
 from manyeyes.review.stored import StoredRound, expecting_shape
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from manyeyes.privacy.hit import Hit, replace_hits, without_overlaps
-from manyeyes.privacy.keyblocks import find_key_blocks
-from manyeyes.privacy.labelled import find_labelled
-from manyeyes.privacy.logins import find_logins
-from manyeyes.privacy.nearmiss import compiled
-from manyeyes.privacy.tokens import find_tokens
+from manyeyes.privacy.secrets.key_blocks import find_key_blocks
+from manyeyes.privacy.secrets.labelled import find_labelled
+from manyeyes.privacy.secrets.logins import find_logins
+from manyeyes.privacy.secrets.near_miss import compiled
+from manyeyes.privacy.secrets.tokens import find_tokens
 
 _MOST_PASSES = 16
 _SHORTEST = 11  # a label, a sign and a password

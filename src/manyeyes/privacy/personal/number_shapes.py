@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from manyeyes.privacy import check_digits as check
 from manyeyes.privacy.hit import Hit
+from manyeyes.privacy.personal import check_digits as check
 
 # A number is whole when it is no part of a longer word, decimal, version or dash-joined id.
 START = r"(?:(?<![A-Za-z0-9])(?<![0-9][.+/-])(?<![0-9][A-Fa-f]-)|(?<=\\[nrt]))"

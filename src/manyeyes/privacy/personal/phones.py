@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from manyeyes.privacy.hit import Hit
-from manyeyes.privacy.number_shapes import END, compact
+from manyeyes.privacy.personal.number_shapes import END, compact
 
 # Country codes, and how many digits follow them.
 _PLAN = (

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from manyeyes.privacy.emails import find_emails
 from manyeyes.privacy.hit import Hit, replace_hits, without_overlaps
-from manyeyes.privacy.labelled_numbers import LabelledNumbers
-from manyeyes.privacy.number_shapes import find_ibans, find_shapes
-from manyeyes.privacy.phones import find_international
+from manyeyes.privacy.personal.emails import find_emails
+from manyeyes.privacy.personal.labelled_numbers import LabelledNumbers
+from manyeyes.privacy.personal.number_shapes import find_ibans, find_shapes
+from manyeyes.privacy.personal.phones import find_international
 
 _ROUNDS = 6
 _SHORTEST = 6

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from manyeyes.privacy.dates import MONTHS
+from manyeyes.privacy.personal.dates import MONTHS
 
 # An underscore stands for any break between words. ID is a label too general to trust without a long number.
 _LABELS = {

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from manyeyes.privacy.hit import Hit
-from manyeyes.privacy.nearmiss import compiled, is_password, is_token
-from manyeyes.privacy.tokens import decoded
+from manyeyes.privacy.secrets.near_miss import compiled, is_password, is_token
+from manyeyes.privacy.secrets.tokens import decoded
 
 
 def _is_login(encoded: str) -> bool:

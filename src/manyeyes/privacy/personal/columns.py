@@ -2,7 +2,7 @@
 
 import re
 
-from manyeyes.privacy.labels import label_of
+from manyeyes.privacy.personal.labels import label_of
 
 _LONGEST_ROW = 4000
 _DELIMITERS = ",\t;|"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from manyeyes.privacy.hit import Hit
-from manyeyes.privacy.nearmiss import compiled, is_password, is_token, is_words
+from manyeyes.privacy.secrets.near_miss import compiled, is_password, is_token, is_words
 
 # A literal to look for, and what may complete the label.
 _PASSWORD_LABELS = {"pass": "(?:word|wd|phrase|code|wort)?", "pwd": ""}

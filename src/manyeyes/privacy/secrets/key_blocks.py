@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from manyeyes.privacy.hit import Hit
-from manyeyes.privacy.nearmiss import compiled, is_words
+from manyeyes.privacy.secrets.near_miss import compiled, is_words
 
 _MARKER = r"-{4,5} ?(BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 _LINE = r"(?:[A-Za-z0-9+/]|\\/){32,}+=*"

@@ -3,11 +3,11 @@
 import re
 from functools import cache
 
-from manyeyes.privacy import check_digits, dates, phones
-from manyeyes.privacy.columns import Columns
 from manyeyes.privacy.hit import Hit
-from manyeyes.privacy.labels import REACH, label_of
-from manyeyes.privacy.number_shapes import END, START, compact
+from manyeyes.privacy.personal import check_digits, dates, phones
+from manyeyes.privacy.personal.columns import Columns
+from manyeyes.privacy.personal.labels import REACH, label_of
+from manyeyes.privacy.personal.number_shapes import END, START, compact
 
 _PART = r"[A-Z]{0,6}\d[A-Z\d]{0,19}+"
 _ID = rf"(?:[A-Z]{{1,2}}[ -])?{_PART}(?:(?:[ ./+-]| № ?){_PART}){{0,6}}(?:[ -][A-Zk](?![\w'])|\([\dA]\))?"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from manyeyes.privacy.hit import Hit
-from manyeyes.privacy.nearmiss import compiled, could_be_issued, is_made_up, is_random
-from manyeyes.privacy.shapes import SHAPES, Shape
+from manyeyes.privacy.secrets.near_miss import compiled, could_be_issued, is_made_up, is_random
+from manyeyes.privacy.secrets.shapes import SHAPES, Shape
 
 _RUN = b"x" * 16
 _RUNS = bytes(ord("x" if code < 128 and (chr(code).isalnum() or chr(code) in "_-+/") else " ") for code in range(256))

@@ -1,0 +1,1 @@
+"""The detectors of keys, tokens and passwords."""
