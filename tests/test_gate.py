@@ -11,7 +11,7 @@ from manyeyes.documents.material import Material, Piece
 from manyeyes.documents.parts import split
 from manyeyes.health.checks.base import called, made_up_key
 from manyeyes.health.standin import CLEAN_REVIEW, Reply, failure
-from manyeyes.review.source import fitting_preset
+from manyeyes.review.briefing.source import fitting_preset
 
 EMAIL = "pat.doe@northwind-mail.com"
 LETTER = f"Northwind pays on time.\nWrite to {EMAIL}, and copy {EMAIL}.\n"

@@ -18,8 +18,8 @@ from manyeyes.documents.material import Material, Piece, Place
 from manyeyes.health.standin import GOOD_REVIEW
 from manyeyes.report.html import render_html
 from manyeyes.report.wording import headline
-from manyeyes.review.merging import merge_files
-from manyeyes.review.result import empty_result
+from manyeyes.review.conclusion.result import empty_result
+from manyeyes.review.offline.merge import merge_files
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")  # before the tests' PATH is emptied
 CODE = "def mean(values):\n    total = sum(values)\n    return total / len(values)\n"

@@ -16,7 +16,7 @@ from made_rounds import answer, finding, reviewed
 from manyeyes.documents.word import read_word
 from manyeyes.documents.word.package import W
 from manyeyes.report.word import with_comments
-from manyeyes.review.result import empty_result
+from manyeyes.review.conclusion.result import empty_result
 
 SOFFICE = shutil.which("soffice", path=os.defpath + os.pathsep + "/usr/local/bin")
 WHO = 'w:author="Ann" w:date="2026-01-01T00:00:00Z"'

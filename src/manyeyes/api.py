@@ -20,9 +20,9 @@ from manyeyes.privacy.redact import redact_json
 from manyeyes.record.console import Console
 from manyeyes.report.markdown import render_markdown
 from manyeyes.review import command
+from manyeyes.review.briefing.source import Source
+from manyeyes.review.conclusion.result import empty_result
 from manyeyes.review.options import Options
-from manyeyes.review.result import empty_result
-from manyeyes.review.source import Source
 from manyeyes.workspace.changes import reviewable
 
 __all__ = ["Round", "ask", "ask_async", "review", "review_async"]

@@ -25,8 +25,8 @@ def merge(
     from manyeyes.documents.files import read_paths
     from manyeyes.engine.context import load_context
     from manyeyes.report.summary import summary_lines
-    from manyeyes.review.merging import merge_files
-    from manyeyes.review.result import exit_code
+    from manyeyes.review.conclusion.result import exit_code
+    from manyeyes.review.offline.merge import merge_files
 
     load_context(channels, console)  # so that the console knows the user's keys, and redacts them
     result = merge_files(answers, read_paths(against) if against else None, gate=bool(fail_on))

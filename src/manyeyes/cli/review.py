@@ -12,9 +12,9 @@ from manyeyes.core.answer import MARKER
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
+    from manyeyes.review.briefing.source import Source
     from manyeyes.review.command import Ending
     from manyeyes.review.options import Options
-    from manyeyes.review.source import Source
 
 WHAT = "What to review"
 PRESETS = "general, code, design, security, contract, legal-research, or a file."
@@ -31,7 +31,7 @@ class What:
     exclude: flags.Exclude = None
 
     def source(self, *, optional: bool) -> "Source":
-        from manyeyes.review.source import Source
+        from manyeyes.review.briefing.source import Source
 
         paths, exclude = tuple(self.paths or ()), tuple(self.exclude or ())
         return Source(paths, self.uncommitted, self.staged, self.base, self.commit, self.pr, exclude, optional)
@@ -124,7 +124,7 @@ def scan(
     """Look for secrets and personal data. Sends nothing."""
     from manyeyes.documents.files import read_paths
     from manyeyes.engine.context import load_context
-    from manyeyes.review.scan import scan
+    from manyeyes.review.offline.scan import scan
 
     context = load_context(channels, console)
     return scan(read_paths(paths, exclude or (), scanning=True), context, strict_pii=strict_pii, as_json=as_json)

@@ -6,7 +6,7 @@ from manyeyes.core.stamps import iso
 from manyeyes.core.wording import count, some_of
 from manyeyes.documents.material import Material
 from manyeyes.hunt.discovery import Pull, Target
-from manyeyes.review.brief import Brief
+from manyeyes.review.briefing.brief import Brief
 
 _KEPT = ("id", "severity", "title", "path", "line", "place", "quote", "quote_status", "why", "fix", "vendors")
 _WHY_UNCOUNTED = {"not_found": "its quote is not in the diff", "none": "it quotes nothing"}

@@ -27,8 +27,8 @@ from manyeyes.hunt.result import Tally
 from manyeyes.hunt.sweep import Sweep
 from manyeyes.record.console import Console
 from manyeyes.record.record import record_crash
+from manyeyes.review.briefing.prompt import load_instructions
 from manyeyes.review.options import Options
-from manyeyes.review.prompt import load_instructions
 from manyeyes.state.locks import BusyError, exclusive
 from manyeyes.workspace.github import GitHub, api_url_in
 

@@ -23,8 +23,8 @@ from manyeyes.record.record import Record
 from manyeyes.review.command import Ending, conduct, recorded
 from manyeyes.review.options import Options
 from manyeyes.review.preflight import prepare
+from manyeyes.review.resumable import SavedRound
 from manyeyes.review.resume import can_carry_on, carry_on
-from manyeyes.review.saved import SavedRound
 from manyeyes.state.store import Store
 from manyeyes.workspace.changes import collect_changes
 from manyeyes.workspace.git import Git

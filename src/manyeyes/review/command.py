@@ -14,12 +14,12 @@ from manyeyes.record.console import Console
 from manyeyes.record.folder import new_folder
 from manyeyes.record.record import Record
 from manyeyes.report.summary import summary_lines
+from manyeyes.review.conclusion.publish import publish, publish_html
+from manyeyes.review.conclusion.result import empty_result, exit_code
 from manyeyes.review.options import Options
 from manyeyes.review.preflight import Prepared, prepare, probe_all
-from manyeyes.review.publish import publish, publish_html
-from manyeyes.review.result import empty_result, exit_code
+from manyeyes.review.resumable import SavedRound
 from manyeyes.review.round import Round
-from manyeyes.review.saved import SavedRound
 from manyeyes.state import setups
 
 _CHECK_OF = {

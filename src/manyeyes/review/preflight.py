@@ -16,11 +16,11 @@ from manyeyes.engine.engine import Engine
 from manyeyes.engine.fanout import Lane
 from manyeyes.record.record import Record
 from manyeyes.report.wording import left_out_lines
-from manyeyes.review.brief import Brief
-from manyeyes.review.challenge import CLAIM_TOKENS
+from manyeyes.review.briefing.brief import Brief
+from manyeyes.review.briefing.prompt import load_instructions
+from manyeyes.review.briefing.source import fitting_preset
+from manyeyes.review.conclusion.challenge import CLAIM_TOKENS
 from manyeyes.review.options import Options
-from manyeyes.review.prompt import load_instructions
-from manyeyes.review.source import fitting_preset
 
 
 @dataclass(frozen=True)

@@ -16,12 +16,12 @@ from manyeyes.record.console import Console
 from manyeyes.record.folder import RUN_ID, runs_in
 from manyeyes.record.record import Record
 from manyeyes.report.wording import headline
-from manyeyes.review.brief import Brief
+from manyeyes.review.briefing.brief import Brief
 from manyeyes.review.command import Ending, conduct, recorded
+from manyeyes.review.conclusion.result import exit_code
 from manyeyes.review.options import Options
 from manyeyes.review.preflight import Prepared, announce
-from manyeyes.review.result import exit_code
-from manyeyes.review.saved import SavedRound, load_channel, load_options, load_outcomes, load_sent
+from manyeyes.review.resumable import SavedRound, load_channel, load_options, load_outcomes, load_sent
 from manyeyes.state.locks import BusyError, exclusive
 from manyeyes.state.store import Store
 

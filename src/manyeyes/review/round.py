@@ -14,13 +14,13 @@ from manyeyes.engine.engine import Engine
 from manyeyes.engine.fanout import FanOut, Lane
 from manyeyes.findings.locate import Locator
 from manyeyes.record.record import Record
-from manyeyes.review.challenge import Challenge
-from manyeyes.review.memory import Memory
+from manyeyes.review.conclusion.challenge import Challenge
+from manyeyes.review.conclusion.memory import Memory
+from manyeyes.review.conclusion.publish import publish, publish_html
+from manyeyes.review.conclusion.result import answer_path, build_result, is_whole, verdict
+from manyeyes.review.conclusion.tally import Tally, read_entry
 from manyeyes.review.preflight import Prepared
-from manyeyes.review.publish import publish, publish_html
-from manyeyes.review.result import answer_path, build_result, is_whole, verdict
-from manyeyes.review.saved import SavedRound
-from manyeyes.review.tally import Tally, read_entry
+from manyeyes.review.resumable import SavedRound
 
 TICK_SECONDS = 0.25
 STATUS_SECONDS = 30  # between plain lines about a call that is still running
@@ -58,7 +58,7 @@ class Round:
         if self._prepared.options.challenge:
             await self._challenge.run(engine, self.publish("running")["findings"], self._judges())
         if self._prepared.options.check_links:
-            from manyeyes.review.links import check_links
+            from manyeyes.review.conclusion.links import check_links
 
             self._links = await check_links(
                 self._readable(by_channel=True), console.redactor.held, console.redactor.terms

@@ -17,8 +17,8 @@ from manyeyes.engine.call import Call
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.task import Task
 from manyeyes.record.record import Record
-from manyeyes.review.brief import Brief
-from manyeyes.review.saved import SavedRound
+from manyeyes.review.briefing.brief import Brief
+from manyeyes.review.resumable import SavedRound
 
 CLAIM_TOKENS = 1_500  # what the claims add to a call, for the estimate
 MOST_CLAIMS = 40  # in one call

@@ -21,9 +21,9 @@ from manyeyes.documents.material import Material
 from manyeyes.engine.fanout import Lane
 from manyeyes.privacy.gate import Policy
 from manyeyes.record.record import Record
-from manyeyes.review.brief import Brief
+from manyeyes.review.briefing.brief import Brief
+from manyeyes.review.briefing.prompt import Instructions
 from manyeyes.review.options import Options
-from manyeyes.review.prompt import Instructions
 from manyeyes.state.locks import BusyError, exclusive
 from manyeyes.state.store import Store
 

@@ -19,7 +19,7 @@ from manyeyes.report.html import render_html
 from manyeyes.report.markdown import render_markdown
 from manyeyes.report.sarif import render_sarif
 from manyeyes.report.summary import summary_lines
-from manyeyes.review.stored import StoredRound, expecting_shape
+from manyeyes.review.export.stored import StoredRound, expecting_shape
 
 _TEXTS: dict[str, Callable[[StoredRound], str]] = {
     "summary": lambda kept: "".join(f"{printable(line.text)}\n" for line in summary_lines(kept.result)),
@@ -49,14 +49,14 @@ def report(
     elif not post:
         console.print_text(text, redacted=True)
     if post:
-        from manyeyes.review.posting import post_review
+        from manyeyes.review.export.posting import post_review
 
         console.say(asyncio.run(post_review(_pull_review(kept), pr, os.environ, keys.usable(GITHUB_TOKENS))))
     return None
 
 
 def _word(kept: StoredRound, output: Path | None, console: Console) -> None:
-    from manyeyes.review.word_copies import word_copies
+    from manyeyes.review.export.word_copies import word_copies
 
     for copy in word_copies(kept, output):
         _write(kept, copy.path, copy.content, console)

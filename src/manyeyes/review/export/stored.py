@@ -11,7 +11,7 @@ from manyeyes.core.problems import StopError, bad_input
 from manyeyes.documents.material import Material
 from manyeyes.privacy.redact import Redactor, redact_json
 from manyeyes.report.markdown import render_markdown
-from manyeyes.review.result import SCHEMA, empty_result
+from manyeyes.review.conclusion.result import SCHEMA, empty_result
 
 _RESTORE = "Restore the round's folder, or review again."
 

@@ -13,8 +13,8 @@ from manyeyes.engine.judge import judge
 from manyeyes.findings.finding import Answer
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.parse import parse_answer
-from manyeyes.review.prompt import load_instructions, user_text
-from manyeyes.review.result import empty_result, is_whole, material_json
+from manyeyes.review.briefing.prompt import load_instructions, user_text
+from manyeyes.review.conclusion.result import empty_result, is_whole, material_json
 
 
 class _Review(NamedTuple):

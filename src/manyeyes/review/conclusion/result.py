@@ -10,8 +10,8 @@ from manyeyes.core.problems import Exit, Problem
 from manyeyes.documents.material import Material
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.locate import Locator
-from manyeyes.review.brief import Brief
-from manyeyes.review.tally import Entry, Tally
+from manyeyes.review.briefing.brief import Brief
+from manyeyes.review.conclusion.tally import Entry, Tally
 
 SCHEMA = 1
 WEAK_PANEL = (

@@ -13,8 +13,8 @@ from manyeyes.engine.task import Task
 from manyeyes.findings.parse import can_be_weighed
 from manyeyes.privacy.gate import Gate, Sighting, numbered
 from manyeyes.privacy.terms import find_terms
+from manyeyes.review.briefing.prompt import Instructions, user_text
 from manyeyes.review.options import Options
-from manyeyes.review.prompt import Instructions, user_text
 
 SMALLEST_PART = 1_000  # bytes
 

@@ -1,0 +1,1 @@
+"""From the answers to a published result."""

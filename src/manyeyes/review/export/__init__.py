@@ -1,0 +1,1 @@
+"""`manyeyes report`: a finished round, read back and given another form."""
