@@ -7,7 +7,7 @@ from manyeyes.agents import AGENTS
 from manyeyes.core.channel import Channel
 from manyeyes.engine.reply import Reply
 from manyeyes.engine.task import Task
-from manyeyes.engine.verdict import weigh
+from manyeyes.engine.weighing.verdict import weigh
 
 
 def lines(*events):

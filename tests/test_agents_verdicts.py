@@ -9,7 +9,7 @@ import pytest
 from manyeyes.agents import AGENTS
 from manyeyes.core.channel import Channel
 from manyeyes.engine.reply import Reply
-from manyeyes.engine.verdict import weigh
+from manyeyes.engine.weighing.verdict import weigh
 from manyeyes.health.standin import GOOD_REVIEW
 
 START, REST = GOOD_REVIEW[:80], GOOD_REVIEW[80:]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from manyeyes.core.answer import MARKER, SEVERITIES
 from manyeyes.documents.material import Material, Piece
-from manyeyes.engine.judge import judge
+from manyeyes.engine.weighing.content import judge
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.parse import parse_answer
 from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, SAMPLE_CODE

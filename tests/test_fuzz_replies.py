@@ -15,7 +15,7 @@ from manyeyes.core.channel import Channel, Provider
 from manyeyes.engine.over_http import _read_stream
 from manyeyes.engine.reply import Reply
 from manyeyes.engine.task import Task
-from manyeyes.engine.verdict import weigh
+from manyeyes.engine.weighing.verdict import weigh
 from manyeyes.health import standin
 from manyeyes.health.standin.wire import WIRES
 from manyeyes.protocols import PROTOCOLS, errors

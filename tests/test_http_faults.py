@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from manyeyes.engine.verdict import other_model
+from manyeyes.engine.weighing.verdict import other_model
 from manyeyes.health.checks.base import called, codes
 from manyeyes.health.standin import GOOD_REVIEW, Reply, failure
 from manyeyes.protocols import PROTOCOLS

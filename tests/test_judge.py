@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from manyeyes.engine.judge import judge
+from manyeyes.engine.weighing.content import judge
 
 PRESETS = Path(__file__).parents[1] / "presets"
 MARKER = "REVIEW-COMPLETE"

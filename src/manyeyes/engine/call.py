@@ -19,7 +19,7 @@ from manyeyes.engine.child_env import child_env
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.reply import Reply
 from manyeyes.engine.task import Task
-from manyeyes.engine.verdict import other_model, weigh
+from manyeyes.engine.weighing.verdict import other_model, weigh
 from manyeyes.privacy.quoting import safe_detail
 
 

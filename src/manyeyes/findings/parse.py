@@ -8,7 +8,7 @@ from manyeyes.core.all_clear import NOTHING_FOUND, clauses
 from manyeyes.core.answer import MARKER, split_marker, without_thinking
 from manyeyes.core.outline import Block, fields, is_fence, outline
 from manyeyes.core.patterns import lazy
-from manyeyes.engine.refusal import is_refusal
+from manyeyes.engine.weighing.refusal import is_refusal
 from manyeyes.findings.clean import describes_problem, says_clean
 from manyeyes.findings.finding import Answer, Finding
 from manyeyes.findings.from_json import from_json

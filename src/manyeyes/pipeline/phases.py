@@ -4,7 +4,7 @@ import re
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
-from manyeyes.engine.checking import run_check, shell
+from manyeyes.engine.sandbox_checks import run_check, shell
 from manyeyes.pipeline.job import Job
 from manyeyes.pipeline.patches.editing import make_edits
 from manyeyes.pipeline.patches.edits import EditError, parse_edits

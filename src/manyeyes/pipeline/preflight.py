@@ -14,7 +14,7 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.tokens import likely_tokens
 from manyeyes.core.wording import columns, dollars
-from manyeyes.engine.checking import run_check, scan_sandbox, shell
+from manyeyes.engine.sandbox_checks import run_check, scan_sandbox, shell
 from manyeyes.pipeline.job import Job
 from manyeyes.pipeline.roles.casting import cast_roles, edits_in_place
 from manyeyes.pipeline.roles.prompts import make_prompt

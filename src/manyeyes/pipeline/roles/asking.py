@@ -9,9 +9,9 @@ from manyeyes.core.outcome import Outcome, total_cost
 from manyeyes.core.problems import Problem
 from manyeyes.engine import policy
 from manyeyes.engine.call import Call
-from manyeyes.engine.echo import after_prompt
 from manyeyes.engine.task import Task, Workplace
-from manyeyes.engine.verdict import other_model
+from manyeyes.engine.weighing.echo import after_prompt
+from manyeyes.engine.weighing.verdict import other_model
 from manyeyes.pipeline.job import Job
 from manyeyes.pipeline.roles.casting import edits_in_place
 from manyeyes.pipeline.roles.prompts import make_prompt

@@ -9,7 +9,7 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
 from manyeyes.documents.material import Material
 from manyeyes.documents.text import read_text
-from manyeyes.engine.judge import judge
+from manyeyes.engine.weighing.content import judge
 from manyeyes.findings.finding import Answer
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.parse import parse_answer

@@ -11,8 +11,8 @@ from manyeyes.core.channel import Channel
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import StopError
 from manyeyes.core.wording import some_of
-from manyeyes.engine.checking import scan_sandbox
 from manyeyes.engine.context import Context
+from manyeyes.engine.sandbox_checks import scan_sandbox
 from manyeyes.privacy.gate import Gate, Policy, numbered
 from manyeyes.trials.items.harness import Harness, Item, changed, live_item, read_candidate, read_harness
 from manyeyes.trials.items.lint import sweep_errors

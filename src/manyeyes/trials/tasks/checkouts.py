@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from manyeyes.drivers.programs import find_on_path
-from manyeyes.engine.checking import Checked, run_check
+from manyeyes.engine.sandbox_checks import Checked, run_check
 from manyeyes.trials.items.harness import Harness, install, lay_over
 from manyeyes.trials.store import TrialStore
 from manyeyes.trials.tasks.task import OVERLAY, TrialTask

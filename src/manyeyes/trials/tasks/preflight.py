@@ -12,7 +12,7 @@ from manyeyes.core.files import write_whole
 from manyeyes.core.problems import Exit, StopError
 from manyeyes.core.wording import columns, count
 from manyeyes.documents.config import read_config_text
-from manyeyes.engine.checking import Checked
+from manyeyes.engine.sandbox_checks import Checked
 from manyeyes.record.console import Console
 from manyeyes.state.locks import BusyError
 from manyeyes.state.store import Store

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from manyeyes.core.answer import without_thinking
 from manyeyes.core.channel import Channel
 from manyeyes.core.events import Fault
-from manyeyes.engine.judge import judge
 from manyeyes.engine.reply import Reply
 from manyeyes.engine.task import Task
+from manyeyes.engine.weighing.content import judge
 
 # These say that the text itself is unsound, whatever it looks like.
 _SPOILS = ("truncated", "refused", "overflow")

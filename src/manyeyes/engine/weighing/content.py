@@ -7,8 +7,8 @@ from manyeyes.core.answer import split_marker, without_thinking
 from manyeyes.core.events import Fault
 from manyeyes.core.outline import outline
 from manyeyes.core.patterns import lazy
-from manyeyes.engine.echo import after_prompt, copied_share
-from manyeyes.engine.refusal import is_outright_refusal, is_refusal
+from manyeyes.engine.weighing.echo import after_prompt, copied_share
+from manyeyes.engine.weighing.refusal import is_outright_refusal, is_refusal
 
 MOSTLY = 0.6
 NEARLY_ALL = 0.85  # an answer to a question may well rework the question's text
