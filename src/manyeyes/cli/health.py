@@ -57,7 +57,7 @@ def selftest(*, console: Console) -> int:
 def channels(*, context: typer.Context, who: Who, as_json: flags.JsonFlag = False, console: Console) -> None:
     """List the channels and what is ready; store a key."""
     from manyeyes.engine.context import load_context
-    from manyeyes.health.listing import list_channels
+    from manyeyes.health.channel_commands import list_channels
 
     context.meta["channels"] = who.channels
     if context.invoked_subcommand is None:
@@ -75,7 +75,7 @@ def set_key(
 ) -> None:
     """Store a provider's key in keys.env, from a hidden prompt."""
     from manyeyes.engine.context import load_context
-    from manyeyes.health.listing import set_key
+    from manyeyes.health.channel_commands import set_key
 
     set_key(load_context(channels or context.meta["channels"], console), provider)
 
@@ -84,6 +84,6 @@ def set_key(
 @command
 def forget_quota(*, channels: flags.Unused = None, console: Console) -> None:
     """Forget which daily allowances are used up."""
-    from manyeyes.health.listing import forget_quota
+    from manyeyes.health.channel_commands import forget_quota
 
     forget_quota(console)
