@@ -11,7 +11,7 @@ import time
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path[:0] = [str(Path(__file__).parents[1] / folder) for folder in ("", "hardening")]
 if sys.argv[1:] != ["growth"]:
     import atheris
 

@@ -8,7 +8,7 @@ from manyeyes.agents import AGENTS
 from manyeyes.core.catalogue import CATALOGUE
 from manyeyes.health.checks.base import made_up_key
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 LOGGED_OUT_CODEX = """
     import sys
     if "--version" in sys.argv: print("codex-cli 9.8.7")

@@ -39,7 +39,7 @@ CELL = {"cell_type": "code", "source": ["a = 1\n", "b"], "outputs": [{}]}
 FIELD = '<w:r><w:fldChar w:fldCharType="begin"/><w:instrText>PAGE</w:instrText><w:fldChar w:fldCharType="end"/></w:r>'
 SPANNED = '<w:tcPr><w:gridSpan w:val="2"/></w:tcPr>' + para("cell")
 WORD_FILES = (
-    (Path(__file__).parent / "documents/terms.docx").read_bytes(),
+    (Path(__file__).parents[1] / "documents/terms.docx").read_bytes(),
     docx(
         para("a", FIELD, '<w:r><w:sym w:font="Symbol" w:char="F061"/><w:footnoteReference w:id="1"/></w:r>'),
         para(f"<w:ins>{run('b', '<w:vanish/>')}</w:ins>", props='<w:numPr><w:numId w:val="1"/></w:numPr>'),

@@ -6,7 +6,7 @@ import pytest
 
 from manyeyes.engine.weighing.content import judge
 
-PRESETS = Path(__file__).parents[1] / "presets"
+PRESETS = Path(__file__).parents[2] / "presets"
 MARKER = "REVIEW-COMPLETE"
 END = f"\n\n{MARKER}\n"
 CLOSING = f"That was all the material. Review it, and end with the line {MARKER}."

@@ -270,7 +270,7 @@ def test_a_masked_text_scans_clean_and_keeps_its_lines(text):
 
 
 def test_our_own_code_scans_clean():
-    root = Path(__file__).parent.parent
+    root = Path(__file__).parents[2]
     files = [*root.glob("src/**/*.py"), *root.glob("tests/**/*.py")]
     assert files
     assert [path.name for path in files if find_secrets(path.read_text("utf-8"), {})] == []

@@ -8,7 +8,7 @@ import pytest
 
 from manyeyes.documents.files import read_bytes
 
-MADE = Path(__file__).parent / "documents"
+MADE = Path(__file__).parent
 SOFFICE = shutil.which("soffice")
 AS_SENT = """\
 The café’s final offer

@@ -12,7 +12,7 @@ from manyeyes.health.standin import Reply
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
 @pytest.mark.parametrize("seed", range(5))
 def test_a_random_round_keeps_every_promise(seed, monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parent / "bench")
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "bench")
     from soak import run_round
 
     trial = run_round(seed)
