@@ -42,11 +42,13 @@ class Child(asyncio.SubprocessProtocol):
 
 
 @asynccontextmanager
-async def spawn(argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], stdin: bytes = b"") -> AsyncIterator[Child]:
-    """Raises OSError if the program cannot be started."""
+async def spawn(
+    argv: Sequence[str], *, cwd: Path, env: Mapping[str, str], stdin: bytes = b"", watched: bool = True
+) -> AsyncIterator[Child]:
+    """Raises OSError if it cannot be started. A brief, tame program such as git need not be `watched` for daemons."""
     if windows.is_windows():
         argv = windows.command_line(argv, env)
-    tree = ProcessTree()
+    tree = ProcessTree(watched=watched)
     try:
         transport, child = await asyncio.get_running_loop().subprocess_exec(
             Child, *argv, cwd=cwd, env={**env, CHILD_MARK: tree.mark}, start_new_session=True

@@ -23,12 +23,13 @@ class ProcessTree:
     It is made before the child starts, so that there is no moment at which `kill -9` would leave that behind.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, watched: bool = True) -> None:
+        self._watched = watched
         self.mark = os.urandom(8).hex()
         self._pid: int | None = None
         self._known: set[psutil.Process] = set()
         self._job: windows.JobObject | None = None
-        self._keeper = None if windows.is_windows() else _start_keeper(self.mark)
+        self._keeper = _start_keeper(self.mark) if watched and not windows.is_windows() else None
 
     def adopt(self, pid: int) -> None:
         self._pid = pid
@@ -42,7 +43,7 @@ class ProcessTree:
         self._signal_group(force=False)
 
     def kill(self) -> None:
-        strays = self._known | _strays(self.mark, self._pid)
+        strays = self._known | _strays(self.mark, self._pid) if self._watched else self._known
         self._signal_group(force=True)
         _sweep(strays, self.mark)
         if self._keeper:

@@ -63,7 +63,7 @@ class Git:
         if not (program := find_on_path("git", self._environ)):
             raise StopError(Exit.USAGE, Problem("no_binary", "git is not on PATH", fix="Install git."))
         streams = {process.STDOUT: bytearray(), process.STDERR: bytearray()}
-        child = process.spawn([program, *args], cwd=self.folder, env=self._env(), stdin=stdin)
+        child = process.spawn([program, *args], cwd=self.folder, env=self._env(), stdin=stdin, watched=False)
         try:
             async with asyncio.timeout(SECONDS), child as running:
                 while len(streams[process.STDOUT]) <= limit and (chunk := await running.read()):
