@@ -16,6 +16,7 @@ FAILURES = {
 
 
 @pytest.mark.parametrize("name", AGENTS)
+@pytest.mark.slow
 def test_a_failure_gets_its_name(rig, vendor, programs, name):
     rig.channels(**{code: programs.agent(name, model=f"fails-{code}") for code in FAILURES})
     for code, reply in FAILURES.items():

@@ -28,6 +28,7 @@ def model(request):
 
 
 @pytest.mark.parametrize("kind", CANDIDATES)
+@pytest.mark.slow
 def test_a_candidate_reaches_the_model_and_is_seen_to_fire(rig, vendor, programs, repo, kind):
     rig.channels(claude=(agent := programs.agent("claude")))
     vendor.script(agent["model"], model)
@@ -43,6 +44,7 @@ def test_a_candidate_reaches_the_model_and_is_seen_to_fire(rig, vendor, programs
     assert repo.score()["verdict"] == "CONFIRM"
 
 
+@pytest.mark.slow
 def test_a_rejected_login_gives_rerun(rig, vendor, programs, repo):
     rig.channels(claude=(agent := programs.agent("claude")))
     error = {"type": "error", "error": {"type": "authentication_error", "message": "invalid x-api-key"}}

@@ -152,6 +152,7 @@ def test_a_cycle_drafts_measures_resumes_and_keeps(repo, vendor):
     assert "- theme: it did not read the file (3 lessons)" in journal(repo)
 
 
+@pytest.mark.slow
 def test_a_killed_idea_is_not_tried_again_and_the_limit_stops_a_loop(repo, vendor):
     with_theme(repo, f"RULE.md\n{RULE}")
     repo.configure(k_screen=2, min_tasks=2)
@@ -165,6 +166,7 @@ def test_a_killed_idea_is_not_tried_again_and_the_limit_stops_a_loop(repo, vendo
     assert (len(vendor.calls()), len(repo.rollouts())) == (1, 4)
 
 
+@pytest.mark.slow
 def test_a_screen_where_no_gain_was_possible_widens_once(repo):
     with_theme(repo, skill("idle"))
 

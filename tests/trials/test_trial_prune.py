@@ -93,6 +93,7 @@ def test_only_accept_removes(repo, passes, fired, verdict):
     assert all(words in journal(repo) for words in (f"{verdict} old", "- results: 00.jsonl", "- estimate: 18 rollouts"))
 
 
+@pytest.mark.slow
 def test_of_two_twins_only_one_goes_and_a_failed_run_resumes(repo):
     repo.configure(k_confirm=2, loss_margin=0.6)
     repo.tasks(2)
