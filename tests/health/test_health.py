@@ -69,6 +69,13 @@ def test_help_starts_with_review_and_loads_nothing_heavy(rig):
     assert re.search(r"(?m)^Start here:\n +review ", ran.stdout)
 
 
+def test_a_plain_round_loads_no_library_that_it_does_not_use(rig):
+    rig.channels(a=rig.api("a"))
+    rig.launcher[1:1] = ["-X", "importtime"]
+    loaded = set(re.findall(r"\| +(\S+)$", rig.run("review", "users.py").stderr, re.MULTILINE))
+    assert "httpx" in loaded and not loaded & {"rich", "pydantic", "yaml", "psutil", "pypdf", "lxml", "chardet"}
+
+
 def test_version_and_completion(rig):
     assert re.fullmatch(r"manyeyes \d+\.\d+\.\d+\n", rig.run("--version").stdout)
     asking = {"_MANYEYES_COMPLETE": "complete_bash", "COMP_WORDS": "manyeyes review --dry", "COMP_CWORD": "2"}

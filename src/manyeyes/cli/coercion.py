@@ -20,10 +20,18 @@ class _Direct:
         return self._typers_own().coerce(value, param=param, ctx=ctx)
 
 
+def _direct(parameter: Any) -> Any:
+    if hasattr(parameter, "get_runtime_param") and hasattr(parameter, "type_descriptor"):  # else: merely slower
+        coercer = _Direct(parameter)
+        parameter.get_runtime_param = lambda: coercer
+    return parameter
+
+
 def without_pydantic(command: Any) -> Any:
     for parameter in command.params:
-        if hasattr(parameter, "get_runtime_param") and hasattr(parameter, "type_descriptor"):  # else: merely slower
-            parameter.get_runtime_param = lambda direct=_Direct(parameter): direct  # noqa: B008
+        _direct(parameter)
+    help_option = command.get_help_option  # made on demand, and so not among the parameters
+    command.get_help_option = lambda context: _direct(help_option(context))
     for subcommand in getattr(command, "commands", {}).values():
         without_pydantic(subcommand)
     return command

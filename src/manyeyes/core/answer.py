@@ -1,6 +1,7 @@
 """The landmarks of an answer, which both the verdict and the parser need: marker, headings, UNASKED."""
 
 import re
+from itertools import compress
 
 from manyeyes.core.patterns import lazy
 
@@ -45,7 +46,9 @@ _COLOUR = lazy(r"\x1b\[[\d;]{0,20}m")
 def finding_heading(line: str) -> tuple[str, str] | None:
     """Severity and title, if the line opens a finding."""
     line = line.rstrip()
-    for pattern in _HEADINGS:
+    hashed, bold, bracketed = "#" in line[:4], "**" in line, "[" in line or "【" in line
+    possible = (bracketed, hashed, bold, (hashed or bold) and (bracketed or "(" in line))
+    for pattern in compress(_HEADINGS, possible):  # most lines fit none, and each pattern is slow to compile
         if found := pattern.match(line):
             if pattern is not _HEADINGS[0] and _TALLY.fullmatch(found["title"][:40]):  # "**High:** none"
                 return None

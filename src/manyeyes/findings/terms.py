@@ -20,6 +20,7 @@ PRIOR = 10  # imagined other findings, so that a word is not cheap just because 
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af"
 _TOKEN = lazy(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+")
+_ASCII_TOKEN = lazy(r"\w+")  # the ranges above take milliseconds to compile
 _PART = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _ENDING = lazy(r"(?<=...)(?:(?:at|iz|is)?(?:ions?|ings?|ed|es?)|ments?|ly|ies|ied|y|(?<!s)s)$")
 _INFLECTION = lazy(r"(?<=...)(?:ing|ed|es?|ly|(?<!s)s)$")
@@ -59,7 +60,7 @@ def _terms_of(token: str) -> tuple[str, ...]:
 
 
 def terms(text: str) -> list[str]:
-    tokens = _TOKEN.findall(_OFF_BY_ONE.sub("offbyone", text[:LONGEST]))
+    tokens = (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(_OFF_BY_ONE.sub("offbyone", text[:LONGEST]))
     kinds = [_KIND_OF[word] for word, phrase in _PHRASES.items() if phrase.search(text[:LONGEST])]
     return [term for token in tokens for term in _terms_of(token)] + kinds
 

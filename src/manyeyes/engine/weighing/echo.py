@@ -10,6 +10,7 @@ RUN = 5  # words in a row that make a copy; shorter lines recur by chance
 FEWEST_WORDS = 12
 SAMPLES = 2000
 _WORD = lazy(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
+_ASCII_WORD = lazy(r"[a-z0-9]+")  # much quicker to compile
 _JSON_QUOTE = lazy(r'"(?:quote|evidence|snippet|excerpt|code)": ?"(?:[^"\\]|\\.)*+"')
 
 
@@ -48,7 +49,7 @@ def _own_findings(blocks: list[Block], prompt: str) -> Iterator[Block]:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(text.replace("\\n", " ").casefold())
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text.replace("\\n", " ").casefold())
 
 
 def _runs(words: list[str]) -> Iterator[tuple[str, ...]]:
