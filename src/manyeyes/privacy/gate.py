@@ -54,7 +54,8 @@ class Gate:
         secrets = find_secrets(text, self._held)
         yield from _with_lines(text, secrets, secret=True)
         if personal:
-            yield from _with_lines(mask := self._blank(text, secrets), find_personal(mask), secret=False)
+            text = self.hide_secrets(text) if secrets else text  # a password in a URL is not also an email address
+            yield from _with_lines(text, find_personal(text), secret=False)
 
     def check(self, sources: Iterable[tuple[str, Callable[[int], str]]]) -> None:
         """Stops for what the policy forbids. Each text comes with the function that names one of its lines."""
@@ -86,10 +87,6 @@ class Gate:
         self.check((text, numbered("the prompt")) for text in (system, user, *fields.values()))
         system = f"{_EXPECT_MASKS}\n\n{system}" if self.masks.counts() else system
         return ClearedPrompt(system, user, fields, self.masks.restore, _SEAL)
-
-    def _blank(self, text: str, secrets: list[Hit]) -> str:
-        """A password in a URL is not also an email address."""
-        return self.hide_secrets(text) if secrets else text
 
 
 def numbered(name: str) -> Callable[[int], str]:
