@@ -5,6 +5,8 @@ from made_pipelines import BROKEN, FIXED
 
 from manyeyes.core.places import home
 from manyeyes.core.problems import StopError
+from manyeyes.engine.context import load_context
+from manyeyes.engine.engine import open_engine
 from manyeyes.pipeline.job import Job
 from manyeyes.pipeline.patches.editing import make_edits
 from manyeyes.pipeline.patches.edits import EditError, parse_edits
@@ -148,7 +150,8 @@ def cast(monkeypatch):
     def cast(keys, entry, **wishes):
         for name in keys:
             monkeypatch.setenv(f"{name}_API_KEY", f"{name.lower()}-4f9a1c7e52b8d360aa")
-        job = Job(entry, Wishes(**wishes), Console(Redactor({}), None))
+        engine = open_engine(load_context(None, Console(Redactor({}), None)), max_cost=None)
+        job = Job(entry, Wishes(**wishes), engine)
         seats = cast_roles(entry, roles_of(entry), job.wishes, job.context, job.config)
         return [seat.channel for seat in seats.values()]
 

@@ -1,11 +1,12 @@
 """Cause and fix for every problem code. CHANNEL in a fix stands for the channel's name."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 
 class Entry(NamedTuple):
     cause: str
     fix: str
+    advised_flag: Literal["", "--only", "--skip"] = ""  # which the fix tells the user to give to a round
 
 
 CATALOGUE = {
@@ -25,6 +26,7 @@ CATALOGUE = {
     "cli_changed": Entry(
         "This version of the agent CLI lacks a flag that manyeyes needs.",
         "Update the CLI and manyeyes; until then, use --skip CHANNEL.",
+        advised_flag="--skip",
     ),
     "auth": Entry(
         "The vendor rejected the key or login: it is wrong, expired, or lacks access.",
@@ -33,10 +35,12 @@ CATALOGUE = {
     "quota": Entry(
         "The account's credit, subscription or daily allowance is used up.",
         "Add credit or wait for the reset; until then, use --skip CHANNEL.",
+        advised_flag="--skip",
     ),
     "rate_limited": Entry(
         "The vendor is limiting how often this account may call.",
         "Wait a minute, then rerun with --only CHANNEL.",
+        advised_flag="--only",
     ),
     "unknown_model": Entry(
         "The model was retired, is misspelled, or is not offered to this account.",
@@ -53,6 +57,7 @@ CATALOGUE = {
     "vendor_error": Entry(
         "The vendor or its program failed on its side.",
         "Rerun later with --only CHANNEL; check the vendor's status page if it lasts.",
+        advised_flag="--only",
     ),
     "network": Entry(
         "The server could not be reached, or the connection broke.",
@@ -61,16 +66,23 @@ CATALOGUE = {
     "timeout": Entry(
         "The reviewer did not finish before its deadline.",
         "Rerun with --only CHANNEL and a larger --timeout.",
+        advised_flag="--only",
     ),
     "truncated": Entry(
         "The answer was cut off before its end marker.",
         "Rerun that channel alone (--only CHANNEL), or split the document.",
+        advised_flag="--only",
     ),
     "overflow": Entry(
         "The reviewer's output passed the size limit; it was probably looping.",
         "Rerun with --only CHANNEL, or use another model.",
+        advised_flag="--only",
     ),
-    "empty": Entry("The reviewer ended without an answer.", "Rerun with --only CHANNEL, or use another model."),
+    "empty": Entry(
+        "The reviewer ended without an answer.",
+        "Rerun with --only CHANNEL, or use another model.",
+        advised_flag="--only",
+    ),
     "refused": Entry(
         "The model declined, was filtered, or said that it could not read the material.",
         "Reword the request as verification rather than advice, or use --system legal-research.",
@@ -82,12 +94,17 @@ CATALOGUE = {
     "tool_denied": Entry(
         "The agent reached for a tool, was denied, and dropped its turn.",
         "Rerun with --only CHANNEL, adding to --question that all it needs is in the prompt.",
+        advised_flag="--only",
     ),
     "max_turns": Entry(
         "The agent used up its turns before it answered.",
         "Raise the `max_turns` field of CHANNEL.",
     ),
-    "cancelled": Entry("The call was stopped before it finished.", "Rerun with --only CHANNEL if you want its review."),
+    "cancelled": Entry(
+        "The call was stopped before it finished.",
+        "Rerun with --only CHANNEL if you want its review.",
+        advised_flag="--only",
+    ),
     "secret": Entry(
         "The text that would be sent holds a secret, so nothing was sent.",
         "Remove the secret, and rotate it if it is real; --mask-secrets sends a copy without it.",

@@ -35,6 +35,11 @@ class Problem:
     def suggested_fix(self) -> str:
         return self.fix or CATALOGUE[self.code].fix.replace("CHANNEL", self.channel or "CHANNEL")
 
+    @property
+    def advised_flag(self) -> str:
+        """The flag of a round that the suggested fix advises, which a command without that flag must not repeat."""
+        return "" if self.fix else CATALOGUE[self.code].advised_flag
+
     def as_json(self) -> dict[str, str | None]:
         return {
             "code": self.code,

@@ -1,7 +1,6 @@
-"""The unit of all work: a channel, a cleared prompt and a deadline give an outcome. No vendor's fault raises."""
+"""One call to one channel: its attempts, their requests, and the outcome. Only the engine makes one."""
 
 import asyncio
-import string
 import time
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,162 +8,95 @@ from typing import Any
 
 from manyeyes.agents import AGENTS
 from manyeyes.core.channel import Channel
+from manyeyes.core.cost import Cost
 from manyeyes.core.events import Fault, Status
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.problems import Problem
 from manyeyes.core.tokens import answer_room
 from manyeyes.core.wording import dollars, duration
 from manyeyes.engine import in_child, over_http, policy
+from manyeyes.engine.assignment import LiveCall
+from manyeyes.engine.billing import charge_for
 from manyeyes.engine.child_env import child_env
-from manyeyes.engine.engine import Engine
+from manyeyes.engine.ledger import Ledger, Reservation
+from manyeyes.engine.probe import Probes
 from manyeyes.engine.reply import Reply
+from manyeyes.engine.resources import Resources
 from manyeyes.engine.task import Task
 from manyeyes.engine.weighing.verdict import other_model, weigh
+from manyeyes.privacy.half_key import without_half_a_key
 from manyeyes.privacy.quoting import safe_detail
+
+MOST_VENDOR_NOTES = 10
+
+Paused = tuple[Mapping[str, Any], ...]  # what the vendor wants back in order to continue a paused turn
 
 
 class Call:
-    def __init__(self, engine: Engine, channel: Channel, task: Task, *, has_standby: bool = False) -> None:
-        self.channel, self.task = channel, task
-        self.reply = Reply()
-        self.outcome: Outcome | None = None
-        self.started_at: float | None = None
-        self.crash: Exception | None = None
-        self._engine, self._has_standby = engine, has_standby
+    def __init__(
+        self, resources: Resources, probes: Probes, ledger: Ledger, channel: Channel, task: Task, *, has_standby: bool
+    ) -> None:
+        self.live = LiveCall(channel, task)
+        self.cost = Cost()  # as the ledger counts it
+        self._resources = resources
+        self._probes = probes
+        self._ledger = ledger
+        self._channel = channel
+        self._task = task
+        self._has_standby = has_standby
         self._attempts = 0
-        self._cost: float | None = 0
-        self._attempt_cost: float | None = 0
+        self._reported_usd: float = 0  # as the outcome gives it, where an estimate stands for its reservation
+        self._attempt_usd: float | None = 0  # so far, since the usage of a paused turn adds up
         self._notes: list[str] = []
         self._abandoned = ""  # the longest text of an attempt that was given up
 
-    async def run(self) -> Outcome:
-        """Even a call that is cancelled leaves its `outcome`, with the text that had arrived."""
+    @property
+    def _reply(self) -> Reply:
+        return self.live.reply
+
+    async def run(self) -> None:
+        """No vendor's fault raises. Even after a cancellation, `outcome` gives the text that had arrived."""
         try:
-            async with self._engine.turn(self.channel):
-                self.started_at = self.reply.heard_at = time.monotonic()
-                async with asyncio.timeout(self.channel.timeout) as deadline:
+            async with self._resources.turn(self._channel):
+                self.live.started_at = self._reply.heard_at = time.monotonic()
+                async with asyncio.timeout(self._channel.timeout) as deadline:
                     await self._attempt_until_settled(deadline)
         except TimeoutError:
-            detail = f"no complete answer within {duration(self.channel.timeout)}{self._last_sign()}"
-            self.reply.fail(Fault("timeout", detail))
+            detail = f"no complete answer within {duration(self._channel.timeout)}; {self._last_sign()}"
+            self._reply.fail(Fault("timeout", detail))
         except asyncio.CancelledError:
-            self.reply.fail(Fault("cancelled", "it was stopped before it finished"))
+            self._reply.fail(Fault("cancelled", "it was stopped before it finished"))
             raise
         except Exception as error:  # a bug met by one channel must not cost the others their answers
-            self.crash = error
-            self.reply.fail(Fault("crash", f"{type(error).__name__}: {error}"))
-        finally:
-            self.outcome = self._conclude()
-        return self.outcome
+            self.live.crash = error
+            self._reply.fail(Fault("crash", f"{type(error).__name__}: {error}"))
 
-    async def _attempt_until_settled(self, deadline: asyncio.Timeout) -> None:
-        while True:
-            await self._attempt()
-            reply = self.reply
-            if reply.fault is None or self._is_whole():
-                return
-            left = (deadline.when() or 0) - asyncio.get_running_loop().time()
-            attempt = policy.Attempt(self._attempts, reply.fault, reply.accepted, reply.started, left)
-            wait = policy.retry_wait(self.channel, attempt, has_standby=self._has_standby)
-            if wait is None:
-                return
-            self._notes.append(f"attempt {self._attempts} failed ({reply.fault.code}) and was retried")
-            self._engine.console.progress(f"  {self.channel.name}: {reply.fault.code}, retrying in {duration(wait)}")
-            self._abandoned, self.reply = max(self._abandoned, reply.text, key=len), Reply()
-            self.reply.status = Status(f"retrying after {reply.fault.code}")
-            await asyncio.sleep(wait)
-            self.reply.status = None
+    def outcome(self) -> Outcome:
+        channel = self._channel
+        reply = self._reply
+        text, fault, note = weigh(channel, self._task, reply)
 
-    async def _attempt(self) -> None:
-        probe = await self._engine.probe(self.channel)
-        if probe.fault:
-            return self.reply.fail(probe.fault)
-        self._attempts += 1
-        paused: tuple[Mapping[str, Any], ...] = ()
-        while True:
-            await self._request(probe.version, paused)
-            if not self.reply.pause or self.reply.fault:
-                return None
-            if len(paused) == over_http.MAX_CONTINUATIONS:
-                detail = f"the turn was still paused after {len(paused)} continuations"
-                return self.reply.fail(Fault("truncated", detail))
-            paused += (self.reply.pause.state,)
-            self.reply.continue_turn()
-
-    async def _request(self, version: str, paused: tuple[Mapping[str, Any], ...]) -> None:
-        engine, reply, machine = self._engine, self.reply, self._engine.machine
-        grant = await engine.budget.reserve(self.channel, self.task.tokens + (reply.usage.output or 0))
-        if grant is None:
-            left = dollars(max(0, engine.budget.left))
-            detail = f"not started: {left} of --max-cost {engine.budget.limit:g} is left"
-            return reply.fail(Fault("over_budget", detail))
-        window = self.channel.context_tokens
-        room = answer_room(window, self.task.tokens) if window else grant.max_tokens
-        channel = replace(self.channel, max_tokens=min(grant.max_tokens, room))
-        if grant.max_tokens < self.channel.max_tokens:
-            self._notes.append(f"its output cap was lowered to {grant.max_tokens:,} tokens to fit --max-cost")
-        before = self._attempt_cost if paused else 0
-        try:
-            if channel.provider:
-                key = machine.keys.usable(channel.provider.key_env)
-                await over_http.exchange(engine.http, channel, key, self.task.prompt, reply, paused)
-            else:
-                await engine.stagger(channel)
-                program, env = machine.program(channel) or "", child_env(channel, machine)
-                await in_child.converse(program, channel, self.task, env, version, reply, self._is_whole)
-        finally:
-            total, exact = self._price()
-            self._attempt_cost = total
-            cost = None if total is None or before is None else total - before
-            engine.budget.settle(grant, cost if exact else None)
-            self._cost = None if cost is None or self._cost is None else self._cost + cost
-            if cost and not exact:
-                self._notes.append("the vendor gave no final usage, so the cost is an estimate")
-        return None
-
-    def _price(self) -> tuple[float | None, bool]:
-        """What this attempt has cost so far, and whether that is certain."""
-        channel, reply, usage = self.channel, self.reply, self.reply.usage
-        fault = None if reply.started else reply.fault
-        turned_away = fault is not None and (not reply.accepted or fault.code in _UNBILLED)
-        if channel.billing == "subscription" or turned_away:
-            return 0, True
-        if usage.cost is not None and (channel.provider or channel.paid):
-            return usage.cost, True
-        if not channel.paid or channel.price is None:
-            return (None if channel.paid else 0), True
-        if usage.input is not None and usage.output is not None and reply.ended:
-            return channel.price.of(usage.input, usage.output), True
-        return channel.price.of(usage.input or self.task.tokens, (reply.chars + reply.thinking_chars) // 4), False
-
-    def _is_whole(self) -> bool:
-        return weigh(self.channel, self.task, self.reply).fault is None
-
-    def _last_sign(self) -> str:
-        reply = self.reply
-        if not reply.started:
-            return "; it never began to answer"
-        return f"; it was last heard {duration(time.monotonic() - reply.heard_at)} before that"
-
-    def _conclude(self) -> Outcome:
-        channel, reply, usage = self.channel, self.reply, self.reply.usage
-        text, fault, note = weigh(channel, self.task, reply)
-        seconds = time.monotonic() - self.started_at if self.started_at else 0
-
-        def safe(words: str) -> str:
-            return safe_detail(
-                words, self._engine.console.redactor, [self.task.prompt.user, text if fault is None else ""]
-            )
-
-        notes = [*self._notes, *map(safe, filter(None, [*reply.notes[:10], note]))]
+        # What a vendor says about a call may quote the document or the answer, and diagnostics must hold neither.
+        private_texts = [self._task.prompt.user, "" if fault else text]
+        redactor = self._resources.console.redactor
+        warnings = list(self._notes)
+        for words in [*reply.notes[:MOST_VENDOR_NOTES], note]:
+            if words:
+                warnings.append(safe_detail(words, redactor, private_texts))
         if other_model(channel.model, reply.model):
-            notes.append(f"asked for {channel.model}, but {reply.model} answered")
+            warnings.append(f"asked for {channel.model}, but {reply.model} answered")
+
         problem = None
         if fault:
-            problem = Problem(fault.code, safe(fault.detail), channel.name, fault.fix or _exact_fix(fault, channel))
+            detail = safe_detail(fault.detail, redactor, private_texts)
+            problem = Problem(fault.code, detail, channel.name, fault.fix or _exact_fix(fault, channel))
+            text = without_half_a_key(text or self._abandoned)
+
+        seconds = time.monotonic() - self.live.started_at if self.live.started_at else 0
+        usage = reply.usage
         return Outcome(
             channel,
-            text=self.task.prompt.restore(text if fault is None else _without_half_a_key(text or self._abandoned)),
+            text=self._task.prompt.restore(text),
             problem=problem,
             started_at=time.time() - seconds,
             seconds=seconds,
@@ -172,42 +104,127 @@ class Call:
             input_tokens=usage.input,
             output_tokens=usage.output,
             reasoning_tokens=usage.reasoning,
-            cost_usd=self._cost,
+            cost_usd=self._reported_usd if self.cost.known else None,
             model=reply.model,
             terminal_reason=reply.reason,
             tool_calls=tuple(reply.tool_calls),
-            traces=tuple(reply.traces) if self.task.workplace else (),
-            warnings=tuple(dict.fromkeys(notes)),
-            resets_at=fault and fault.resets_at,
+            traces=tuple(reply.traces) if self._task.workplace else (),
+            warnings=tuple(dict.fromkeys(warnings)),
+            resets_at=fault.resets_at if fault else None,
         )
 
+    async def _attempt_until_settled(self, deadline: asyncio.Timeout) -> None:
+        while True:
+            await self._attempt()
+            reply = self._reply
+            fault = reply.fault
+            if fault is None or self._is_whole():
+                return
 
-def _without_half_a_key(text: str) -> str:
-    """An answer may break off inside a key, which the redactor would then not know."""
-    whole = text.rstrip()
-    before = whole.rstrip(_KEY_CHARACTERS)
-    return before if 16 <= len(whole) - len(before) <= 400 else text
+            seconds_left = (deadline.when() or 0) - asyncio.get_running_loop().time()
+            attempt = policy.Attempt(self._attempts, fault, reply.accepted, reply.started, seconds_left)
+            wait = policy.retry_wait(self._channel, attempt, has_standby=self._has_standby)
+            if wait is None:
+                return
 
+            self._notes.append(f"attempt {self._attempts} failed ({fault.code}) and was retried")
+            self._resources.console.progress(f"  {self._channel.name}: {fault.code}, retrying in {duration(wait)}")
+            self._abandoned = max(self._abandoned, reply.text, key=len)
+            self.live.reply = Reply()
+            self._reply.status = Status(f"retrying after {fault.code}")
+            await asyncio.sleep(wait)
+            self._reply.status = None
 
-_KEY_CHARACTERS = string.ascii_letters + string.digits + "_-+/="
-_UNBILLED = (
-    "auth",
-    "not_logged_in",
-    "quota",
-    "rate_limited",
-    "unknown_model",
-    "too_long",
-    "bad_request",
-    "cli_changed",
-)
+    async def _attempt(self) -> None:
+        """One request, and one more each time that the vendor pauses the turn."""
+        reply = self._reply
+        probe = await self._probes.probe(self._channel)
+        if probe.fault:
+            reply.fail(probe.fault)
+            return
+
+        self._attempts += 1
+        self._attempt_usd = 0
+        paused: Paused = ()
+        while True:
+            await self._request(probe.version, paused)
+            if reply.fault or not reply.pause:
+                return
+            if len(paused) == over_http.MAX_CONTINUATIONS:
+                reply.fail(Fault("truncated", f"the turn was still paused after {len(paused)} continuations"))
+                return
+            paused += (reply.pause.state,)
+            reply.continue_turn()
+
+    async def _request(self, version: str, paused: Paused) -> None:
+        ledger = self._ledger
+        sent_back = self._reply.usage.output or 0
+        reservation = await ledger.reserve(self._channel, self._task.tokens + sent_back)
+        if reservation is None:
+            left = dollars(max(0, ledger.available))
+            self._reply.fail(Fault("over_budget", f"not started: {left} of --max-cost {ledger.limit:g} is left"))
+            return
+
+        try:
+            await self._send(self._within(reservation), version, paused)
+        finally:
+            self._settle(reservation)
+
+    def _within(self, reservation: Reservation) -> Channel:
+        """The channel, with an output cap that fits both the money and the model's window."""
+        channel = self._channel
+        cap = reservation.max_tokens
+        if cap < channel.max_tokens:
+            self._notes.append(f"its output cap was lowered to {cap:,} tokens to fit --max-cost")
+        if channel.context_tokens:
+            cap = min(cap, answer_room(channel.context_tokens, self._task.tokens))
+        return replace(channel, max_tokens=cap)
+
+    async def _send(self, channel: Channel, version: str, paused: Paused) -> None:
+        machine = self._resources.machine
+        if channel.provider:
+            key = machine.keys.usable(channel.provider.key_env)
+            await over_http.exchange(self._resources.http, channel, key, self._task.prompt, self._reply, paused)
+            return
+        await self._resources.stagger(channel)
+        program = machine.program(channel) or ""
+        env = child_env(channel, machine)
+        await in_child.converse(program, channel, self._task, env, version, self._reply, self._is_whole)
+
+    def _settle(self, reservation: Reservation) -> None:
+        """A request whose cost is not certain counts at all that was reserved for it."""
+        charge = charge_for(self._channel, self._reply, self._task.tokens)
+        if charge.usd is None or self._attempt_usd is None:
+            cost = Cost(reservation.usd, known=False)
+        else:
+            usd = charge.usd - self._attempt_usd
+            self._reported_usd += usd
+            cost = Cost(reservation.usd if charge.estimated else usd)
+            if usd and charge.estimated:
+                self._notes.append("the vendor gave no final usage, so the cost is an estimate")
+        self._attempt_usd = charge.usd
+        self.cost += cost
+        self._ledger.settle(reservation, cost)
+
+    def _is_whole(self) -> bool:
+        return weigh(self._channel, self._task, self._reply).fault is None
+
+    def _last_sign(self) -> str:
+        if not self._reply.started:
+            return "it never began to answer"
+        quiet = time.monotonic() - self._reply.heard_at
+        return f"it was last heard {duration(quiet)} before that"
 
 
 def _exact_fix(fault: Fault, channel: Channel) -> str:
-    provider = channel.provider
+    """A fix that names this channel's key or login, where the catalogue's is general."""
     if channel.agent and fault.code in ("auth", "not_logged_in"):
         agent = AGENTS[channel.agent]
-        keys = " or ".join(agent.key_env) if channel.paid else ""
-        return f"Check {keys}." if keys else f"Log in with `{agent.login}`."
+        if channel.paid and agent.key_env:
+            return f"Check {' or '.join(agent.key_env)}."
+        return f"Log in with `{agent.login}`."
+
+    provider = channel.provider
     if provider and provider.key_env and fault.code == "auth":
         store = f"manyeyes channels set-key {provider.name}"
         return f"Make a new key, and put it in {provider.key_env[0]} (or run `{store}`)."

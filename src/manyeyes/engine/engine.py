@@ -1,90 +1,148 @@
-"""What concurrent calls share: connections, the budget, probes, and each vendor's limits."""
+"""The only way to call a model. A command has one engine, and the engine has its only ledger."""
 
 import asyncio
-import contextlib
-import time
-from collections.abc import AsyncIterator
+import copy
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from manyeyes.agents import AGENTS
+from manyeyes.channels.machine import Machine
+from manyeyes.channels.plan import Seat
 from manyeyes.core.channel import Channel
-from manyeyes.core.problems import Problem
-from manyeyes.engine.budget import Budget
-from manyeyes.engine.child_env import child_env
+from manyeyes.core.cost import Cost
+from manyeyes.core.outcome import Outcome
+from manyeyes.core.wording import dollars
+from manyeyes.engine import policy
+from manyeyes.engine.assignment import Asked, Lane, Watcher
+from manyeyes.engine.call import Call
 from manyeyes.engine.context import Context
-from manyeyes.engine.probe import Probe, probe
+from manyeyes.engine.ledger import Ledger
+from manyeyes.engine.probe import Probes
+from manyeyes.engine.resources import Resources
+from manyeyes.engine.task import Task
+from manyeyes.record.console import Console
+from manyeyes.state import quota
 
 if TYPE_CHECKING:
     from manyeyes.drivers.http import Http
 
-STAGGER_SECONDS = 1.0  # two starts of one CLI race for its caches and its login's refresh
+TaskFor = Callable[[Channel], Awaitable[Task]]  # prepares and words a task for each route that is tried
 
 
 class Engine:
-    def __init__(self, context: Context, max_cost: float) -> None:
-        self.machine, self.console = context.machine, context.console
-        self.budget = Budget(max_cost)
-        self.probes: dict[str, Probe] = {}
-        self._http: Http | None = None
-        self._slots: dict[str, asyncio.Semaphore] = {}
-        self._next_start: dict[str, float] = {}
+    def __init__(self, machine: Machine, console: Console, max_cost: float) -> None:
+        self.machine = machine
+        self.console = console
+        self.ledger = Ledger(max_cost)
+        self.probes = Probes(machine)
+        self._resources = Resources(machine, console)
 
     async def __aenter__(self) -> "Engine":
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        if self._http:
-            await self._http.close()
+        await self._resources.close()
 
     @property
     def http(self) -> "Http":
-        if self._http is None:
-            from manyeyes.drivers import http
+        """The command's connections, for requests that call no model."""
+        return self._resources.http
 
-            self._http = http.Http()
-        return self._http
+    def capped(self, limit: float) -> "Engine":
+        """This engine under a lower limit on the same ledger, for one task or sweep."""
+        engine = copy.copy(self)
+        engine.ledger = self.ledger.capped(limit)
+        engine.probes = Probes(self.machine)  # a CLI may have updated itself since the last one
+        return engine
 
-    @property
-    def versions(self) -> dict[str, str]:
-        return {name: found.version for name, found in self.probes.items()}
+    async def ask(self, seat: Seat, task: Task | TaskFor, watch: Watcher | None = None) -> Asked:
+        """Asks the seat's routes in turn, until one answers or no other may follow. No vendor's fault raises."""
+        if isinstance(task, Task):
+            first_task, task_for = task, None
+        else:
+            first_task, task_for = await task(seat.channel), task
+        assignment = Lane(seat, first_task, seat.channel.name)
+        cost = await self._ask_routes(assignment, watch or Watcher(), taken={}, task_for=task_for)
+        return Asked(tuple(assignment.outcomes), cost)
 
-    @contextlib.asynccontextmanager
-    async def turn(self, channel: Channel) -> AsyncIterator[None]:
-        """Waits until the channel and its provider have room. A call's deadline starts after this."""
-        provider = channel.provider
-        async with self._slot(f"channel {channel.name}", 1 if channel.embedded else channel.max_parallel):
-            shared: contextlib.AbstractAsyncContextManager[None] = contextlib.nullcontext()
-            if provider and provider.max_parallel:
-                shared = self._slot(f"provider {provider.name}", provider.max_parallel)
-            async with shared:
-                yield
+    async def ask_all(self, work: Sequence[Lane], watch: Watcher, enough: Callable[[], bool] = lambda: False) -> None:
+        """Asks every seat at once that has no answer yet, and stops the rest as soon as there is enough."""
+        # A standby that two seats share answers for only one of them. This maps the standby to that seat.
+        taken = {done.outcomes[-1].channel.name: done.name for done in work if done.ok}
+        running: list[asyncio.Task[None]] = []
 
-    async def probe(self, channel: Channel, *, live: bool = False) -> Probe:
-        """Once for each CLI, delaying only its own channels."""
-        if not channel.agent:
-            return Probe()
-        async with self._slot(f"probe {channel.agent}", 1):
-            if channel.agent not in self.probes:
-                program, env = self.machine.program(channel) or "", child_env(channel, self.machine)
-                self.probes[channel.agent] = await probe(AGENTS[channel.agent], program, env, live=live)
-        return self.probes[channel.agent]
+        async def ask_one(assignment: Lane) -> None:
+            await self._ask_routes(assignment, watch, taken)
+            if assignment.ok and enough():
+                for other in running:
+                    other.cancel()
 
-    async def trouble(self, channel: Channel) -> Problem | None:
-        """What a live probe has against the channel: a CLI that cannot start, or one that lacks its login."""
-        found = await self.probe(channel, live=True)
-        if found.fault:
-            return found.fault.problem(channel.name)
-        if found.logged_in is False and channel.billing == "subscription":
-            fix = f"Log in with `{AGENTS[channel.agent].login}`."
-            return Problem("not_logged_in", f"{channel.agent} says that it has no login", channel.name, fix)
-        return None
+        if enough():
+            return
+        async with asyncio.TaskGroup() as group:
+            for assignment in work:
+                if not assignment.ok:
+                    running.append(group.create_task(ask_one(assignment)))
 
-    async def stagger(self, channel: Channel) -> None:
-        if channel.agent:
-            now = time.monotonic()
-            start = max(now, self._next_start.get(channel.agent, 0))
-            self._next_start[channel.agent] = start + STAGGER_SECONDS
-            await asyncio.sleep(start - now)
+    async def _ask_routes(
+        self, assignment: Lane, watch: Watcher, taken: dict[str, str], task_for: TaskFor | None = None
+    ) -> Cost:
+        channel = assignment.seat.channel
+        standbys = list(assignment.seat.standbys)
+        cost = Cost()
+        while True:
+            cost += await self._call(assignment, channel, watch, has_standby=bool(standbys))
+            outcome = assignment.outcomes[-1]
+            if outcome.ok:
+                return cost
 
-    def _slot(self, name: str, size: int) -> asyncio.Semaphore:
-        return self._slots.setdefault(name, asyncio.Semaphore(size))
+            branch = policy.after_failure(outcome)
+            standbys = [standby for standby in standbys if policy.may_follow(outcome, standby)]
+            standbys = [standby for standby in standbys if taken.get(standby.name) in (None, assignment.name)]
+            if not (branch.falls_back and standbys):
+                watch.failed(outcome, branch.why, None)
+                return cost
+
+            channel = standbys.pop(0)
+            taken[channel.name] = assignment.name
+            watch.failed(outcome, branch.why, channel)
+            if task_for:
+                assignment.task = await task_for(channel)
+
+    async def _call(self, assignment: Lane, channel: Channel, watch: Watcher, *, has_standby: bool) -> Cost:
+        """Adds one outcome to the assignment and tells the watcher, even if the call is cancelled."""
+        call = Call(self._resources, self.probes, self.ledger, channel, assignment.task, has_standby=has_standby)
+        assignment.call = call.live
+        watch.started(call.live)
+        try:
+            await call.run()
+        finally:
+            outcome = self._annotated(call.outcome(), assignment.seat)
+            assignment.call = None
+            assignment.outcomes.append(outcome)
+            watch.ended(assignment, call.live, outcome)
+            learned = quota.learn(outcome)
+            if learned:
+                self.console.say(learned)
+        return call.cost
+
+    def _annotated(self, outcome: Outcome, seat: Seat) -> Outcome:
+        """With what the call itself cannot know: its place in the seat, and the state of the ledger."""
+        has_fallbacks = seat.standbys or seat.off
+        if has_fallbacks and not outcome.ok:
+            outcome = replace(outcome, free_inround=policy.after_failure(outcome).name)
+        return replace(outcome, warnings=(*outcome.warnings, *self._surprises(outcome)))
+
+    def _surprises(self, outcome: Outcome) -> Iterator[str]:
+        """Charges that the plan could not foresee."""
+        if not outcome.cost_usd:
+            return
+        if outcome.channel.billing == "free" and not outcome.channel.web:
+            yield f"it is listed as free, but was charged {dollars(outcome.cost_usd)}; correct its `billing`"
+        if self.ledger.unspent < -1e-6:
+            yield f"the vendor charged more than was foreseen, and --max-cost {self.ledger.limit:g} is passed"
+
+
+def open_engine(context: Context, max_cost: float | None) -> Engine:
+    """A command's engine, under --max-cost or else the limit of the settings."""
+    return Engine(context.machine, context.console, context.settings.max_cost(max_cost))

@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from manyeyes.core.channel import Channel, Provider
+from manyeyes.core.channel import Channel
 from manyeyes.core.events import Fault
 from manyeyes.core.faults import classify
 from manyeyes.core.lines import MAX_LINE_BYTES, LineTooLongError
 from manyeyes.core.lookup import Json
 from manyeyes.engine.reply import Reply
 from manyeyes.privacy.gate import ClearedPrompt
-from manyeyes.protocols import PROTOCOLS, errors, web_search
+from manyeyes.protocols import PROTOCOLS, errors, request_headers, web_search
 from manyeyes.protocols.base import Ask, Decoder
 from manyeyes.protocols.framing import Framer
 
@@ -22,13 +22,6 @@ MAX_CONTINUATIONS = 5
 MAX_ERROR_BYTES = 200_000
 USAGE_SECONDS = 2  # after the terminal signal, for the usage that follows it
 _DAMAGED = Fault("truncated", "a piece of the stream was not JSON, so part of the answer may be missing", True)
-
-
-def request_headers(provider: Provider, key: str) -> dict[str, str]:
-    if key and provider.key_header:
-        value = f"Bearer {key}" if provider.key_header.lower() == "authorization" else key
-        return PROTOCOLS[provider.protocol].headers("") | {provider.key_header: value, **provider.headers}
-    return PROTOCOLS[provider.protocol].headers(key) | dict(provider.headers)
 
 
 async def exchange(

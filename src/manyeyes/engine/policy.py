@@ -8,6 +8,7 @@ from manyeyes.core.events import Fault
 from manyeyes.core.outcome import Outcome
 
 MAX_ATTEMPTS = 3
+MAX_ATTEMPTS_BEFORE_STANDBY = 2  # of a free route
 MAX_WAIT = 120  # seconds; a vendor that asks for more is not having a passing fault
 LATE_SECONDS = 25 * 60
 
@@ -19,48 +20,71 @@ class Attempt(NamedTuple):
     started: bool
     seconds_left: float
 
+    @property
+    def may_be_billed(self) -> bool:
+        if self.started:
+            return True
+        # A stream that breaks in silence may have been reasoning, and billing, all along.
+        return self.accepted and self.fault.code in ("network", "truncated")
+
 
 def retry_wait(channel: Channel, attempt: Attempt, *, has_standby: bool) -> float | None:
     """Seconds until the next attempt, or None if there is to be none."""
-    fault = attempt.fault
-    free_with_standby = channel.billing == "free" and has_standby
-    # A stream that breaks in silence may have been reasoning, and billing, all along.
-    maybe_billed = attempt.started or (attempt.accepted and fault.code in ("network", "truncated"))
-    if not fault.retryable or attempt.number >= (2 if free_with_standby else MAX_ATTEMPTS):
+    is_free = channel.billing == "free"
+    free_with_standby = is_free and has_standby
+    most_attempts = MAX_ATTEMPTS_BEFORE_STANDBY if free_with_standby else MAX_ATTEMPTS
+    if not attempt.fault.retryable or attempt.number >= most_attempts:
         return None
-    if channel.billing != "free" and maybe_billed:
+    if attempt.may_be_billed and not is_free:
         return None
     if not channel.provider and not free_with_standby:  # a program has done its own retrying
         return None
-    backoff = 0.5 * 2 ** (attempt.number - 1) * random.uniform(0.8, 1.2)
-    wait = backoff if fault.retry_after is None else fault.retry_after
-    return wait if wait <= MAX_WAIT and wait < attempt.seconds_left else None
+
+    wait = attempt.fault.retry_after
+    if wait is None:
+        backoff = 0.5 * 2 ** (attempt.number - 1)
+        wait = backoff * random.uniform(0.8, 1.2)
+    if wait > MAX_WAIT or wait >= attempt.seconds_left:
+        return None
+    return wait
 
 
 class Branch(NamedTuple):
     falls_back: bool
-    name: str  # for `free_inround`
-    why: str
-
-
-def was_bought(outcome: Outcome) -> bool:
-    """A paid fallback would buy the same model's answer a second time."""
-    return outcome.channel.paid and bool(outcome.text.strip())
+    name: str = ""  # for `free_inround`
+    why: str = ""
 
 
 def after_failure(outcome: Outcome) -> Branch:
+    """Whether the seat goes on to a standby."""
     assert outcome.problem
     code = outcome.problem.code
     if code == "cancelled":
-        return Branch(False, "", "")
+        return Branch(falls_back=False)
+    if _was_bought(outcome):
+        return Branch(falls_back=True, why=f"{code} after a paid answer had begun")
     if outcome.channel.billing != "free":
-        return Branch(True, "", f"{code} after a paid answer had begun" if was_bought(outcome) else code)
+        return Branch(falls_back=True, why=code)
     if code == "empty":
-        return Branch(False, "silence", "it ended cleanly with no answer")
+        return Branch(falls_back=False, name="silence", why="it ended cleanly with no answer")
     if outcome.seconds > LATE_SECONDS:
-        return Branch(False, "late", f"{code} more than {LATE_SECONDS // 60} minutes in")
+        return Branch(falls_back=False, name="late", why=f"{code} more than {LATE_SECONDS // 60} minutes in")
     if code == "quota":
-        return Branch(True, "quota", "its allowance is used up")
+        return Branch(falls_back=True, name="quota", why="its allowance is used up")
     if outcome.attempts > 1:
-        return Branch(True, "retried", f"{code}, also after a retry")
-    return Branch(True, "fatal", code)
+        return Branch(falls_back=True, name="retried", why=f"{code}, also after a retry")
+    return Branch(falls_back=True, name="fatal", why=code)
+
+
+def may_follow(failed: Outcome, standby: Channel) -> bool:
+    """Not if it would buy the same model's answer a second time, or draw on an allowance that is used up."""
+    assert failed.problem
+    if standby.paid and _was_bought(failed):
+        return False
+    if failed.problem.code == "quota" and standby.quota_group:
+        return standby.quota_group != failed.channel.quota_group
+    return True
+
+
+def _was_bought(outcome: Outcome) -> bool:
+    return outcome.channel.paid and bool(outcome.text.strip())

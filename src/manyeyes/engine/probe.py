@@ -5,22 +5,29 @@ import contextlib
 import re
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from manyeyes import __version__
+from manyeyes.agents import AGENTS
 from manyeyes.agents.base import Agent
+from manyeyes.channels.machine import Machine
+from manyeyes.core.channel import Channel
 from manyeyes.core.events import Fault
 from manyeyes.core.lookup import number_at, text_at
+from manyeyes.core.problems import Problem
 from manyeyes.drivers.process import Finished, run
 from manyeyes.drivers.programs import home_of
+from manyeyes.engine.child_env import child_env
 from manyeyes.state.store import Store
 
 PROBE_SECONDS = 30
 HELP_SECONDS = 10
 WHOLE_HELP = 10  # flags; a text with fewer may be a wrapper's, and not the program's own
 CACHE_SECONDS = 86_400  # a version manager's shim does not change when the program behind it does
+_CANNOT_START = (126, 127)  # a shell's exit codes
 
 
 class Probe(NamedTuple):
@@ -30,34 +37,50 @@ class Probe(NamedTuple):
     doubt: Fault | None = None  # a round tries the call anyway; doctor and an unattended hunt take it for a fault
 
 
+class Probes:
+    """Probes each CLI once, and delays only that CLI's channels meanwhile."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._found: dict[str, Probe] = {}
+        self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return {agent: found.version for agent, found in self._found.items()}
+
+    async def probe(self, channel: Channel, *, live: bool = False) -> Probe:
+        if not channel.agent:
+            return Probe()
+        async with self._locks[channel.agent]:
+            if channel.agent not in self._found:
+                program = self._machine.program(channel) or ""
+                env = child_env(channel, self._machine)
+                self._found[channel.agent] = await probe(AGENTS[channel.agent], program, env, live=live)
+        return self._found[channel.agent]
+
+    async def trouble(self, channel: Channel) -> Problem | None:
+        """What a live probe has against the channel: a CLI that cannot start, or one that lacks its login."""
+        found = await self.probe(channel, live=True)
+        if found.fault:
+            return found.fault.problem(channel.name)
+        if found.logged_in is False and channel.billing == "subscription":
+            fix = f"Log in with `{AGENTS[channel.agent].login}`."
+            return Problem("not_logged_in", f"{channel.agent} says that it has no login", channel.name, fix)
+        return None
+
+
 async def probe(agent: Agent, program: str, env: Mapping[str, str], *, live: bool) -> Probe:
     """Permissions are read every time, since they change while the program does not."""
     found = await _probe_program(agent, program, env, live=live)
     if found.fault or not agent.permissions:
         return found
+    settings_file = home_of(env) / agent.permissions.file
     try:
-        settings = (home_of(env) / agent.permissions.file).read_text("utf-8-sig", "replace")
+        settings = settings_file.read_text("utf-8-sig", "replace")
     except OSError:
         settings = ""  # what cannot be read forbids nothing
     return found._replace(fault=agent.permissions.fault(found.version, settings))
-
-
-async def _probe_program(agent: Agent, program: str, env: Mapping[str, str], *, live: bool) -> Probe:
-    """A live probe asks about the login too. Otherwise a healthy program's last answer serves while it is unchanged."""
-    try:
-        stamp = _stamp(program)
-        if not live and (version := _remembered(program, stamp)):
-            return Probe(version)
-        found = await _ask(agent, program, env, login=live)
-    except OSError as error:
-        return Probe(fault=Fault("no_binary", f"cannot start {program}: {error.strerror}"))
-    if found.version and not (found.fault or found.doubt):
-        with (
-            contextlib.suppress(OSError, ImportError),
-            Store.named("probes").update() as cache,
-        ):  # losing it only costs time
-            cache[program] = {"stamp": stamp, "version": found.version, "at": time.time()}
-    return found
 
 
 async def ask_program(
@@ -67,29 +90,66 @@ async def ask_program(
         return await run([program, *args], cwd=Path(empty), env=env, seconds=seconds)
 
 
-async def _ask(agent: Agent, program: str, env: Mapping[str, str], *, login: bool) -> Probe:
+async def _probe_program(agent: Agent, program: str, env: Mapping[str, str], *, live: bool) -> Probe:
+    """A live probe asks about the login too. Otherwise a healthy program's last answer serves while it is unchanged."""
+    try:
+        stamp = _stamp(program)
+        if not live:
+            version = _remembered_version(program, stamp)
+            if version:
+                return Probe(version)
+        found = await _question(agent, program, env, about_login=live)
+    except OSError as error:
+        return Probe(fault=Fault("no_binary", f"cannot start {program}: {error.strerror}"))
+
+    if found.version and not found.fault and not found.doubt:
+        _remember_version(program, stamp, found.version)
+    return found
+
+
+async def _question(agent: Agent, program: str, env: Mapping[str, str], *, about_login: bool) -> Probe:
     # The version comes first and alone: a CLI's first start sets up its home, and two of those collide.
     told = await ask_program(program, ["--version"], env, HELP_SECONDS)
-    number = re.search(r"\d+\.\d+(\.\d+)?[\w.+-]{0,20}", told.stdout or told.stderr) if told.exit_code == 0 else None
-    if told.exit_code in (126, 127):
+    if told.exit_code in _CANNOT_START:
         return Probe(fault=Fault("no_binary", f"{program} does not start: {told.stderr.strip()}"))
-    version = number[0] if number else ""
-    questions = [agent.help_args, *([agent.login_args] if login and agent.login_args else [])]
-    usage, *status = await asyncio.gather(*(ask_program(program, args, env, HELP_SECONDS) for args in questions))
-    answered = status and status[0].exit_code is not None
-    found = Probe(
-        version, logged_in=not re.search(agent.logged_out, status[0].stdout + status[0].stderr) if answered else None
-    )
+    version = _version_in(told)
+
+    asking_for_help = ask_program(program, agent.help_args, env, HELP_SECONDS)
+    if about_login:
+        usage, logged_in = await asyncio.gather(asking_for_help, _is_logged_in(agent, program, env))
+    else:
+        usage = await asking_for_help
+        logged_in = None
+
     if usage.exit_code is None:
         fix = f"Run `{agent.name} --help` yourself, and reinstall it if it hangs."
-        return found._replace(
-            doubt=Fault("timeout", f"{agent.name} --help gave no answer in {HELP_SECONDS} s", fix=fix)
-        )
+        hangs = Fault("timeout", f"{agent.name} --help gave no answer in {HELP_SECONDS} s", fix=fix)
+        return Probe(version, logged_in=logged_in, doubt=hangs)
+
     listed = set(re.findall(r"--[a-z][\w-]*", usage.stdout + usage.stderr))
-    if not listed or not (missing := [flag for flag in agent.flags(version) if flag not in listed]):
-        return found
+    missing = [flag for flag in agent.flags(version) if flag not in listed]
+    if not listed or not missing:
+        return Probe(version, logged_in=logged_in)
     changed = Fault("cli_changed", f"{agent.name} {version or '(unknown version)'} lacks {', '.join(missing)}")
-    return found._replace(fault=changed) if len(listed) >= WHOLE_HELP else found._replace(doubt=changed)
+    if len(listed) < WHOLE_HELP:
+        return Probe(version, logged_in=logged_in, doubt=changed)
+    return Probe(version, logged_in=logged_in, fault=changed)
+
+
+def _version_in(told: Finished) -> str:
+    if told.exit_code != 0:
+        return ""
+    number = re.search(r"\d+\.\d+(\.\d+)?[\w.+-]{0,20}", told.stdout or told.stderr)
+    return number[0] if number else ""
+
+
+async def _is_logged_in(agent: Agent, program: str, env: Mapping[str, str]) -> bool | None:
+    if not agent.login_args:
+        return None
+    status = await ask_program(program, agent.login_args, env, HELP_SECONDS)
+    if status.exit_code is None:
+        return None
+    return not re.search(agent.logged_out, status.stdout + status.stderr)
 
 
 def _stamp(program: str) -> str:
@@ -97,10 +157,18 @@ def _stamp(program: str) -> str:
     return f"{__version__} {facts.st_ino} {facts.st_size} {facts.st_mtime_ns}"
 
 
-def _remembered(program: str, stamp: str) -> str:
+def _remembered_version(program: str, stamp: str) -> str:
     try:
         entry = Store.named("probes").read().get(program)
     except OSError:
-        entry = None
-    fresh = text_at(entry, "stamp") == stamp and time.time() - (number_at(entry, "at") or 0) < CACHE_SECONDS
-    return text_at(entry, "version") if fresh else ""
+        return ""
+    age = time.time() - (number_at(entry, "at") or 0)
+    if text_at(entry, "stamp") != stamp or age >= CACHE_SECONDS:
+        return ""
+    return text_at(entry, "version")
+
+
+def _remember_version(program: str, stamp: str, version: str) -> None:
+    """Losing it only costs time."""
+    with contextlib.suppress(OSError), Store.named("probes").update() as cache:
+        cache[program] = {"stamp": stamp, "version": version, "at": time.time()}

@@ -5,51 +5,76 @@ from collections.abc import Iterator, Sequence
 
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.wording import dollars, duration
-from manyeyes.engine.call import Call
-from manyeyes.engine.fanout import Lane
+from manyeyes.engine.assignment import Lane, LiveCall
+from manyeyes.engine.billing import CHARS_A_TOKEN
 
 SILENT_SECONDS = 15
+FEWEST_CHARS_SHOWN = 40
+
+Row = tuple[str, ...]  # label, state, share done, time, tokens
 
 
-def rows(lanes: Sequence[Lane]) -> Iterator[tuple[str, ...]]:
-    for lane in lanes:
-        for outcome in tuple(lane.outcomes):
-            tokens = f"{outcome.output_tokens:,} tokens" if outcome.output_tokens else ""
-            yield lane.label(outcome.channel.name), _ending(outcome), "", duration(outcome.seconds), tokens
-        if call := lane.call:
-            reply, status = call.reply, call.reply.status
-            chars = reply.chars + reply.thinking_chars
-            yield (
-                lane.label(call.channel.name),
-                state(call),
-                f"{status.done:.3f}" if status and status.done is not None else "",
-                duration(time.monotonic() - call.started_at) if call.started_at else "",
-                f"~{chars // 4:,} tokens" if chars > 40 else "",
-            )
+def rows(assignments: Sequence[Lane]) -> Iterator[Row]:
+    for assignment in assignments:
+        # The display draws from its own thread, so it works on what it has read once.
+        outcomes = tuple(assignment.outcomes)
+        call = assignment.call
+        for outcome in outcomes:
+            yield _ended_row(assignment.label(outcome.channel.name), outcome)
+        if call:
+            yield _live_row(assignment.label(call.channel.name), call)
 
 
-def state(call: Call) -> str:
+def state(call: LiveCall) -> str:
     """A slow stream and a silent hang must look different."""
-    reply, quiet = call.reply, time.monotonic() - call.reply.heard_at
+    reply = call.reply
+    status = reply.status
     if call.started_at is None:
         return "queued"
-    if reply.status:
-        return reply.status.text + (f" {reply.status.done:.0%}" if reply.status.done is not None else "")
+    if status and status.done is not None:
+        return f"{status.text} {status.done:.0%}"
+    if status:
+        return status.text
+    quiet = time.monotonic() - reply.heard_at
     if quiet > SILENT_SECONDS:
         return f"silent for {duration(quiet)}"
-    return "answering" if reply.chars else "thinking" if reply.started else "waiting"
+    if reply.chars:
+        return "answering"
+    return "thinking" if reply.started else "waiting"
 
 
 def ended_line(label: str, outcome: Outcome, width: int) -> str:
     facts = [duration(outcome.seconds)]
     if outcome.output_tokens:
         facts.append(f"{outcome.input_tokens or 0:,} tokens in, {outcome.output_tokens:,} out")
-    if outcome.cost_usd != 0:
-        facts.append("cost unknown" if outcome.cost_usd is None else dollars(outcome.cost_usd))
+    if outcome.cost_usd is None:
+        facts.append("cost unknown")
+    elif outcome.cost_usd:
+        facts.append(dollars(outcome.cost_usd))
     return f"  {label:<{width}}  {_ending(outcome)} ({', '.join(facts)})"
+
+
+def _ended_row(label: str, outcome: Outcome) -> Row:
+    tokens = f"{outcome.output_tokens:,} tokens" if outcome.output_tokens else ""
+    return label, _ending(outcome), "", duration(outcome.seconds), tokens
+
+
+def _live_row(label: str, call: LiveCall) -> Row:
+    share = elapsed = tokens = ""
+    status = call.reply.status
+    if status and status.done is not None:
+        share = f"{status.done:.3f}"
+    if call.started_at:
+        elapsed = duration(time.monotonic() - call.started_at)
+    chars = call.reply.chars + call.reply.thinking_chars
+    if chars > FEWEST_CHARS_SHOWN:
+        tokens = f"~{chars // CHARS_A_TOKEN:,} tokens"
+    return label, state(call), share, elapsed, tokens
 
 
 def _ending(outcome: Outcome) -> str:
     if outcome.problem is None:
         return "done"
-    return "stopped" if outcome.problem.code == "cancelled" else f"failed: {outcome.problem.code}"
+    if outcome.problem.code == "cancelled":
+        return "stopped"
+    return f"failed: {outcome.problem.code}"

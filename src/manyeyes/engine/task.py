@@ -1,29 +1,55 @@
-"""What a call is asked to do."""
+"""What a call is asked to do, and what it must answer with."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from manyeyes.core.answer import MARKER
 from manyeyes.core.tokens import likely_tokens
 from manyeyes.privacy.gate import ClearedPrompt
 
 
+class Expect(NamedTuple):
+    """The kind of answer that a task asks for, and whether it must end with the marker.
+
+    Prose is checked more leniently than a review. Edits may repeat whole files of the prompt, so their content is not
+    checked. "from_programs" lets an API's own stop reason vouch for an answer; a program's exit does not.
+    """
+
+    answer: Literal["review", "prose", "edits"]
+    marker: Literal["required", "from_programs", "optional"] = "required"
+
+
+REVIEW = Expect("review")
+QUICK_ANSWER = Expect("prose", marker="from_programs")
+
+
 @dataclass(frozen=True)
 class Workplace:
-    """Where an agent or a command edits. What it changes there is its answer, so it needs no end marker."""
+    """Where an agent or a command edits. What it changes there is its answer, so its text is not checked."""
 
     folder: Path
     env: Mapping[str, str] = field(default_factory=dict)
 
 
+class Part(NamedTuple):
+    """Which part of the material a task holds, counted from 1."""
+
+    number: int = 1
+    of: int = 1
+
+
+WHOLE = Part()
+
+
 @dataclass(frozen=True)
 class Task:
     prompt: ClearedPrompt
+    expects: Expect = REVIEW
     marker: str = MARKER
-    review: bool = True  # False for a question or a plan, whose answer is judged more leniently
-    part: tuple[int, int] = (1, 1)
+    part: Part = WHOLE
     covers: str = ""  # the span of the material, if this is a part of it
     workplace: Workplace | None = None
 

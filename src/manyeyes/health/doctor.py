@@ -24,7 +24,7 @@ from manyeyes.core.wording import columns
 from manyeyes.drivers.signals import run_interruptible
 from manyeyes.engine.child_env import child_env
 from manyeyes.engine.context import Context, load_context
-from manyeyes.engine.engine import Engine
+from manyeyes.engine.engine import open_engine
 from manyeyes.engine.probe import probe
 from manyeyes.health.agy import agy_checks, fix_agy
 from manyeyes.health.windows import windows_checks
@@ -160,7 +160,7 @@ async def _reach_out(context: Context, visit: Visit, checkup: Checkup) -> None:
     from manyeyes.health.online import check_online
     from manyeyes.health.ping import ping
 
-    async with Engine(context, context.settings.max_cost(visit.max_cost)) as engine:
+    async with open_engine(context, visit.max_cost) as engine:
         if visit.online:
             checkup.add("Online", *await check_online(context, engine, visit.selection.only))
             checkup.add("Antigravity", *await agy_checks(context))

@@ -13,8 +13,8 @@ from manyeyes.core.wording import count, some_of
 from manyeyes.drivers.http import NetworkError
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
-from manyeyes.engine.over_http import request_headers
 from manyeyes.privacy.quoting import safe_detail
+from manyeyes.protocols import request_headers
 from manyeyes.protocols.errors import from_response
 
 SECONDS = 20

@@ -11,11 +11,9 @@ from manyeyes.core.channel import Channel
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.problems import Problem
 from manyeyes.core.wording import count, dollars, duration, some_of
-from manyeyes.engine.call import Call
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
-from manyeyes.engine.task import Task
-from manyeyes.state import quota
+from manyeyes.engine.task import QUICK_ANSWER, Task
 
 PING_TOKENS = 1_000
 PING_SECONDS = 180
@@ -30,21 +28,20 @@ async def ping(context: Context, engine: Engine, selection: Selection) -> tuple[
     if not channels:
         return [], [Problem("no_channel", "there is no channel to ping")]
     prompt = context.gate().clear("This is a connection test.", f"Reply with the word OK, then a line {MARKER}")
-    task = Task(prompt, review=False)
+    task = Task(prompt, QUICK_ANSWER)
     timeout = selection.timeout or PING_SECONDS
     seats = (
         Seat(replace(c, effort="", max_tokens=min(c.max_tokens, PING_TOKENS), timeout=timeout))
         for c in channels.values()
     )
-    plan, estimate = fit_budget(Plan(tuple(seats)), {name: [task.tokens] for name in channels}, engine.budget.limit)
+    plan, estimate = fit_budget(Plan(tuple(seats)), {name: [task.tokens] for name in channels}, engine.ledger.limit)
     paid = [name for name, channel in channels.items() if channel.paid]
     ceiling = dollars(None if None in estimate.by_channel.values() else estimate.ceiling)
     price = f"; PAID: {some_of(paid, 20)}, at most {ceiling}" if paid else ""
     context.console.say(f"Pinging {count(len(channels), 'channel')}{price}")
     refuse_over_budget(plan, estimate)
-    outcomes = await asyncio.gather(*(Call(engine, seat.channel, task).run() for seat in plan.seats))
-    for learned in filter(None, map(quota.learn, outcomes)):
-        context.console.say(learned)
+    pings = await asyncio.gather(*(engine.ask(seat, task) for seat in plan.seats))
+    outcomes = [asked.outcome for asked in pings]
     rows: list[tuple[str, ...]] = [
         (each.channel.name, "pass" if _alive(each) else "FAIL", duration(each.seconds), each.model) for each in outcomes
     ]

@@ -60,7 +60,7 @@ def _missing(plan: Plan, seats: Sequence[Seat], last_time: Sequence[str], most: 
 
 async def _fault(engine: Engine, seat: Seat) -> Problem | None:
     """None if any of the seat's routes can start."""
-    faults = [found.fault or found.doubt for found in [await engine.probe(route) for route in seat.routes]]
+    faults = [found.fault or found.doubt for found in [await engine.probes.probe(route) for route in seat.routes]]
     return faults[0].problem(seat.channel.name) if faults[0] and all(faults) else None
 
 
@@ -70,6 +70,6 @@ def _row(context: Context, engine: Engine, channel: Channel, problem: Problem | 
         "model": channel.model_label,
         "vendor": channel.vendor,
         "binary": None if channel.provider else context.machine.program(channel),
-        "version": engine.versions.get(channel.agent),
+        "version": engine.probes.versions.get(channel.agent),
         "preflight": problem.code if problem else "ok",
     }

@@ -17,7 +17,7 @@ from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.stamps import iso
 from manyeyes.core.wording import count
 from manyeyes.engine.context import SERVICE_KEYS, Context, hold_keys, load_context
-from manyeyes.engine.engine import Engine
+from manyeyes.engine.engine import open_engine
 from manyeyes.hunt import rows
 from manyeyes.hunt.closing import Closing, beat, close_hunt
 from manyeyes.hunt.discovery import discover, parse_since, parse_target
@@ -110,7 +110,7 @@ async def _hunt(request: Request, ledgers: list[Ledger], tally: Tally, closing: 
     closing.queue_fixes = request.queue_fixes or settings.get("queue_fixes", False)
     options = replace(request.options.with_settings(context.settings), system=request.options.system or "code")
     load_instructions(options.system or "", "", options.marker, ask=False)  # a bad preset is no fault of each diff
-    async with Engine(context, options.limit) as engine:
+    async with open_engine(context, options.max_cost) as engine:
         github = GitHub(
             engine.http,
             api_url_in(context.machine.environ),
@@ -140,8 +140,8 @@ async def _hunt(request: Request, ledgers: list[Ledger], tally: Tally, closing: 
         try:
             await sweep.run(jobs)
         finally:
-            unpriced = jobs and any(channel.paid and not channel.price for channel in lanes.plan.startable.values())
-            tally.pulls, tally.cost_usd = list(sweep.rows.values()), None if unpriced else round(engine.budget.spent, 6)
+            tally.pulls = list(sweep.rows.values())
+            tally.cost_usd = engine.ledger.spent.usd
 
 
 async def _discover(ledger: Ledger, github: GitHub, tally: Tally, console: Console, *, save: bool) -> None:

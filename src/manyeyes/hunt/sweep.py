@@ -153,11 +153,11 @@ class Sweep:
         return replace(material, root=f"github/{target.name}", pull=f"{target.name}#{pull.id}")
 
     def _over_budget(self) -> Problem:
-        detail = f"what is left of --max-cost {self._engine.budget.limit:g} does not cover the likely cost"
+        detail = f"what is left of --max-cost {self._engine.ledger.limit:g} does not cover the likely cost"
         return Problem("over_budget", detail, fix="The next hunt takes them up. Raise --max-cost if they pile up.")
 
     def _left(self) -> float:
-        return self._engine.budget.limit - self._engine.budget.spent - self._promised + 1e-9
+        return self._engine.ledger.unspent - self._promised + 1e-9
 
 
 def _noted(entry: Store, row: Json) -> Json:

@@ -1,14 +1,16 @@
 """One task in one run: its settings, its cast and its throwaway copy."""
 
+import math
 import os
 import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from manyeyes.channels.machine import Machine
 from manyeyes.channels.plan import Seat
 from manyeyes.core.problems import Exit, Problem, StopError
-from manyeyes.engine.context import load_context
+from manyeyes.engine.context import hold_keys, load_context
 from manyeyes.engine.engine import Engine
 from manyeyes.pipeline.roles.repository import top_of, tracked_files, working_tree
 from manyeyes.pipeline.tasks.config import load_config
@@ -25,8 +27,9 @@ _PREFIX = "manyeyes-pipeline-"
 
 
 class Job:
-    def __init__(self, entry: Entry, wishes: Wishes, console: Console, spent: float = 0) -> None:
-        """`spent` is what this run has paid for other tasks."""
+    def __init__(self, entry: Entry, wishes: Wishes, engine: Engine) -> None:
+        """`engine` is that of the command, which may have paid for other tasks already."""
+        console = engine.console
         self.entry, self.console, self.wishes = entry, console, wishes.for_task(entry.options)
         if tested := latest(entry, TEST):  # or a later attempt would be judged by an earlier one's result
             self.wishes = replace(self.wishes, test=tested["command"])
@@ -34,11 +37,10 @@ class Job:
         self.config = load_config(self.context.settings, self.wishes.channels, os.environ)
         self.mode = self.wishes.mode or self.config.mode
         self.gate = self.context.gate(self.wishes.policy)
-        limit = self.context.settings.max_cost(wishes.max_cost) - spent
+        limit = self.context.settings.max_cost(wishes.max_cost)
         if wishes.max_cost is None and "max_cost" in entry.options:  # it holds for the task, over all its runs
-            own = entry.options["max_cost"] - sum(step.get("cost_usd") or 0 for step in entry.steps)
-            limit = own - spent
-        self.engine = Engine(self.context, max(0, limit))
+            limit = entry.options["max_cost"] - sum(step.get("cost_usd") or 0 for step in entry.steps)
+        self.engine = engine.capped(limit - engine.ledger.spent.counted)
         self.cast: dict[str, Seat] = {}
         self.folder, self.names = Path(entry.repo), list[str]()  # what the models are shown
         self.sandbox: Sandbox | None = None
@@ -92,6 +94,11 @@ class Job:
     def close(self) -> None:
         if self.phase != COLLECT:
             remove_copy(self.entry)
+
+
+def queue_engine(console: Console) -> Engine:
+    """The engine of a pipeline command. Each task brings its own registry and limit, and caps this by the latter."""
+    return Engine(Machine(os.environ, hold_keys(console)), console, math.inf)
 
 
 def remove_copy(entry: Entry) -> None:

@@ -39,7 +39,7 @@ async def preflight(job: Job) -> list[Json]:
         first, *rest = (_route(channel, tokens) for channel in seat.routes)
         rows.append({"role": role, **first, "fallbacks": rest})
     job.console.say("\n".join(_plan_lines(job, rows)))
-    likely, limit = sum(row["likely_usd"] or 0 for row in rows), job.engine.budget.limit
+    likely, limit = sum(row["likely_usd"] or 0 for row in rows), job.engine.ledger.limit
     if likely > limit or (not limit and any(row["likely_usd"] is None for row in rows)):
         detail = f"the likely cost ({dollars(likely or None)}) is over the {dollars(limit)} that --max-cost leaves"
         raise StopError(Exit.REFUSED, Problem("over_budget", detail))
@@ -56,7 +56,9 @@ async def _working_cast(job: Job) -> dict[str, Seat]:
             raise StopError(stop.exit_code, *(broken.values() or stop.problems)) from None
         routes = (channel for seat in cast.values() for channel in seat.routes)
         if not (
-            found := {channel.name: problem for channel in routes if (problem := await job.engine.trouble(channel))}
+            found := {
+                channel.name: problem for channel in routes if (problem := await job.engine.probes.trouble(channel))
+            }
         ):
             break
         broken |= found
@@ -110,7 +112,7 @@ def _plan_lines(job: Job, rows: list[Json]) -> Iterator[str]:
     routes = {channel.name: channel for seat in job.cast.values() for channel in seat.routes}.values()
     if any(channel.paid for channel in routes):
         likely = sum(row["likely_usd"] or 0 for row in rows)
-        yield f"Cost: likely {dollars(likely)} a turn, ceiling {dollars(job.engine.budget.limit)} (--max-cost)"
+        yield f"Cost: likely {dollars(likely)} a turn, ceiling {dollars(job.engine.ledger.limit)} (--max-cost)"
     else:
         yield "Cost: no API charges"
     for channel in routes:

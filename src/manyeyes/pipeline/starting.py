@@ -9,8 +9,9 @@ from manyeyes.channels.selection import resolve
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.wording import printable
+from manyeyes.engine.engine import Engine
 from manyeyes.pipeline import control
-from manyeyes.pipeline.job import Job
+from manyeyes.pipeline.job import Job, queue_engine
 from manyeyes.pipeline.preflight import preflight
 from manyeyes.pipeline.roles.asking import INSIDE_TASK
 from manyeyes.pipeline.roles.repository import top_of, working_tree
@@ -33,12 +34,11 @@ async def start(
     if not dry_run:
         refuse_if_stopped()
     options = wishes.as_json() | {"phases": list(phases)}
-    job = _new_job(
-        Entry(CODE_TYPES[0], text, str(await working_tree(str(Path.cwd()))), options=options), wishes, console
-    )
-    with ExitStack() as held:
-        held.callback(job.close)
-        async with job.engine:
+    top = await working_tree(str(Path.cwd()))
+    async with queue_engine(console) as engine:
+        job = _new_job(Entry(CODE_TYPES[0], text, str(top), options=options), wishes, engine)
+        with ExitStack() as held:
+            held.callback(job.close)
             plan = await preflight(job)
             if dry_run:
                 console.say("Dry run: nothing was sent or queued.", "bold")
@@ -50,9 +50,9 @@ async def start(
             if is_ours:
                 console.say(f"Task {entry.id}")
                 return _report(entry, await drive(job), console)
-    if entry.state == "approved":
-        console.say(f"This is task {entry.id}, so it goes on from where it was.")
-        return await run(entry.id, wishes, console)
+        if entry.state == "approved":
+            console.say(f"This is task {entry.id}, so it goes on from where it was.")
+            return await _run_tasks(entry.id, wishes, engine)
     return _duplicate(entry, console)
 
 
@@ -62,7 +62,9 @@ async def enqueue(
     if task_type not in TYPES:
         raise bad_input(f"there is no task type '{task_type}'", f"Choose from: {', '.join(TYPES)}.")
     top = await top_of(Path.cwd())
-    job = _new_job(Entry(task_type, text, str(top or Path.cwd()), model, wishes.as_json()), wishes, console)
+    job = _new_job(
+        Entry(task_type, text, str(top or Path.cwd()), model, wishes.as_json()), wishes, queue_engine(console)
+    )
     with open_queue() as queue:
         entry, is_duplicate = _add(queue, job, parent or os.environ.get(INSIDE_TASK))
         checks = course.before_phase(entry, job.phase or "", job.config, job.mode, 0)
@@ -80,8 +82,14 @@ async def enqueue(
 async def run(task_id: str | None, wishes: Wishes, console: Console) -> tuple[Json, Exit]:
     """Each eligible task is tried once. With an id, the result is that task's."""
     refuse_if_stopped()
+    async with queue_engine(console) as engine:
+        return await _run_tasks(task_id, wishes, engine)
+
+
+async def _run_tasks(task_id: str | None, wishes: Wishes, engine: Engine) -> tuple[Json, Exit]:
+    console = engine.console
     results: dict[str, tuple[Json, Exit]] = {}
-    spent, stopped = 0.0, False
+    stopped = False
     while not stopped:
         with ExitStack() as held:
             with open_queue() as queue:
@@ -90,8 +98,8 @@ async def run(task_id: str | None, wishes: Wishes, console: Console) -> tuple[Js
                 entry = next((each for each in wanted if each.id not in results and claim(queue, each, held)), None)
             if not entry:
                 break
-            ending, cost = await _run_claimed(entry, wishes, console, spent)
-        spent, stopped = spent + cost, STOPPED in ending.problems
+            ending = await _run_claimed(entry, wishes, engine)
+        stopped = STOPPED in ending.problems
         results[entry.id] = _report(entry, ending, console)
     if task_id:
         return results.get(wanted[0].id) or _report(wanted[0], Ending(_code_of(wanted[0])), console)
@@ -110,33 +118,34 @@ async def run(task_id: str | None, wishes: Wishes, console: Console) -> tuple[Js
 
 async def retry(task_id: str, wishes: Wishes, console: Console) -> tuple[Json, Exit]:
     refuse_if_stopped()
-    with open_queue() as queue:
-        job = Job(find(queue, task_id), wishes, console)
-    for word in wishes.roles.values():
-        _check_channel(word, job)
-    control.reopen(task_id, wishes.roles, console)
-    return await run(task_id, wishes, console)
+    async with queue_engine(console) as engine:
+        with open_queue() as queue:
+            job = Job(find(queue, task_id), wishes, engine)
+        for word in wishes.roles.values():
+            _check_channel(word, job)
+        control.reopen(task_id, wishes.roles, console)
+        return await _run_tasks(task_id, wishes, engine)
 
 
-async def _run_claimed(entry: Entry, wishes: Wishes, console: Console, spent: float) -> tuple[Ending, float]:
+async def _run_claimed(entry: Entry, wishes: Wishes, engine: Engine) -> Ending:
+    console = engine.console
     try:
-        job = Job(entry, wishes, console, spent)
+        job = Job(entry, wishes, engine)
     except StopError as stop:  # one task's lost registry must not block the others
         entry.state = "approved"
         with open_queue() as queue:
             queue.save(entry)
-        return Ending(stop.exit_code, stop.problems), 0
+        return Ending(stop.exit_code, stop.problems)
     console.show(f"Task {entry.id} ({entry.type}): {title(entry, console)}")
     if wishes.test not in ("", job.wishes.test) or not wishes.roles.items() <= job.wishes.roles.items():
         console.say("Note: the task keeps the --test and --role that it was given first")
-    async with job.engine:
-        return await drive(job), job.engine.budget.spent
+    return await drive(job)
 
 
-def _new_job(entry: Entry, wishes: Wishes, console: Console) -> Job:
+def _new_job(entry: Entry, wishes: Wishes, engine: Engine) -> Job:
     if not entry.text.strip():
         raise bad_input("the task is empty", "Say in words what should be done.")
-    job = Job(entry, wishes, console)
+    job = Job(entry, wishes, engine)
     for word in filter(None, (entry.model, *wishes.roles.values())):
         _check_channel(word, job)
     entry.text = job.gate.without_secrets(entry.text.encode("utf-8", "replace").decode())

@@ -9,7 +9,7 @@ from manyeyes.core.lookup import Json, parse_json
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.documents.material import Material
 from manyeyes.engine.context import Context, load_context
-from manyeyes.engine.engine import Engine
+from manyeyes.engine.engine import Engine, open_engine
 from manyeyes.record.console import Console
 from manyeyes.record.folder import new_folder
 from manyeyes.record.record import Record
@@ -48,7 +48,7 @@ async def review(options: Options, read: Callable[[Context], Awaitable[Material]
 
     async def work() -> Ending:
         prepared = prepare(context, options, await read(context), record)
-        async with Engine(context, options.limit) as engine:
+        async with open_engine(context, options.max_cost) as engine:
             if options.dry_run:
                 return await _dry_run(prepared, engine, record)
             saved = SavedRound(record)
@@ -101,7 +101,7 @@ async def recorded(record: Record, work: Awaitable[Ending], context: Context | N
 
 async def _dry_run(prepared: Prepared, engine: Engine, record: Record) -> Ending:
     await probe_all(engine, prepared.plan, record)
-    record.note_versions(engine.versions)
+    record.note_versions(engine.probes.versions)
     tasks = {id(lane.task): lane.task.text for lane in prepared.lanes}
     copy = SavedRound(record).keep_prompt("\n\n\f\n".join(tasks.values()))
     record.console.say(

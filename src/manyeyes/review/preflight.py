@@ -11,9 +11,9 @@ from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import count
 from manyeyes.documents.material import Material
 from manyeyes.drivers.signals import interrupt, on_signals
+from manyeyes.engine.assignment import Lane
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
-from manyeyes.engine.fanout import Lane
 from manyeyes.record.record import Record
 from manyeyes.report.wording import left_out_lines
 from manyeyes.review.briefing.brief import Brief
@@ -94,8 +94,8 @@ async def probe_all(engine: Engine, plan: Plan, record: Record) -> None:
     """For a dry run. In a real one each CLI is probed in its own lane, so that it delays nobody else."""
     channels = [channel for channel in plan.startable.values() if channel.agent]
     broken = set()
-    for channel, problem in zip(channels, await asyncio.gather(*map(engine.trouble, channels)), strict=True):
-        probe = engine.probes[channel.agent]
+    for channel, problem in zip(channels, await asyncio.gather(*map(engine.probes.trouble, channels)), strict=True):
+        probe = await engine.probes.probe(channel)
         if probe.fault:
             broken.add(channel.name)
         record.check(channel.name, not problem, problem.detail if problem else f"{channel.agent} {probe.version}")

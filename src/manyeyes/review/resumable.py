@@ -18,7 +18,7 @@ from manyeyes.core.outcome import Outcome
 from manyeyes.core.places import rounds_folder
 from manyeyes.core.problems import Problem
 from manyeyes.documents.material import Material
-from manyeyes.engine.fanout import Lane
+from manyeyes.engine.assignment import Lane
 from manyeyes.privacy.gate import Policy
 from manyeyes.record.record import Record
 from manyeyes.review.briefing.brief import Brief

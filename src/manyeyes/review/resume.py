@@ -9,9 +9,9 @@ from manyeyes.channels.settings import load_settings
 from manyeyes.core.lookup import Json, parse_json
 from manyeyes.core.places import rounds_folder
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
+from manyeyes.engine.assignment import Lane
 from manyeyes.engine.context import Context, load_context
-from manyeyes.engine.engine import Engine
-from manyeyes.engine.fanout import Lane
+from manyeyes.engine.engine import open_engine
 from manyeyes.record.console import Console
 from manyeyes.record.folder import RUN_ID, runs_in
 from manyeyes.record.record import Record
@@ -53,7 +53,7 @@ async def resume(name: str | None, given: Options, console: Console) -> Ending:
             lanes = _lanes(private, state, brief)
             plan = _replan(context, options, state, lanes)
             prepared = announce(context, options, brief, plan, lanes, record)
-            async with Engine(context, options.limit) as engine:
+            async with open_engine(context, options.max_cost) as engine:
                 return await conduct(prepared, engine, record, SavedRound(record))
 
         return await recorded(record, work(), context)

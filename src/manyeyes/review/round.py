@@ -6,13 +6,14 @@ from collections import defaultdict
 
 from manyeyes.channels.plan import Seat
 from manyeyes.core.answer import without_thinking
+from manyeyes.core.channel import Channel
 from manyeyes.core.lookup import Json
-from manyeyes.core.outcome import combined, total_cost
+from manyeyes.core.outcome import Outcome, combined, total_cost
 from manyeyes.engine import progress
-from manyeyes.engine.call import Call
+from manyeyes.engine.assignment import Lane, LiveCall, Watcher
 from manyeyes.engine.engine import Engine
-from manyeyes.engine.fanout import FanOut, Lane
 from manyeyes.findings.locate import Locator
+from manyeyes.privacy.half_key import without_half_a_key
 from manyeyes.record.record import Record
 from manyeyes.review.conclusion.challenge import Challenge
 from manyeyes.review.conclusion.memory import Memory
@@ -26,7 +27,7 @@ TICK_SECONDS = 0.25
 STATUS_SECONDS = 30  # between plain lines about a call that is still running
 
 
-class Round:
+class Round(Watcher):
     def __init__(self, prepared: Prepared, record: Record, saved: SavedRound) -> None:
         self._prepared, self._record, self._saved = prepared, record, saved
         options, self._lanes = prepared.options, prepared.lanes
@@ -51,10 +52,10 @@ class Round:
         ticker = asyncio.create_task(self._keep_current())
         try:
             with console.live(lambda: list(progress.rows(lanes))):
-                await FanOut(engine, console, self._landed).run(lanes, self._tally.has_quorum)
+                await engine.ask_all(lanes, self, self._tally.has_quorum)
         finally:
             ticker.cancel()
-            self._record.note_versions(engine.versions)
+            self._record.note_versions(engine.probes.versions)
         if self._prepared.options.challenge:
             await self._challenge.run(engine, self.publish("running")["findings"], self._judges())
         if self._prepared.options.check_links:
@@ -99,8 +100,13 @@ class Round:
                 texts[key] += self._record.console.redactor.deliverable(entry.outcome.text) + "\n"
         return texts
 
-    def _landed(self, lane: Lane, call: Call) -> None:
-        record, outcome = self._record, lane.outcomes[-1]
+    def failed(self, outcome: Outcome, why: str, standby: Channel | None) -> None:
+        if outcome.free_inround or standby:
+            step = f"falling back to {standby.marked_name}" if standby else "no fallback is started"
+            self._record.console.say(f"  in-round: {outcome.channel.name}: {why}; {step}")
+
+    def ended(self, assignment: Lane, call: LiveCall, outcome: Outcome) -> None:
+        record, lane = self._record, assignment
         label = lane.label(outcome.channel.name)
         self._saved.add_outcome(lane, outcome)
         self._save_answer(lane)
@@ -133,13 +139,11 @@ class Round:
                 self.publish("running")
             pause = max(TICK_SECONDS, 10 * (time.monotonic() - began))
 
-    def _follow(self, label: str, call: Call) -> None:
+    def _follow(self, label: str, call: LiveCall) -> None:
         if call.reply.chars > self._written.get(label, 0):
             self._written[label] = call.reply.chars
-            text = without_thinking(call.reply.text)
-            # The last word may be the first half of a key, which the redactor would not know.
-            if whole_words := text[: max(text.rfind(" "), text.rfind("\n")) + 1]:
-                self._record.deliver(answer_path(label), call.task.prompt.restore(whole_words))
+            if text := without_half_a_key(without_thinking(call.reply.text)):
+                self._record.deliver(answer_path(label), call.task.prompt.restore(text))
         now = time.monotonic()
         if now - self._announced.setdefault(label, now) > STATUS_SECONDS and not self._record.console.is_terminal:
             self._announced[label] = now

@@ -11,12 +11,14 @@ import typer
 
 from manyeyes.cli import flags
 from manyeyes.cli.flags import command, flag
-from manyeyes.cli.trial.shared import in_store
+from manyeyes.cli.trial.shared import in_store, with_engine
 from manyeyes.core.problems import Exit
 from manyeyes.core.wording import columns, count, shorten, some_of
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
+    from manyeyes.engine.context import Context
+    from manyeyes.engine.engine import Engine
     from manyeyes.trials.judge.calls import Judge
     from manyeyes.trials.judge.questions import Reminder
     from manyeyes.trials.store import TrialStore
@@ -34,18 +36,19 @@ class Asking:
     as_json: flags.JsonFlag = False
 
     def advise(self, console: Console, work: Callable[["Judge"], Awaitable[T]]) -> T:
-        from manyeyes.engine.context import load_context
         from manyeyes.trials.judge.calls import Judge
 
-        async def run(store: "TrialStore") -> T:
-            judge = Judge(store, load_context(self.channels, console), self.max_cost, self.dry_run)
+        async def run(store: "TrialStore", context: "Context", engine: "Engine") -> T:
+            judge = Judge(store, context, engine, self.dry_run)
             advice = await work(judge)
             if self.as_json:
                 problems = [problem.as_json() for problem in judge.problems]
-                console.print_json({"schema": 1, **_plain(advice), "spent_usd": judge.spent, "problems": problems})
+                console.print_json(
+                    {"schema": 1, **_plain(advice), "spent_usd": engine.ledger.spent.usd, "problems": problems}
+                )
             return advice
 
-        return in_store(console, run)
+        return in_store(console, with_engine(console, self.channels, self.max_cost, run))
 
 
 def _plain(value: Any) -> Any:

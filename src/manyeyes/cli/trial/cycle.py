@@ -1,13 +1,14 @@
 """trial: the cycle and its records."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from manyeyes.cli import flags
 from manyeyes.cli.flags import Who, flag
-from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, workers
+from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, with_engine, workers
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
@@ -39,7 +40,6 @@ def evolve(
     console: Console,
 ) -> int:
     """Run one whole cycle: draft a candidate, measure it, and keep or bury it."""
-    from manyeyes.engine.context import load_context
     from manyeyes.trials.cycle.evolve import evolve
     from manyeyes.trials.sweep.design import Request
 
@@ -47,12 +47,12 @@ def evolve(
         "screen",
         candidate,
         selection=who.selection(),
-        max_cost=who.max_cost,
         max_rollouts=max_rollouts,
         parallel=workers(parallel),
         dry_run=dry_run,
     )
-    result, code = in_store(console, lambda store: evolve(store, load_context(who.channels, console), request, drafter))
+    cycle = partial(evolve, request=request, drafter=drafter)
+    result, code = in_store(console, with_engine(console, who.channels, who.max_cost, cycle))
     if as_json:
         console.print_json(result)
     return code

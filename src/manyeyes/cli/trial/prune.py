@@ -1,13 +1,14 @@
 """trial prune."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from manyeyes.cli import flags
 from manyeyes.cli.flags import Who, command, flag
-from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, workers
+from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, with_engine, workers
 from manyeyes.core.problems import Exit
 from manyeyes.record.console import Console
 
@@ -31,13 +32,12 @@ def plan(
     console: Console,
 ) -> None:
     """Choose what to test, and say what it will take. Runs no rollout."""
-    from manyeyes.engine.context import load_context
     from manyeyes.trials.prune.plan import Wish, plan_pass
 
-    wish = Wish(names or (), swaps or (), everything, max_rollouts, who.max_cost)
+    wish = Wish(names or (), swaps or (), everything, max_rollouts)
     _change(
         console,
-        lambda store: plan_pass(store, load_context(who.channels, console), who.selection(), wish),
+        with_engine(console, who.channels, who.max_cost, partial(plan_pass, selection=who.selection(), wish=wish)),
         as_json=as_json,
     )
 
@@ -71,15 +71,12 @@ def run(
     console: Console,
 ) -> int:
     """Measure and decide what was approved, or go on doing so."""
-    from manyeyes.engine.context import load_context
     from manyeyes.trials.prune.run import run_pass
     from manyeyes.trials.sweep.design import Request
 
-    request = Request(
-        "confirm", selection=who.selection(), max_cost=who.max_cost, parallel=workers(parallel), dry_run=dry_run
-    )
+    request = Request("confirm", selection=who.selection(), parallel=workers(parallel), dry_run=dry_run)
     after = _change(
-        console, lambda store: run_pass(store, load_context(who.channels, console), request), as_json=as_json
+        console, with_engine(console, who.channels, who.max_cost, partial(run_pass, request=request)), as_json=as_json
     )
     return Exit.INCONCLUSIVE if not dry_run and any(step.state == "approved" for step in after.steps) else Exit.DONE
 

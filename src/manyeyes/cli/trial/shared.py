@@ -1,6 +1,7 @@
 """What the trial commands share."""
 
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from manyeyes.cli.flags import flag
@@ -8,6 +9,8 @@ from manyeyes.core.problems import Exit, bad_input
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
+    from manyeyes.engine.context import Context
+    from manyeyes.engine.engine import Engine
     from manyeyes.trials.store import TrialStore
 
 T = TypeVar("T")
@@ -30,6 +33,24 @@ def in_store(console: Console, work: Callable[["TrialStore"], Awaitable[T]], *, 
         return run_interruptible(opened())
     except OSError as error:
         raise StopError(Exit.USAGE, Problem("disk", str(error), fix="Check that file and its folder.")) from None
+
+
+def with_engine(
+    console: Console,
+    channels: Path | None,
+    max_cost: float | None,
+    work: Callable[["TrialStore", "Context", "Engine"], Awaitable[T]],
+) -> Callable[["TrialStore"], Awaitable[T]]:
+    """For a command that may call a model: all of its calls share this one engine."""
+    from manyeyes.engine.context import load_context
+    from manyeyes.engine.engine import open_engine
+
+    async def opened(store: "TrialStore") -> T:
+        context = load_context(channels, console)
+        async with open_engine(context, max_cost) as engine:
+            return await work(store, context, engine)
+
+    return opened
 
 
 def workers(text: str) -> int | None:

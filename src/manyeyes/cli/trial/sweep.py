@@ -3,11 +3,12 @@
 import re
 import sys
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from manyeyes.cli import flags
 from manyeyes.cli.flags import Who, flag, one_of
-from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, workers
+from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, with_engine, workers
 from manyeyes.core.problems import Exit, bad_input
 from manyeyes.record.console import Console
 
@@ -44,9 +45,7 @@ def sweep(
     share = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", shard)
     if not share or not 1 <= int(share[1]) <= int(share[2]):
         raise bad_input(f"--shard {shard} is not I/N, with I from 1 to N")
-    request = Request(
-        phase, candidate, replaces or (), tasks or (), theme_tasks or (), who.selection(), who.max_cost, max_rollouts
-    )
+    request = Request(phase, candidate, replaces or (), tasks or (), theme_tasks or (), who.selection(), max_rollouts)
     request = replace(
         request, parallel=workers(parallel), shard=(int(share[1]), int(share[2])), dry_run=dry_run or detach
     )
@@ -58,10 +57,9 @@ def sweep(
 async def _sweep(
     store: "TrialStore", request: "Request", who: Who, console: Console, *, detach: bool, as_json: bool
 ) -> int:
-    from manyeyes.engine.context import load_context
     from manyeyes.trials.sweep.run import run_sweep
 
-    swept = await run_sweep(store, load_context(who.channels, console), request)
+    swept = await with_engine(console, who.channels, who.max_cost, partial(run_sweep, request=request))(store)
     if detach:
         await _detach(store, console)
         swept = swept._replace(status="detached")
@@ -69,7 +67,8 @@ async def _sweep(
         console.say("Dry run: every check passed, and nothing was spent.", "bold")
     else:
         then = "manyeyes trial score" if swept.status == "done" else "the same command goes on from here"
-        console.say(f"Sweep {swept.status}: {swept.rollouts} rollouts, ${swept.spent_usd:.2f}. Next: {then}", "bold")
+        cost = "cost unknown" if swept.spent_usd is None else f"${swept.spent_usd:.2f}"
+        console.say(f"Sweep {swept.status}: {swept.rollouts} rollouts, {cost}. Next: {then}", "bold")
     if as_json:
         console.print_json({"schema": 1, **swept._asdict(), "file": swept.file and str(swept.file)})
     return Exit.INCONCLUSIVE if swept.status in ("incomplete", "truncated") else Exit.DONE

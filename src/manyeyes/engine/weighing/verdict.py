@@ -1,17 +1,23 @@
-"""Weighs what the transport reported against what the answer holds."""
+"""Whether a reply counts as an answer: what the transport reported, set against what the text holds."""
 
 import re
 from typing import NamedTuple
 
-from manyeyes.core.answer import without_thinking
+from manyeyes.core.answer import split_marker, without_thinking
 from manyeyes.core.channel import Channel
 from manyeyes.core.events import Fault
 from manyeyes.engine.reply import Reply
 from manyeyes.engine.task import Task
 from manyeyes.engine.weighing.content import judge
+from manyeyes.engine.weighing.echo import after_prompt
 
 # These say that the text itself is unsound, whatever it looks like.
-_SPOILS = ("truncated", "refused", "overflow")
+_SPOILING_FAULTS = ("truncated", "refused", "overflow")
+_ALL_SPENT_ON_REASONING = Fault(
+    "truncated",
+    "reasoning used the whole output budget, and left none for the answer",
+    fix="Raise the `max_tokens` field of this channel, or lower its `effort`.",
+)
 
 
 class Verdict(NamedTuple):
@@ -22,44 +28,76 @@ class Verdict(NamedTuple):
 
 def weigh(channel: Channel, task: Task, reply: Reply) -> Verdict:
     raw = reply.text
-    if task.workplace or (reply.fault and reply.fault.code == "overflow"):
-        return Verdict(without_thinking(raw), reply.fault)
-    # An API's own stop reason vouches for a quick answer; a program's does not.
-    needs_marker = task.review or not channel.provider
-    judged = judge(raw, prompt=task.text, marker=task.marker, review=task.review)
-    marked = judged.fault is None
-    if judged.fault and judged.fault.code == "truncated" and not needs_marker:
-        judged = judge(raw, prompt=task.text, marker=None, review=task.review)
-    text = judged.text if judged.text or judged.fault is None else without_thinking(raw)
     fault = reply.fault
-    if fault and marked and _whole_despite(fault, channel, reply):
+    if task.workplace or (fault and fault.code == "overflow"):
+        return Verdict(without_thinking(raw), fault)
+    if task.expects.answer == "edits":
+        return _weigh_edits(task, reply)
+
+    is_review = task.expects.answer == "review"
+    content = judge(raw, prompt=task.text, marker=task.marker, review=is_review)
+    is_whole = content.fault is None
+    lacks_marker = content.fault is not None and content.fault.code == "truncated"
+    if lacks_marker and not _needs_marker(task, channel):
+        content = judge(raw, prompt=task.text, marker=None, review=is_review)
+
+    text = content.text
+    if content.fault and not text:
+        text = without_thinking(raw)
+    if fault and is_whole and _stands_despite(fault, channel, reply):
         return Verdict(text, None, f"kept a complete answer despite {fault.code}: {fault.detail}")
-    if not judged.text.strip() and _thought_itself_out(reply, raw):
-        fix = "Raise the `max_tokens` field of this channel, or lower its `effort`."
-        return Verdict(
-            text, Fault("truncated", "reasoning used the whole output budget, and left none for the answer", fix=fix)
-        )
-    return Verdict(text, fault or judged.fault)
-
-
-def _whole_despite(fault: Fault, channel: Channel, reply: Reply) -> bool:
-    if fault.code in _SPOILS:
-        return False
-    # An API must give its terminal signal. Programs misreport in both directions, so there the content decides.
-    return not channel.provider or (reply.ended and fault.code in ("timeout", "cancelled"))
-
-
-def _thought_itself_out(reply: Reply, raw: str) -> bool:
-    stopped_at_cap = reply.fault is not None and reply.fault.code == "truncated" and reply.ended
-    return stopped_at_cap and bool(reply.thinking_chars or reply.usage.reasoning or reply.usage.output or raw.strip())
+    if not content.text.strip() and _stopped_while_reasoning(reply, raw):
+        return Verdict(text, _ALL_SPENT_ON_REASONING)
+    return Verdict(text, fault or content.fault)
 
 
 def other_model(asked: str, served: str) -> bool:
     """A snapshot of the model asked for, or its name without a route's prefix, is the same model."""
+    if not asked or not served:
+        return False
+    is_alias = asked.isalpha() and asked.lower() in served.lower()  # such as "sonnet"
+    if is_alias:
+        return False
+    return _bare_name(asked) not in (_bare_name(served), served.lower())
 
-    def core(model: str) -> str:
-        name = re.sub(r":(free|latest)$", "", model.lower().rpartition("/")[2])
-        return re.sub(r"[-@](latest|\d{3,8}|20\d\d-\d\d-\d\d|\d\d-\d\d)$", "", name).replace(".", "-")
 
-    alias = asked.isalpha() and asked.lower() in served.lower()  # such as "sonnet"
-    return bool(asked and served) and not alias and core(asked) not in (core(served), served.lower())
+def _weigh_edits(task: Task, reply: Reply) -> Verdict:
+    raw = reply.text
+    text = without_thinking(raw)
+    if reply.fault:
+        return Verdict(text, reply.fault)
+    edits, has_marker = split_marker(text, task.marker)
+    if not has_marker:
+        return Verdict(text, Fault("truncated", "the answer lacks the end marker"))
+    if after_prompt(raw, task.text) is not None:
+        return Verdict(text, Fault("echo", "the answer repeats the prompt"))
+    return Verdict(edits, None)
+
+
+def _needs_marker(task: Task, channel: Channel) -> bool:
+    if task.expects.marker == "from_programs":
+        return not channel.provider
+    return task.expects.marker == "required"
+
+
+def _stands_despite(fault: Fault, channel: Channel, reply: Reply) -> bool:
+    if fault.code in _SPOILING_FAULTS:
+        return False
+    if not channel.provider:  # programs misreport in both directions, so there the content decides
+        return True
+    return reply.ended and fault.code in ("timeout", "cancelled")
+
+
+def _stopped_while_reasoning(reply: Reply, raw: str) -> bool:
+    stopped_at_cap = reply.ended and reply.fault is not None and reply.fault.code == "truncated"
+    if not stopped_at_cap:
+        return False
+    usage = reply.usage
+    return bool(reply.thinking_chars or usage.reasoning or usage.output or raw.strip())
+
+
+def _bare_name(model: str) -> str:
+    name = model.lower().rpartition("/")[2]
+    name = re.sub(r":(free|latest)$", "", name)
+    name = re.sub(r"[-@](latest|\d{3,8}|20\d\d-\d\d-\d\d|\d\d-\d\d)$", "", name)
+    return name.replace(".", "-")

@@ -8,8 +8,8 @@ from manyeyes.core.tokens import BYTES_A_TOKEN, likely_tokens, prompt_room
 from manyeyes.core.wording import count, some_of
 from manyeyes.documents.material import Material, Piece
 from manyeyes.documents.parts import split
-from manyeyes.engine.fanout import Lane
-from manyeyes.engine.task import Task
+from manyeyes.engine.assignment import Lane
+from manyeyes.engine.task import QUICK_ANSWER, REVIEW, Part, Task
 from manyeyes.findings.parse import can_be_weighed
 from manyeyes.privacy.gate import Gate, Sighting, numbered
 from manyeyes.privacy.terms import find_terms
@@ -38,7 +38,7 @@ class Brief:
         )
         gate.masks.reserve("\n".join([material.render(), *own.values()]))
         self._sent, self._told = _mapped(material, instructions, gate.masks.mask)
-        self.whole = self._task(self._sent, (1, 1))
+        self.whole = self._task(self._sent, Part())
         self._overhead = self.whole.tokens - likely_tokens(self._sent.render()) + 100  # with the words about the part
         self._cuts: dict[int | None, list[Task]] = {None: [self.whole]}
 
@@ -52,7 +52,7 @@ class Brief:
     def tasks(self, room: int | None) -> list[Task]:
         if room not in self._cuts:
             parts = split(self._sent, room or 0)
-            self._cuts[room] = [self._task(part, (number, len(parts))) for number, part in enumerate(parts, 1)]
+            self._cuts[room] = [self._task(part, Part(number, len(parts))) for number, part in enumerate(parts, 1)]
         return self._cuts[room]
 
     def lanes(self, seat: Seat, room: int | None) -> list[Lane]:
@@ -74,7 +74,7 @@ class Brief:
             kinds = ", ".join(f"{number} {kind}" for kind, number in counts.items())
             yield f"masked in the sent copy and restored in the answers: {kinds}"
 
-    def _task(self, material: Material, part: tuple[int, int]) -> Task:
+    def _task(self, material: Material, part: Part) -> Task:
         options, (name, system, question) = self._options, self._told
         remarks = [f"About the material: {note}" for note in material.notes[:20]]
         if part[1] > 1:
@@ -90,7 +90,8 @@ class Brief:
             "marker": options.marker,
         }
         covers = self.gate.masks.restore(material.name) if part[1] > 1 else ""
-        return Task(self.gate.clear_masked(system, user, fields), options.marker, not options.ask, part, covers)
+        expects = QUICK_ANSWER if options.ask else REVIEW
+        return Task(self.gate.clear_masked(system, user, fields), expects, options.marker, part, covers)
 
 
 def _without_secret_names(material: Material, gate: Gate) -> Material:

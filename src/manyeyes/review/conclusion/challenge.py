@@ -13,9 +13,9 @@ from manyeyes.core.patterns import lazy
 from manyeyes.core.problems import Problem, StopError
 from manyeyes.core.wording import count, shorten
 from manyeyes.documents.presets import read_preset
-from manyeyes.engine.call import Call
+from manyeyes.engine.assignment import OnEnd
 from manyeyes.engine.engine import Engine
-from manyeyes.engine.task import Task
+from manyeyes.engine.task import QUICK_ANSWER, Task
 from manyeyes.record.record import Record
 from manyeyes.review.briefing.brief import Brief
 from manyeyes.review.resumable import SavedRound
@@ -85,16 +85,16 @@ class Challenge:
         channel = hearing.seat.channel
         random.shuffle(hearing.findings)
         try:
-            call = Call(engine, channel, self._task(hearing))
+            task = self._task(hearing)
         except StopError as stop:  # a claim holds what the gate refuses
             self._rule(hearing, Outcome(channel, problem=stop.problems[0]))
             return
-        try:
-            await call.run()
-        finally:
-            if call.outcome:
-                self.costs.append(call.outcome.cost_usd)
-                self._rule(hearing, call.outcome)
+
+        def ended(outcome: Outcome) -> None:
+            self.costs.append(outcome.cost_usd)
+            self._rule(hearing, outcome)
+
+        await engine.ask(hearing.seat, task, OnEnd(ended))
 
     def _task(self, hearing: _Hearing) -> Task:
         """A claim carries no name, no vendor and no severity."""
@@ -109,7 +109,7 @@ class Challenge:
         closing = f"That is all. Rule on each claim as instructed, with {marker} as the last line."
         material = fenced(inside(hearing.part.prompt.user))
         user = f"Here are the material and the claims.\n\n{material}\n\n{claims}\n\n{closing}"
-        return Task(gate.clear_masked(system, user), marker, review=False)
+        return Task(gate.clear_masked(system, user), QUICK_ANSWER, marker)
 
     def _rule(self, hearing: _Hearing, outcome: Outcome) -> None:
         name, problem = outcome.channel.name, outcome.problem
@@ -122,7 +122,7 @@ class Challenge:
         if problem or not said:
             code, detail = (problem.code, problem.detail) if problem else ("empty", "its answer holds no ruling")
             detail = f"the challenge failed, so its findings stand unchallenged: {detail}"
-            alone = "--only" in Problem(code, detail).suggested_fix  # one reviewer alone has nobody to challenge it
+            alone = Problem(code, detail).advised_flag == "--only"  # one reviewer alone has nobody to challenge it
             self._record.add(Problem(code, detail, name, fix=_AGAIN if alone else ""))
         if outcome.text:
             self._record.deliver(f"challenges/{name}.part{hearing.part.part[0]}.md", outcome.text)

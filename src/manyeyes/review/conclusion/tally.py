@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from manyeyes.core.outcome import Outcome
-from manyeyes.engine.fanout import Lane
+from manyeyes.engine.assignment import Lane
 from manyeyes.findings.finding import Answer
 from manyeyes.findings.parse import can_be_weighed, parse_answer
 from manyeyes.review.options import Options

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from manyeyes.channels.plan import make_plan
+from manyeyes.channels.plan import Seat, make_plan
 from manyeyes.channels.selection import Selection
 from manyeyes.core.channel import Channel
 from manyeyes.core.fence import fenced
@@ -11,10 +11,9 @@ from manyeyes.core.files import write_whole
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import shorten, some_of
 from manyeyes.documents.presets import read_preset
-from manyeyes.engine.call import Call
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
-from manyeyes.engine.task import Task
+from manyeyes.engine.task import Expect, Task
 from manyeyes.privacy.gate import numbered
 from manyeyes.trials import journal
 from manyeyes.trials.cycle.drafts import Draft, body_of, read_draft
@@ -39,7 +38,6 @@ class Brief(NamedTuple):
 
 class Drafted(NamedTuple):
     draft: Draft | None
-    cost_usd: float
     why_not: str = ""
 
 
@@ -76,24 +74,21 @@ def drafting_task(store: TrialStore, context: Context, brief: Brief) -> Task:
     material = fenced("\n\n".join(blocks))
     system = read_preset("trials/draft")
     user = f"Here is the record of one repository.\n\n{material}\n\nThat is all. Write the file as instructed."
-    return Task(gate.clear(system, user), review=False)
+    return Task(gate.clear(system, user), Expect("prose", marker="optional"))
 
 
-async def draft_candidate(
-    store: TrialStore, context: Context, drafter: Channel, task: Task, brief: Brief, money: float
-) -> Drafted:
+async def draft_candidate(store: TrialStore, engine: Engine, drafter: Channel, task: Task, brief: Brief) -> Drafted:
     """Raises StopError if the drafter fails, which is not the same as having nothing to try."""
-    async with Engine(context, money) as engine:
-        outcome = await Call(engine, drafter, task).run()
-    answer, problem = context.console.redactor.deliverable(outcome.text), outcome.problem
-    if problem and not (problem.code == "truncated" and "without the end marker" in problem.detail):
-        raise StopError(Exit.INCONCLUSIVE, problem)
+    outcome = (await engine.ask(Seat(drafter), task)).outcome
+    if outcome.problem:
+        raise StopError(Exit.INCONCLUSIVE, outcome.problem)
+    answer = engine.console.redactor.deliverable(outcome.text)
     known = [*items_of(read_harness(store)), *(grave.item(grave.name) for grave in graves(store))]
     taken = {*candidate_names(store), *(name for item in known for name in (item.name, describe(item).declared_name))}
     draft = read_draft(answer, layer=brief.layer, theme=brief.theme.title, taken=taken)
     if draft is None and NO_THEME in answer:
         why = shorten(answer.partition(NO_THEME)[2].lstrip("*`:.- "), 300)
-        return Drafted(None, engine.budget.spent, f"{drafter.name} found nothing that needs a trial. {why}".strip())
+        return Drafted(None, f"{drafter.name} found nothing that needs a trial. {why}".strip())
     if draft is None:
         store.path("results").mkdir(exist_ok=True)
         write_whole(store.path("results", "draft.md"), answer)
@@ -101,5 +96,5 @@ async def draft_candidate(
         fix = "Name another channel with --drafter, or write the candidate yourself."
         raise StopError(Exit.INCONCLUSIVE, Problem("empty", detail, drafter.name, fix))
     if same := next((item for item in known if body_of(item.text) == body_of(draft.text)), None):
-        return Drafted(None, engine.budget.spent, f"The draft only repeats {same.name}.")
-    return Drafted(draft, engine.budget.spent)
+        return Drafted(None, f"The draft only repeats {same.name}.")
+    return Drafted(draft)

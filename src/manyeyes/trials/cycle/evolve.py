@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from manyeyes.core.cost import Cost
 from manyeyes.core.files import write_whole
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.wording import dollars, some_of
 from manyeyes.engine.context import Context
+from manyeyes.engine.engine import Engine
 from manyeyes.trials import journal
 from manyeyes.trials.cycle.drafting import Brief, choose_drafter, draft_candidate, drafting_task
 from manyeyes.trials.cycle.plan import Limits, screen_tasks, show_plan, sweeps_ahead
@@ -28,10 +30,12 @@ from manyeyes.trials.tasks.preflight import preflight
 from manyeyes.trials.tasks.task import digest, load_tasks, task_folders
 
 
-async def evolve(store: TrialStore, context: Context, request: Request, drafter: str = "") -> tuple[Json, Exit]:
+async def evolve(
+    store: TrialStore, context: Context, engine: Engine, request: Request, drafter: str = ""
+) -> tuple[Json, Exit]:
     with only_cycle(store):
         await _free_checks(store, context, request)
-        result = await _Cycle(store, context, request).run(drafter)
+        result = await _Cycle(store, context, engine, request).run(drafter)
     streak, limit = journal.barren_streak(store), store.config.barren_limit
     code = Exit.INCONCLUSIVE if result["verdict"] in ("RERUN", "INCONCLUSIVE") else Exit.DONE
     if request.dry_run:
@@ -60,11 +64,11 @@ async def _free_checks(store: TrialStore, context: Context, request: Request) ->
 
 
 class _Cycle:
-    def __init__(self, store: TrialStore, context: Context, request: Request) -> None:
+    def __init__(self, store: TrialStore, context: Context, engine: Engine, request: Request) -> None:
+        self._engine = engine
         self._store, self._context, self._request, self._say = store, context, request, context.console.say
         self._tasks = load_tasks(store)
-        money = context.settings.max_cost(request.max_cost)
-        self._limits = Limits(money, request.max_rollouts or store.config.max_rollouts)
+        self._limits = Limits(engine.ledger.limit, request.max_rollouts or store.config.max_rollouts)
         self._result: Json = dict.fromkeys(("verdict", "candidate", "theme", "plan", "score"))
         self._result |= {"moves": [], "spent_usd": 0}
 
@@ -76,7 +80,7 @@ class _Cycle:
 
     async def _draft(self, named: str) -> str | None:
         store, context, request = self._store, self._context, self._request
-        judge = Judge(store, context, self._limits.money, request.dry_run)
+        judge = Judge(store, context, self._engine, request.dry_run)
         brief = await choose_brief(judge, self._tasks, self._rates())
         if brief is None:
             self._barren(f"No theme has {store.config.min_lessons} unanswered lessons, or 2 failing tasks.")
@@ -86,19 +90,24 @@ class _Cycle:
         self._say(f"Plan: {brief.theme.summary}; {LAYERS[brief.layer]} {', '.join(brief.globs)}".rstrip(), "bold")
         sweeps = sweeps_ahead(store, None, len(self._screened(ids)), len(self._tasks))
         plan = show_plan(
-            store, context.console, agent, sweeps, self._limits._replace(spent=judge.spent), (drafter, task)
+            store,
+            context.console,
+            agent,
+            sweeps,
+            self._limits._replace(spent=self._engine.ledger.spent.counted),
+            (drafter, task),
         )
         self._result |= {"theme": brief.theme.summary, "plan": plan}
         if request.dry_run:
             return None
-        draft, cost, why_not = await draft_candidate(
-            store, context, drafter, task, brief, self._limits.money - judge.spent
-        )
-        cost += judge.spent
-        origin = {"theme": brief.theme.summary, "tasks": ids, "evidence": _evidence(brief), "cost_usd": cost}
+        draft, why_not = await draft_candidate(store, self._engine, drafter, task, brief)
+        cost = self._engine.ledger.spent
+        origin = {"theme": brief.theme.summary, "tasks": ids, "evidence": _evidence(brief), "cost_usd": cost.counted}
         if draft is None:
-            self._result["spent_usd"] = cost
-            self._barren(why_not, theme=brief.theme.summary, evidence=" ".join(_evidence(brief)), cost=dollars(cost))
+            self._result["spent_usd"] = cost.usd
+            self._barren(
+                why_not, theme=brief.theme.summary, evidence=" ".join(_evidence(brief)), cost=dollars(cost.usd)
+            )
             return None
         with origins(store).update() as drafts:
             drafts[draft.name] = origin
@@ -131,12 +140,13 @@ class _Cycle:
         if first.dry_run:
             self._result["verdict"] = standing.verdict or None
             if not standing.sweeps:
-                await run_sweep(store, context, first)
+                await run_sweep(store, context, self._engine, first)
             elif not standing.due(store):
                 self._say(f"Nothing is left to measure: the verdict on {name} is {standing.verdict}.")
             return
-        standing = await measure(store, context, first, look, self._limits.money - drafted)
-        self._result |= {"verdict": standing.verdict, "score": standing.score, "spent_usd": drafted + standing.cost_usd}
+        standing = await measure(store, context, self._engine, first, look, self._limits.money - drafted)
+        whole_cycle = Cost(drafted + standing.cost_usd, known=self._engine.ledger.spent.known)
+        self._result |= {"verdict": standing.verdict, "score": standing.score, "spent_usd": whole_cycle.usd}
         self._act(standing)
 
     def _act(self, standing: Standing) -> None:

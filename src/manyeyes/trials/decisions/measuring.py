@@ -6,6 +6,7 @@ from dataclasses import replace
 from manyeyes.core.channel import Channel
 from manyeyes.core.wording import count, dollars, duration
 from manyeyes.engine.context import Context
+from manyeyes.engine.engine import Engine
 from manyeyes.trials.decisions.standing import Standing
 from manyeyes.trials.scoring.explain import explain
 from manyeyes.trials.store import TrialStore, refused
@@ -16,15 +17,16 @@ from manyeyes.trials.tasks.task import task_folders
 
 
 async def measure(
-    store: TrialStore, context: Context, first: Request, look: Callable[[], Standing], money: float
+    store: TrialStore, context: Context, engine: Engine, first: Request, look: Callable[[], Standing], money: float
 ) -> Standing:
     """`money` covers the sweeps that are already on file too. No phase is run twice in one go."""
     tried, standing = set(), look()
     while (phase := standing.due(store, first.phase)) and phase not in tried:
         tried.add(phase)
-        request = replace(_request(store, first, phase, standing), max_cost=max(0, round(money - standing.cost_usd, 6)))
+        request = _request(store, first, phase, standing)
+        left = round(money - standing.cost_usd, 6)
         context.console.say()
-        await run_sweep(store, context, request)
+        await run_sweep(store, context, engine.capped(left), request)
         standing = look()
         if standing.verdict in ("CONFIRM", "RECHECK"):
             context.console.say(f"{standing.verdict}: {' '.join(standing.score['reasons'])}", "bold")

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from manyeyes.channels.cost import likely_cost
-from manyeyes.channels.plan import make_plan
+from manyeyes.channels.plan import Seat, make_plan
 from manyeyes.channels.selection import Selection
 from manyeyes.core.answer import MARKER
 from manyeyes.core.channel import Channel
@@ -17,11 +17,12 @@ from manyeyes.core.lookup import Json, number_at, parse_json, text_at
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import count, dollars
-from manyeyes.engine.call import Call
+from manyeyes.engine.assignment import Lane, LiveCall, Watcher
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
-from manyeyes.engine.task import Task
+from manyeyes.engine.task import QUICK_ANSWER, Task
 from manyeyes.privacy.redact import redact_json
+from manyeyes.record.console import Console
 from manyeyes.trials.store import TrialStore
 
 SECONDS = 30
@@ -63,13 +64,10 @@ class Question:
 
 @dataclass
 class Judge:
-    """All of its advice shares one `max_cost`."""
-
     store: TrialStore
     context: Context
-    max_cost: float | None = None
+    engine: Engine
     dry_run: bool = False
-    spent: float = 0
     problems: list[Problem] = field(default_factory=list)
 
     @property
@@ -83,10 +81,10 @@ class Judge:
         try:
             channel, gate = self._channel(question.seconds), self.context.gate()
             prompts = (f"Here is the material.\n\n{fenced(gate.hide_secrets(each))}" for each in materials)
-            tasks = [Task(gate.clear(question.instructions, prompt), review=False) for prompt in prompts]
-            left = max(0, self.context.settings.max_cost(self.max_cost) - self.spent)
+            tasks = [Task(gate.clear(question.instructions, prompt), QUICK_ANSWER) for prompt in prompts]
+            left = max(0, self.engine.ledger.unspent)
             self._announce(channel, question, tasks, left)
-            return None if self.dry_run else await self._call_all(channel, question, tasks, left)
+            return None if self.dry_run else await self._call_all(channel, question, tasks)
         except StopError as stop:
             self.problems.append(stop.problems[0])
             self.context.console.problem(stop.problems[0])
@@ -114,38 +112,58 @@ class Judge:
             detail = f"the judge's cost ({dollars(cost)}) is over the {dollars(left)} left of --max-cost"
             raise StopError(Exit.REFUSED, Problem("over_budget", detail, fix="Raise --max-cost."))
 
-    async def _call_all(self, channel: Channel, question: Question, tasks: Sequence[Task], left: float) -> list[Json]:
+    async def _call_all(self, channel: Channel, question: Question, tasks: Sequence[Task]) -> list[Json]:
         """The first failure ends them all, since a count with holes would mislead."""
-        async with Engine(self.context, left) as engine:
-            running = [asyncio.create_task(self._call(Call(engine, channel, task), question)) for task in tasks]
-            try:
-                return await asyncio.gather(*running)
-            finally:
-                for each in running:
-                    each.cancel()
-                await asyncio.gather(*running, return_exceptions=True)
-                self.spent += engine.budget.spent
-
-    async def _call(self, call: Call, question: Question) -> Json:
-        answer = None
+        running = [asyncio.create_task(self._call(channel, question, task)) for task in tasks]
         try:
-            outcome = await call.run()
-            answer = question.read(outcome.text) if outcome.ok else None
+            return await asyncio.gather(*running)
         finally:
-            if call.outcome and call.started_at:
-                self._log(question, call.outcome, answer)
+            for each in running:
+                each.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
+
+    async def _call(self, channel: Channel, question: Question, task: Task) -> Json:
+        asked = await self.engine.ask(Seat(channel), task, _JudgeLog(self.store, self.context.console, question))
+        if asked.outcome.problem:
+            raise StopError(Exit.FAILED, asked.outcome.problem)
+        answer = question.read(asked.outcome.text)
         if answer is None:
-            detail, fix = "the judge's answer is not the JSON that was asked for", "Name another channel as `judge`."
-            raise StopError(Exit.FAILED, outcome.problem or Problem("bad_config", detail, call.channel.name, fix))
+            detail = "the judge's answer is not the JSON that was asked for"
+            fix = "Name another channel as `judge`."
+            raise StopError(Exit.FAILED, Problem("bad_config", detail, channel.name, fix))
         return answer
 
-    def _log(self, question: Question, outcome: Outcome, answer: Json | None) -> None:
-        record = {"time": round(time.time()), "advice": question.advice, "channel": outcome.channel.name}
-        record |= {"model": outcome.model or None, "seconds": round(outcome.seconds, 2), "cost_usd": outcome.cost_usd}
-        problem = outcome.problem.code if outcome.problem else None if answer else "unreadable"
-        path, redact = self.store.path(*LOG), self.context.console.redactor.shareable
+
+@dataclass
+class _JudgeLog(Watcher):
+    """Writes a line for each call that got its turn."""
+
+    store: TrialStore
+    console: Console
+    question: Question
+
+    def ended(self, assignment: Lane, call: LiveCall, outcome: Outcome) -> None:
+        if call.started_at is None:
+            return
+        if outcome.problem:
+            answer = None
+            problem: str | None = outcome.problem.code
+        else:
+            answer = self.question.read(outcome.text)
+            problem = None if answer else "unreadable"
+        record = {
+            "time": round(time.time()),
+            "advice": self.question.advice,
+            "channel": outcome.channel.name,
+            "model": outcome.model or None,
+            "seconds": round(outcome.seconds, 2),
+            "cost_usd": outcome.cost_usd,
+            "answer": answer,
+            "problem": problem,
+        }
+        path = self.store.path(*LOG)
         try:
             path.parent.mkdir(exist_ok=True)
-            append_json_line(path, redact_json(record | {"answer": answer, "problem": problem}, redact))
+            append_json_line(path, redact_json(record, self.console.redactor.shareable))
         except OSError as error:
-            self.context.console.say(f"Note: the judge's log cannot be written: {error.strerror}")
+            self.console.say(f"Note: the judge's log cannot be written: {error.strerror}")

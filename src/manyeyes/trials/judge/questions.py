@@ -1,6 +1,6 @@
 """Advice on what to try, from a model if config.yaml names a `judge`. Nothing that decides a verdict imports this.
 
-    judge = Judge(store, context, max_cost)    # judge.spent and judge.problems gather over its calls
+    judge = Judge(store, context, engine)      # judge.problems gathers over its calls
     await scope(judge, candidate)              -> Scope
     await remind(judge, turns)                 -> Reminder
     await themes(judge)                        -> Themes, largest first; StopError if the count is too large

@@ -7,6 +7,7 @@ from manyeyes.channels.selection import Selection
 from manyeyes.core.lookup import parse_json
 from manyeyes.core.problems import bad_input
 from manyeyes.engine.context import Context
+from manyeyes.engine.engine import Engine
 from manyeyes.trials import journal
 from manyeyes.trials.cycle.themes import alike
 from manyeyes.trials.items.harness import Item, live_item, read_candidate, read_harness
@@ -30,10 +31,9 @@ class Wish(NamedTuple):
     swaps: Sequence[str] = ()  # CANDIDATE=OLD,OLD
     everything: bool = False
     max_rollouts: int | None = None
-    max_cost: float | None = None
 
 
-async def plan_pass(store: TrialStore, context: Context, selection: Selection, wish: Wish) -> Pass:
+async def plan_pass(store: TrialStore, context: Context, engine: Engine, selection: Selection, wish: Wish) -> Pass:
     """Takes the place of any earlier plan, and of its approval."""
     agent, found, harness = choose_agent(store, context, selection), await survey(store), read_harness(store)
     planner = _Planner(store, found, wish.max_rollouts or store.config.max_rollouts)
@@ -46,7 +46,7 @@ async def plan_pass(store: TrialStore, context: Context, selection: Selection, w
     elif wish.names or swaps:
         scope, steps = "named", [planner.removal(live_item(harness, n), "asked for") for n in dict.fromkeys(wish.names)]
     else:
-        scope, steps = "routine", await _advised(Judge(store, context, wish.max_cost), planner.routine(), found.items)
+        scope, steps = "routine", await _advised(Judge(store, context, engine), planner.routine(), found.items)
     swapped = {name for step in swaps for name in step.replaces}
     steps = [step for step in steps if step.name not in swapped] + swaps
     usual = forecast(store, agent)._asdict()

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from manyeyes.core.wording import dollars
 from manyeyes.engine.context import Context
+from manyeyes.engine.engine import Engine
 from manyeyes.trials import journal
 from manyeyes.trials.decisions import moves
 from manyeyes.trials.decisions.measuring import measure
@@ -16,14 +17,14 @@ from manyeyes.trials.sweep.design import Request, choose_agent
 from manyeyes.trials.tasks.task import task_folders
 
 
-async def run_pass(store: TrialStore, context: Context, request: Request) -> Pass:
+async def run_pass(store: TrialStore, context: Context, engine: Engine, request: Request) -> Pass:
     plan = open_pass(store)
     approved = [step for step in plan.steps if step.state == "approved"]
     if not approved:
         fix = "See `manyeyes trial prune status`, then run `manyeyes trial prune approve`."
         raise refused("nothing in the prune plan is approved and waiting", fix)
     request = _as_approved(store, context, plan, request)
-    money = context.settings.max_cost(request.max_cost)
+    money = engine.ledger.limit
     if (likely := plan.estimate("approved", "done")["cost_usd"] or 0) > money:
         raise refused(
             f"the pass's likely cost ({dollars(likely)}) is over --max-cost {money:g}", "Raise it.", "over_budget"
@@ -34,7 +35,7 @@ async def run_pass(store: TrialStore, context: Context, request: Request) -> Pas
     for step in approved:
         by_others = plan.spent["cost_usd"] - step.spent["cost_usd"]
         try:
-            await _decide(store, context, plan, step, request, money - by_others)
+            await _decide(store, context, engine, plan, step, request, money - by_others)
         finally:
             save_pass(store, plan)
         if step.state == "approved":
@@ -54,7 +55,9 @@ def _as_approved(store: TrialStore, context: Context, plan: Pass, request: Reque
     return replace(request, selection=selection, max_rollouts=plan.max_rollouts)
 
 
-async def _decide(store: TrialStore, context: Context, plan: Pass, step: Step, request: Request, money: float) -> None:
+async def _decide(
+    store: TrialStore, context: Context, engine: Engine, plan: Pass, step: Step, request: Request, money: float
+) -> None:
     """The step stays approved if its sweep cannot be scored."""
     tasks = [folder.name for folder in task_folders(store) if folder.name in step.tasks]
     if not tasks or _has_changed(store, step):
@@ -71,7 +74,7 @@ async def _decide(store: TrialStore, context: Context, plan: Pass, step: Step, r
 
     first = replace(request, candidate=step.name if step.swap else None, replaces=step.replaces, tasks=tasks)
     try:
-        standing = await measure(store, context, first, look, money)
+        standing = await measure(store, context, engine, first, look, money)
     finally:
         step.spent = look().spent
     if standing.due(store):

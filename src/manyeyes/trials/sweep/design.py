@@ -34,7 +34,6 @@ class Request:
     tasks: Sequence[str] = ()
     theme_tasks: Sequence[str] = ()
     selection: Selection = field(default_factory=Selection)
-    max_cost: float | None = None
     max_rollouts: int | None = None
     parallel: int | None = None
     shard: tuple[int, int] = (1, 1)

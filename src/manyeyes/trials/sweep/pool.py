@@ -8,9 +8,11 @@ from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
+from manyeyes.core.cost import Cost
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import duration
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.ledger import ROUNDING
 from manyeyes.trials.store import TrialStore
 from manyeyes.trials.sweep.design import Design
 from manyeyes.trials.sweep.forecast import Forecast
@@ -40,12 +42,7 @@ class Pool:
         self._valid = self._total = self._invalid_run = self.attempts = 0
         self._out_of_money = False
         self._costs: list[float] = []
-        self._unreported = 0.0  # the likely cost of rollouts that were stopped before they told theirs
         self._began = time.monotonic()
-
-    @property
-    def spent(self) -> float:
-        return self._engine.budget.spent + self._unreported
 
     async def run(self, jobs: Sequence[Job]) -> str:
         self._waiting, self._total = list(jobs), len(jobs)
@@ -80,7 +77,7 @@ class Pool:
         job = next((job for job in self._waiting if not (busy and needs_services(self._store, job.task))), None)
         if job is None or self._invalid_run >= GIVE_UP_AFTER:
             return None
-        if self.spent + self._cost_of_one() * (len(self._running) + 1) > self._engine.budget.limit + 1e-9:
+        if self._cost_of_one() * (len(self._running) + 1) > self._engine.ledger.unspent + ROUNDING:
             self._out_of_money = True
             return None
         self._waiting.remove(job)
@@ -92,7 +89,10 @@ class Pool:
 
     def _count(self, job: Job, row: Json) -> None:
         if row["reason"] in ("timeout", "timeout_under_load"):
-            self._unreported += max(0, self._cost_of_one() - (row["cost_usd"] or 0))
+            # The agent was stopped before it told its cost, which was likely that of any other rollout.
+            untold = self._cost_of_one() - (row["cost_usd"] or 0)
+            if untold > 0:
+                self._engine.ledger.enter(Cost(untold, known=False))
         elif row["cost_usd"] and row["tokens"]:
             self._costs.append(row["cost_usd"])
         self.attempts += 1

@@ -8,14 +8,14 @@ from statistics import fmean
 from typing import NamedTuple
 
 from manyeyes.agents.claude import without_outside_mentions
+from manyeyes.channels.plan import Seat
 from manyeyes.core.channel import Channel
 from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.problems import StopError
 from manyeyes.drivers.load import runnable_processes
-from manyeyes.engine.call import Call
 from manyeyes.engine.engine import Engine
-from manyeyes.engine.task import Task, Workplace
+from manyeyes.engine.task import Expect, Task, Workplace
 from manyeyes.privacy.gate import Gate, Policy
 from manyeyes.trials.items.harness import Harness, Item, items_of
 from manyeyes.trials.store import TrialStore
@@ -99,13 +99,14 @@ async def _attempt(
     prompt = gate.clear("", task.prompt, {"test_command": store.config.test_command, "rule_log": str(rule_log)})
     # Even with its own .git gone, the agent's git must find no repository above the sandbox.
     own = {"TMPDIR": str(work.sandbox.temp), "GIT_CEILING_DIRECTORIES": str(work.sandbox.root)}
-    asked = Task(prompt, review=False, workplace=Workplace(folder, {**store.config.env, **own}))
+    work_order = Task(prompt, Expect("edits"), workplace=Workplace(folder, {**store.config.env, **own}))
     loads: list[float] = []
     sampler = asyncio.create_task(_sample(loads))
     try:
-        outcome = await Call(engine, replace(channel, timeout=task.timeout), asked).run()
+        asked = await engine.ask(Seat(replace(channel, timeout=task.timeout)), work_order)
     finally:
         sampler.cancel()
+    outcome = asked.outcome
     load = fmean(loads or [0])
     return {
         "at": round(time.time(), 1),
@@ -113,7 +114,7 @@ async def _attempt(
         "load": round(load, 1),
         "tokens": _tokens(outcome),
         "cost_usd": outcome.cost_usd,
-        "cli_version": engine.versions.get(channel.agent) or None,
+        "cli_version": engine.probes.versions.get(channel.agent) or None,
         **_ending(outcome, load),
         **read_firing(items, outcome.traces, rule_log, folder, task.prompt),
     }

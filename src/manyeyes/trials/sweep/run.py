@@ -31,16 +31,16 @@ BEGUN = "Results: "  # opens the line that says that a sweep is under way
 class Swept(NamedTuple):
     status: str  # dry_run, done, incomplete or truncated
     rollouts: int
-    spent_usd: float = 0
+    spent_usd: float | None = 0
     file: Path | None = None
 
 
-async def run_sweep(store: TrialStore, context: Context, request: Request) -> Swept:
+async def run_sweep(store: TrialStore, context: Context, engine: Engine, request: Request) -> Swept:
     """Raises StopError, with one REFUSED line, before anything is spent."""
     try:
         async with store.await_lock("sweep", 1):  # `score` takes it for an instant, to see whether it is free
             remove_leftovers(store, "sweep")
-            return await _sweep(store, context, request)
+            return await _sweep(store, context, engine, request)
     except BusyError:
         raise refused(
             "another sweep or a preflight holds the lock",
@@ -52,32 +52,31 @@ async def run_sweep(store: TrialStore, context: Context, request: Request) -> Sw
         raise StopError(Exit.REFUSED, replace(problem, detail=detail)) from None
 
 
-async def _sweep(store: TrialStore, context: Context, request: Request) -> Swept:
+async def _sweep(store: TrialStore, context: Context, engine: Engine, request: Request) -> Swept:
     design = await design_sweep(store, context, request)
-    async with Engine(context, context.settings.max_cost(request.max_cost)) as engine:
-        earlier = _unfinished(store, design, request, await _version(engine, design))
-        jobs, limits = _plan(store, engine, design, request, earlier)
-        if request.dry_run:
-            return Swept("dry_run", len(jobs))
-        path = earlier.files[0] if earlier else _begin(store, design, request, limits.workers)
+    earlier = _unfinished(store, design, request, await _version(engine, design))
+    jobs, limits = _plan(store, engine, design, request, earlier)
+    if request.dry_run:
+        return Swept("dry_run", len(jobs))
+    path = earlier.files[0] if earlier else _begin(store, design, request, limits.workers)
 
-        def write(record: Json) -> None:
-            shareable = context.console.redactor.shareable
-            append_json_line(path, redact_json(record, shareable) if "detail" in record else record)
+    def write(record: Json) -> None:
+        shareable = context.console.redactor.shareable
+        append_json_line(path, redact_json(record, shareable) if "detail" in record else record)
 
-        if earlier:
-            write({"record": "resume", "at": time.time()})
-        context.console.say(f"{BEGUN}{path.relative_to(store.top).as_posix()}")
-        pool, status = Pool(store, engine, design, limits, write), "incomplete"
-        try:
-            status = await pool.run(jobs)
-        finally:
-            write({"record": "end", "status": status})
-        return Swept(status, pool.attempts, pool.spent, path)
+    if earlier:
+        write({"record": "resume", "at": time.time()})
+    context.console.say(f"{BEGUN}{path.relative_to(store.top).as_posix()}")
+    pool, status = Pool(store, engine, design, limits, write), "incomplete"
+    try:
+        status = await pool.run(jobs)
+    finally:
+        write({"record": "end", "status": status})
+    return Swept(status, pool.attempts, engine.ledger.spent.usd, path)
 
 
 async def _version(engine: Engine, design: Design) -> str:
-    probe = await engine.probe(design.channel)
+    probe = await engine.probes.probe(design.channel)
     if probe.fault or (design.channel.agent and not probe.version):
         detail = probe.fault.detail if probe.fault else f"the version of {design.channel.agent} cannot be read"
         raise refused(detail, "Update or reinstall it; see `manyeyes doctor`.", "cli_changed")
@@ -93,7 +92,7 @@ def _plan(
     # A pair stays in one shard, so that a slow machine hits both arms alike.
     jobs = [job for at, job in enumerate(everything) if at // 2 % shards == index - 1 and job.slot not in done]
     workers, limited_by = choose_workers(store, request.parallel or store.config.parallel, len(jobs))
-    usual, money = forecast(store, design.channel), engine.budget.limit
+    usual, money = forecast(store, design.channel), engine.ledger.limit
     for line in plan_lines(design, Size(len(jobs), len(done), workers, limited_by), usual):
         engine.console.say(line)
     if len(everything) > (allowed := request.max_rollouts or store.config.max_rollouts):
