@@ -1,4 +1,4 @@
-"""`manyeyes doctor` from a checkout. It works before anything is installed."""
+"""`manyeyes doctor` from a checkout. Before anything is installed, it names what is missing."""
 
 import sys
 from pathlib import Path

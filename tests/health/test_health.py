@@ -31,11 +31,16 @@ def test_doctor_names_what_is_broken(rig):
     assert {problem["code"] for problem in ran.json["problems"]} == {"not_logged_in", "no_key", "no_binary"}
 
 
-def test_doctor_works_and_explains_without_the_dependencies(rig):
-    rig.program("codex", LOGGED_OUT_CODEX)
+def test_doctor_without_the_dependencies_names_them_and_how_to_install_them(rig):
     ran = rig.execute(sys.executable, "-S", "-E", str(ROOT / "doctor.py"))
     assert ran.code == 1 and "Traceback" not in ran.output
-    assert "httpx" in ran.stdout and "9.8.7" in ran.stdout and "pip install" in ran.stdout.splitlines()[-1]
+    missing, remedy = ran.output.splitlines()
+    assert "httpx" in missing and "pip install" in remedy
+
+
+def test_doctor_from_the_checkout_runs_once_the_dependencies_are_there(rig):
+    rig.program("codex", LOGGED_OUT_CODEX)
+    assert "9.8.7" in rig.execute(sys.executable, str(ROOT / "doctor.py")).stdout
 
 
 def test_selftest_passes(rig):

@@ -61,7 +61,7 @@ def _strays(mark: str, parent: int | None = None) -> "set[psutil.Process]":
     """Those that the group's signal may miss."""
     try:
         import psutil
-    except ImportError:  # doctor runs before the dependencies are installed
+    except ImportError:  # so that doctor can name it as missing
         return set()
     found: set[psutil.Process] = set()
     with contextlib.suppress(psutil.Error):

@@ -1,17 +1,23 @@
-"""doctor.py and selftest.py, which may be started by a Python that lacks the dependencies."""
+"""Starts doctor.py and selftest.py. Their Python may lack the dependencies, so this imports none of them."""
 
 import runpy
 import sys
+from importlib.util import find_spec
 
-from manyeyes.health.doctor import INSTALL, Visit, doctor, missing_dependencies
-from manyeyes.record.console import Console
+DEPENDENCIES = ("httpx", "typer", "rich", "yaml", "psutil", "filelock", "pathspec", "pypdf", "chardet", "lxml")
+INSTALL = "python3 -m venv .venv && .venv/bin/pip install -e ."
+
+
+def missing_dependencies() -> list[str]:
+    return [name for name in DEPENDENCIES if not find_spec(name)]
 
 
 def run_from_checkout(command: str) -> None:
-    if not (missing := missing_dependencies()):
-        sys.argv.insert(1, command)
-        runpy.run_module("manyeyes", run_name="__main__")
-    elif command == "doctor":
-        sys.exit(doctor(Console.on(sys.stdout), Visit(), as_json="--json" in sys.argv))
-    else:
-        sys.exit(f"This Python lacks {', '.join(missing)}. Run: {INSTALL} && .venv/bin/python {command}.py")
+    missing = missing_dependencies()
+    if missing:
+        sys.exit(
+            f"{sys.executable} lacks {', '.join(missing)}.\n"
+            f"In the manyeyes folder, run: {INSTALL} && .venv/bin/python {command}.py"
+        )
+    sys.argv.insert(1, command)
+    runpy.run_module("manyeyes", run_name="__main__")

@@ -1,4 +1,4 @@
-"""What this machine has, what is broken, and the command to run next. Works without the dependencies."""
+"""What this machine has, what is broken, and the command to run next."""
 
 import asyncio
 import os
@@ -27,12 +27,10 @@ from manyeyes.engine.context import Context, load_context
 from manyeyes.engine.engine import open_engine
 from manyeyes.engine.probe import probe
 from manyeyes.health.agy import agy_checks, fix_agy
+from manyeyes.health.checkout import INSTALL, missing_dependencies
 from manyeyes.health.windows import windows_checks
 from manyeyes.record.console import Console
 from manyeyes.workspace.claude_commands import outdated_rows
-
-DEPENDENCIES = ("httpx", "typer", "rich", "yaml", "psutil", "filelock", "pathspec", "pypdf", "chardet", "lxml")
-INSTALL = "python3 -m venv .venv && .venv/bin/pip install -e ."
 
 
 @dataclass
@@ -56,10 +54,6 @@ class Visit(NamedTuple):
     online: bool = False
     ping: bool = False
     fix: str | None = None
-
-
-def missing_dependencies() -> list[str]:
-    return [name for name in DEPENDENCIES if not find_spec(name)]
 
 
 def doctor(console: Console, visit: Visit, *, as_json: bool = False) -> int:

@@ -24,7 +24,7 @@ class Console:
         self.listeners: list[Callable[[str], None]] = []
         self._terminal: Terminal | None = None
         if stream and stream.isatty() and os.environ.get("TERM") != "dumb":
-            with contextlib.suppress(ImportError):  # doctor runs before the dependencies are installed
+            with contextlib.suppress(ImportError):  # so that doctor can name it as missing
                 from manyeyes.record import terminal
 
                 self._terminal = terminal.Terminal(stream)
