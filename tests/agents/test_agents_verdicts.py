@@ -2,15 +2,16 @@
 
 import json
 import time
-from types import SimpleNamespace
 
 import pytest
 
 from manyeyes.agents import AGENTS
 from manyeyes.core.channel import Channel
 from manyeyes.engine.reply import Reply
+from manyeyes.engine.task import Task
 from manyeyes.engine.weighing.verdict import weigh
 from manyeyes.health.standin import GOOD_REVIEW
+from manyeyes.privacy.gate import Gate
 
 START, REST = GOOD_REVIEW[:80], GOOD_REVIEW[80:]
 
@@ -22,7 +23,7 @@ def hear(agent, lines, exit_code=0):
         reply.take(decoder.stderr_line(line) if isinstance(line, str) else decoder.line(json.dumps(line)))
     if not (reply.ended or reply.fault):
         reply.take(decoder.exited(exit_code, "\n".join(line for line in lines if isinstance(line, str))))
-    task = SimpleNamespace(text="Review this.", marker="REVIEW-COMPLETE", review=True, workplace=None)
+    task = Task(Gate({}).clear("Review this.", "The material."))
     return reply, weigh(Channel(agent, "vendor", "subscription", agent=agent), task, reply)
 
 
