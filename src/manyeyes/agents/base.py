@@ -1,19 +1,17 @@
-"""What an adapter provides."""
+"""What an adapter is given, and what it provides."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from manyeyes.agents.faults import exit_fault
 from manyeyes.core.channel import Channel
 from manyeyes.core.events import Event, Fault
-from manyeyes.core.faults import classify
 from manyeyes.core.lookup import Json, parse_json
 
-_REJECTED_FLAG = (
-    r"(?i)(unknown|unexpected|unrecognized|no such) (option|argument|flag|feature)|provided but not defined"
-)
-_JOINER = "\u2060"
+_SEARCH_TURNS = 12
+_WORD_JOINER = "\u2060"
 
 
 @dataclass(frozen=True)
@@ -28,29 +26,59 @@ class Job:
     version: str = ""
     editing: bool = False  # cwd is a throwaway copy of a repository, which the agent is to change
 
+    @property
+    def whole_prompt(self) -> str:
+        """The system prompt and the user's text together, for a program that takes only one text."""
+        return f"{self.system}\n\n{self.user}"
+
+    @property
+    def message(self) -> str:
+        """What to send as the user's turn. An editing agent keeps its own system prompt, so ours goes here too."""
+        if not self.editing:
+            return self.user
+        # The opening line keeps a task from being taken for a slash command.
+        return join_paragraphs("Here is your task.", self.system, self.user)
+
+    @property
+    def turn_cap(self) -> int | None:
+        """Each search takes a turn. Only the deadline bounds an edit."""
+        if self.editing:
+            return None
+        if self.channel.web:
+            return self.channel.max_turns + _SEARCH_TURNS
+        return self.channel.max_turns
+
 
 @dataclass(frozen=True)
 class Launch:
+    """How to start the program."""
+
     args: Sequence[str]
     stdin: str = ""
     env: Mapping[str, str] = field(default_factory=dict)
     files: Mapping[Path, str] = field(default_factory=dict)  # written before the start
 
 
-class Decoder:
-    """Reads JSON lines, and passes over banners between them."""
+class AgentDecoder:
+    """Turns a program's output into events. It reads JSON lines, and passes over banners between them."""
 
-    _lost_an_event = False  # no fault at the very end, where the way the program ended says more
+    _lost_an_event = False
 
     def line(self, line: str) -> Iterator[Event]:
-        if isinstance(data := parse_json(line), dict):
-            if self._lost_an_event:
-                yield Fault("truncated", "a line of its output was broken JSON, so part of the answer may be missing")
-            yield from self.decode(data)
-        elif line.startswith('{"'):
-            self._lost_an_event = True
+        """Reads one line of stdout."""
+        data = parse_json(line)
+        if not isinstance(data, dict):
+            # A broken last line is no fault in itself: the way the program ended says more.
+            if line.startswith('{"'):
+                self._lost_an_event = True
+            return
+
+        if self._lost_an_event:
+            yield Fault("truncated", "a line of its output was broken JSON, so part of the answer may be missing")
+        yield from self.decode(data)
 
     def decode(self, data: Json) -> Iterator[Event]:
+        """Reads one JSON object of stdout."""
         yield from ()
 
     def unfinished(self, line: str) -> str:
@@ -65,28 +93,10 @@ class Decoder:
         yield exit_fault(exit_code, stderr)
 
 
-def exit_fault(exit_code: int | None, stderr: str) -> Fault:
-    """Names a failure from the little that a program left on stderr."""
-    lines = [line.strip() for line in stderr.splitlines() if line.strip()]
-    if rejected := next((line for line in lines if re.search(_REJECTED_FLAG, line)), None):
-        return Fault("cli_changed", rejected)
-    detail = f"exit {exit_code}: {stderr.strip() or 'it ended without a result, and said nothing on stderr'}"
-    if exit_code in (126, 127):
-        return Fault("no_binary", detail)
-    return agent_fault(detail)
-
-
-def agent_fault(detail: str, status: int | None = None) -> Fault:
-    """Retryable only for a rate limit or a server's error: anything else that ends a program will end it again."""
-    fault = classify(detail, status=status)
-    server_failed = (status or 0) >= 500 or re.search(r"(?i)\b(50[023]|529|overloaded)\b", detail) is not None
-    return fault._replace(retryable=fault.code == "rate_limited" or (fault.code == "vendor_error" and server_failed))
-
-
 @dataclass(frozen=True, kw_only=True)
 class Adapter:
     launch: Callable[[Job], Launch]
-    decoder: Callable[[], Decoder]
+    decoder: Callable[[], AgentDecoder]
     pass_env: tuple[str, ...] = ()  # beyond the common list; a trailing * matches a prefix
 
 
@@ -118,18 +128,27 @@ class Agent(Adapter):
 
 
 def option(flag: str, value: object) -> list[str]:
-    return [flag, str(value)] if value else []
+    """The flag with its value, or nothing if there is no value."""
+    if not value:
+        return []
+    return [flag, str(value)]
 
 
-def without_mentions(prompt: str) -> str:
-    """An invisible character after each `@`, for a CLI that would attach the file that `@path` names."""
-    return prompt.replace("@", f"@{_JOINER}")
+def join_paragraphs(*paragraphs: str) -> str:
+    return "\n\n".join(paragraph for paragraph in paragraphs if paragraph)
 
 
-def with_mentions(answer: str) -> str:
-    """Undoes `without_mentions`, so that quotes match the material."""
-    return answer.replace(f"@{_JOINER}", "@")
+def escape_mentions(prompt: str) -> str:
+    """Puts an invisible character after each `@`, for a CLI that would attach the file that `@path` names."""
+    return prompt.replace("@", f"@{_WORD_JOINER}")
+
+
+def unescape_mentions(answer: str) -> str:
+    """Undoes `escape_mentions`, so that quotes match the material."""
+    return answer.replace(f"@{_WORD_JOINER}", "@")
 
 
 def version_numbers(version: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d+", version)[:3]))
+    """The major, minor and patch numbers, for comparing versions."""
+    numbers = re.findall(r"\d+", version)
+    return tuple(int(number) for number in numbers[:3])

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 
-from manyeyes.agents.base import Adapter, Decoder, Job, Launch, exit_fault
+from manyeyes.agents.base import Adapter, AgentDecoder, Job, Launch, join_paragraphs
+from manyeyes.agents.faults import exit_fault
 from manyeyes.core.events import End, Event, Text
 
 
-def launch(job: Job) -> Launch:
-    return Launch(job.channel.command[1:], stdin="\n\n".join(filter(None, [job.system, job.user])))
+def launch(request: Job) -> Launch:
+    args = request.channel.command[1:]  # the first word is the program
+    return Launch(args, stdin=join_paragraphs(request.system, request.user))
 
 
-class CommandDecoder(Decoder):
+class CommandDecoder(AgentDecoder):
     def line(self, line: str) -> Iterator[Event]:
         yield Text(line + "\n")
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from manyeyes.agents.base import Adapter, Decoder, Job, Launch
+from manyeyes.agents.base import Adapter, AgentDecoder, Job, Launch
 from manyeyes.core.catalogue import CATALOGUE
 from manyeyes.core.events import End, Event, Fault, Note, Served, Status, Text, Thinking, Usage
 from manyeyes.core.fence import inside
@@ -12,18 +12,25 @@ from manyeyes.core.lookup import Json, count_at, text_at
 MODULES = ("mistralrs", "huggingface_hub")
 INSTALL = "pip install '.[embedded]' in the manyeyes folder"
 
-
-def launch(job: Job) -> Launch:
-    request = {"models": [entry.model for entry in job.channel.embedded], "material": inside(job.user), **job.fields}
-    return Launch(["-m", "manyeyes.embedded"], stdin=json.dumps(request))
+_GB = 1e9
 
 
-class EmbeddedDecoder(Decoder):
+def launch(request: Job) -> Launch:
+    worker_input = {
+        "models": [entry.model for entry in request.channel.embedded],
+        "material": inside(request.user),
+        **request.fields,
+    }
+    return Launch(["-m", "manyeyes.embedded"], stdin=json.dumps(worker_input))
+
+
+class EmbeddedDecoder(AgentDecoder):
     def decode(self, data: Json) -> Iterator[Event]:
         match data.get("type"):
             case "download":
                 total = count_at(data, "total") or 1
-                yield Status(f"downloading {total / 1e9:.1f} GB", (count_at(data, "done") or 0) / total)
+                done = count_at(data, "done") or 0
+                yield Status(f"downloading {total / _GB:.1f} GB", done / total)
             case "status":
                 yield Status(text_at(data, "text"))
             case "model":
@@ -35,10 +42,12 @@ class EmbeddedDecoder(Decoder):
             case "text":
                 yield Text(text_at(data, "text"))
             case "usage":
-                yield Usage(count_at(data, "input"), count_at(data, "output"))
+                yield Usage(input=count_at(data, "input"), output=count_at(data, "output"))
             case "error":
                 code = text_at(data, "code")
-                yield Fault(code if code in CATALOGUE else "vendor_error", text_at(data, "detail"))
+                if code not in CATALOGUE:
+                    code = "vendor_error"
+                yield Fault(code, text_at(data, "detail"))
             case "end":
                 yield End("stop")
 

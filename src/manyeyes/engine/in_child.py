@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from manyeyes.agents import adapter_for
-from manyeyes.agents.base import Decoder, Job
+from manyeyes.agents.base import AgentDecoder, Job
 from manyeyes.core.answer import split_marker
 from manyeyes.core.channel import Channel
 from manyeyes.core.events import Fault
@@ -64,7 +64,7 @@ def _start_fault(program: str, error: OSError) -> Fault:
     return Fault(code, f"cannot start {program}: {error.strerror}")
 
 
-async def _listen(child: Child, decoder: Decoder, task: Task, reply: Reply, is_whole: Callable[[], bool]) -> None:
+async def _listen(child: Child, decoder: AgentDecoder, task: Task, reply: Reply, is_whole: Callable[[], bool]) -> None:
     out, err, stderr = LineSplitter(), LineSplitter(), list[str]()
 
     def take_stderr(lines: list[str]) -> None:
