@@ -14,7 +14,7 @@ from manyeyes.documents.diff_names import shown
 from manyeyes.documents.material import LeftOut, Material
 from manyeyes.workspace.git import Git
 from manyeyes.workspace.patch import list_changes, read_patch
-from manyeyes.workspace.scope import Scope
+from manyeyes.workspace.path_filter import PathFilter
 from manyeyes.workspace.snapshot import snapshot
 
 _INDEX = ("diff-index", "--cached", "--ita-invisible-in-index")
@@ -57,7 +57,7 @@ async def collect_changes(
     """Like `read_changes`, but a change with nothing to review is material without pieces."""
     if sum((uncommitted, staged, base is not None, commit is not None)) != 1:
         raise bad_input("give one of --uncommitted, --staged, --base and --commit")
-    scope = Scope(await git.top(), git.folder, paths, exclude)
+    scope = PathFilter(await git.top(), git.folder, paths, exclude)
     git = git.at(scope.top)
     left_out: list[LeftOut] = []
     with TemporaryDirectory(prefix="manyeyes-") as scratch:

@@ -14,12 +14,12 @@ from manyeyes.documents.material import LeftOut, Material
 from manyeyes.workspace.blobs import read_blobs
 from manyeyes.workspace.git import Git
 from manyeyes.workspace.hunks import Comparison
-from manyeyes.workspace.scope import Scope
+from manyeyes.workspace.path_filter import PathFilter
 
 _ABSENT, _SUBMODULE = "000000", "160000"
 
 
-class Change(NamedTuple):
+class ChangedFile(NamedTuple):
     old_mode: str
     new_mode: str
     old_id: str
@@ -39,7 +39,7 @@ class Change(NamedTuple):
         return file_header(self.names[-1], self.names[0], facts, hunks=hunks)
 
 
-async def list_changes(git: Git, compare: Sequence[str]) -> list[Change]:
+async def list_changes(git: Git, compare: Sequence[str]) -> list[ChangedFile]:
     """`compare` is a plumbing command, which no setting of the user's reformats."""
     options = ("-r", "--raw", "-z", "--no-abbrev", "--find-renames", "--ignore-submodules=none")
     words = iter((await git.text(compare[0], *options, *compare[1:], "--")).split("\0")[:-1])
@@ -47,11 +47,11 @@ async def list_changes(git: Git, compare: Sequence[str]) -> list[Change]:
     for word in words:
         old_mode, new_mode, old_id, new_id, status = word.removeprefix(":").split()
         names = [next(words) for _ in range(2 if status[0] in "RC" else 1)]
-        changes.append(Change(old_mode, new_mode, old_id, new_id, status[0], tuple(reversed(names))))
+        changes.append(ChangedFile(old_mode, new_mode, old_id, new_id, status[0], tuple(reversed(names))))
     return changes
 
 
-async def read_patch(git: Git, changes: Sequence[Change], scope: Scope, scratch: Path) -> Material:
+async def read_patch(git: Git, changes: Sequence[ChangedFile], scope: PathFilter, scratch: Path) -> Material:
     left_out, kept = [], {}
     for number, change in enumerate(changes):
         if reason := scope.reason(*change.names):
@@ -75,7 +75,7 @@ async def read_patch(git: Git, changes: Sequence[Change], scope: Scope, scratch:
     return replace(found, left_out=(*left_out, *found.left_out), notes=(*_notes(kept, hunks), *found.notes))
 
 
-async def _lay_out(git: Git, changes: dict[int, Change], comparison: Comparison) -> set[tuple[int, str]]:
+async def _lay_out(git: Git, changes: dict[int, ChangedFile], comparison: Comparison) -> set[tuple[int, str]]:
     """Gives the comparison both sides of each file, and returns the sides that are binary."""
     uses: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for number, change in changes.items():
@@ -94,7 +94,7 @@ async def _lay_out(git: Git, changes: dict[int, Change], comparison: Comparison)
     return binary
 
 
-def _notes(changes: dict[int, Change], hunks: dict[int, str]) -> list[str]:
+def _notes(changes: dict[int, ChangedFile], hunks: dict[int, str]) -> list[str]:
     unseen = (c for number, c in changes.items() if number not in hunks and c.status not in "AD")
     notes = {
         "Only line ends or the encoding changed in {}.": [c for c in unseen if c.old_id != c.new_id],

@@ -10,14 +10,14 @@ from manyeyes.documents.limits import MOST_INPUT
 from manyeyes.documents.material import LeftOut
 from manyeyes.workspace.blobs import SNIFFED_BYTES, check_huge
 from manyeyes.workspace.git import Git
-from manyeyes.workspace.scope import Scope
+from manyeyes.workspace.path_filter import PathFilter
 
 _SETTINGS = ("core.splitIndex=false", "core.safecrlf=false", "core.fsmonitor=false", f"core.hooksPath={os.devnull}")
 _STATUS = ("status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none")
 _FIELDS_BEFORE_NAME = {"1": 8, "u": 10, "?": 1}
 
 
-async def snapshot(git: Git, scope: Scope, scratch: Path) -> tuple[Git, list[LeftOut]]:
+async def snapshot(git: Git, scope: PathFilter, scratch: Path) -> tuple[Git, list[LeftOut]]:
     """A git in which everything uncommitted is staged, and the files that could not be."""
     names, left_out = [], []
     for entry in (await git.text(*_STATUS)).split("\0"):
@@ -51,7 +51,7 @@ async def _with_own_index(git: Git, scratch: Path) -> Git:
     return git.using(GIT_INDEX_FILE=str(scratch / "index"), GIT_OBJECT_DIRECTORY=str(scratch / "objects"))
 
 
-def _obstacle(name: str, scope: Scope) -> LeftOut | None:
+def _obstacle(name: str, scope: PathFilter) -> LeftOut | None:
     path = scope.top / name
     if reason := scope.reason(name):
         return LeftOut(shown(name), reason)

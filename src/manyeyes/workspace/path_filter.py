@@ -8,7 +8,7 @@ from manyeyes.core.problems import bad_input
 from manyeyes.documents.exclude import Excluder
 
 
-class Scope:
+class PathFilter:
     def __init__(self, top: Path, folder: Path, paths: Sequence[str], exclude: Sequence[str]) -> None:
         self.top, self._folder, self._excluder = top, folder.resolve(), Excluder(exclude)
         self._paths = {self._prefix(path): path for path in paths}
