@@ -1,6 +1,7 @@
 """--uncommitted, --staged, --base and --commit, on real repositories."""
 
 import asyncio
+import contextlib
 import os
 import random
 import string
@@ -10,7 +11,7 @@ import pytest
 
 from manyeyes.core.problems import StopError
 from manyeyes.workspace import blobs, hunks, snapshot
-from manyeyes.workspace.changes import collect_changes, read_changes
+from manyeyes.workspace.changes import ChangeChoice, read_changes, reviewable
 from manyeyes.workspace.git import Git
 
 LINES = "".join(f"line {number}\n" for number in range(1, 101))
@@ -34,7 +35,8 @@ class Repo:
         return self.git("rev-parse", "HEAD")[:12]
 
     def read(self, folder=".", **options):
-        return asyncio.run(read_changes(self.top / folder, **options))
+        with contextlib.chdir(self.top / folder):
+            return reviewable(asyncio.run(read_changes(Git.here(), ChangeChoice(**options))))
 
     def refusal(self, folder=".", **options):
         with pytest.raises(StopError) as caught:
@@ -224,7 +226,7 @@ def test_the_size_limit(repo, monkeypatch):
 def test_refusals_name_their_cause(repo, monkeypatch):
     head = repo.commit({"f": "1\n"})
     assert repo.refusal(uncommitted=True).startswith(f"nothing to review: the diff of uncommitted changes on {head}")
-    assert asyncio.run(collect_changes(Git(repo.top), base="main")).pieces == ()
+    assert asyncio.run(read_changes(Git(repo.top), ChangeChoice(base="main"))).pieces == ()
     assert "is not a git ref" in repo.refusal(base="--output=x")
     assert "is not a git ref" in repo.refusal(commit="HEAD..-p")
     assert "no commit 'mian'" in repo.refusal(base="mian")
@@ -247,7 +249,6 @@ def test_a_hook_reads_the_index_that_git_names(repo, monkeypatch):
     repo.write("f", "2\n")
     repo.rig.env["GIT_INDEX_FILE"] = str(repo.top / ".git/next-index")
     repo.git("add", "f")
-    monkeypatch.chdir(repo.top)
     monkeypatch.setenv("GIT_INDEX_FILE", repo.rig.env["GIT_INDEX_FILE"])
     monkeypatch.setenv("GIT_DIR", ".git")
     assert added(repo.read(staged=True)) == {"f": {1: "2"}}

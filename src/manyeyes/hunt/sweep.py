@@ -26,7 +26,7 @@ from manyeyes.review.preflight import prepare
 from manyeyes.review.resumable import SavedRound
 from manyeyes.review.resume import can_carry_on, carry_on
 from manyeyes.state.store import Store
-from manyeyes.workspace.changes import collect_changes
+from manyeyes.workspace.changes import ChangeChoice, read_changes
 from manyeyes.workspace.git import Git
 from manyeyes.workspace.github import GitHub
 from manyeyes.workspace.pulls import read_pull
@@ -147,7 +147,7 @@ class Sweep:
     async def _material(self, ledger: Ledger, pull: Pull) -> Material:
         target = ledger.target
         if target.local:
-            material = await collect_changes(Git(Path(target.name)), commit=pull.id, exclude=self._exclude)
+            material = await read_changes(Git(Path(target.name)), ChangeChoice(commit=pull.id, exclude=self._exclude))
             return replace(material, root=target.name)
         material = await read_pull(self._github, target.name, int(pull.id), self._exclude)
         return replace(material, root=f"github/{target.name}", pull=f"{target.name}#{pull.id}")

@@ -3,7 +3,7 @@
 import json
 import re
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -13,6 +13,7 @@ from manyeyes.core.problems import StopError, bad_config
 from manyeyes.documents.text import characters
 
 LOCAL_SETTINGS = ".claude/settings.local.json"
+_USUAL_INDENT = 2
 
 
 class Hook(NamedTuple):
@@ -23,36 +24,52 @@ class Hook(NamedTuple):
     background: bool = False
 
     def entry(self) -> Json:
-        plain = {"type": "command", "command": self.command, "timeout": self.timeout}
-        return plain | {"async": True} if self.background else plain
+        """The hook as a settings file holds it."""
+        entry: Json = {"type": "command", "command": self.command, "timeout": self.timeout}
+        if self.background:
+            entry["async"] = True
+        return entry
+
+
+class _InstalledHook(NamedTuple):
+    """Where a hook stands in a settings file: each event has a list of groups, and each group a list of entries."""
+
+    event: str
+    group: Json
+    entry: Json
+
+    def matches(self, hook: Hook) -> bool:
+        return self.event == hook.event and self.group.get("matcher") == hook.matcher and self.entry == hook.entry()
 
 
 def set_hooks(path: Path, mark: str, hooks: Sequence[Hook]) -> bool:
     """Makes `hooks` the only ones whose command holds `mark`; none uninstalls. Says whether the file changed."""
     if not all(mark in hook.command for hook in hooks):
         raise ValueError("a hook without the mark could not be taken out again")
+
     text = _read(path)
     settings = _parse(path, text)
     events = settings.get("hooks", {})
     if not isinstance(events, dict):
         raise _refusal(path, '"hooks" is not an object')
-    if odd := [hook.event for hook in hooks if not isinstance(events.get(hook.event, []), list)]:
-        raise _refusal(path, f'"hooks.{odd[0]}" is not a list')
-    present = [(event, group.get("matcher"), entry) for event, group, entry in _marked(events, mark)]
-    if len(present) == len(hooks) and all((hook.event, hook.matcher, hook.entry()) in present for hook in hooks):
-        return False
-    for event, group, entry in list(_marked(events, mark)):
-        group["hooks"].remove(entry)
-        if not group["hooks"]:
-            events[event].remove(group)
-        if not events[event]:
-            del events[event]
     for hook in hooks:
-        events.setdefault(hook.event, []).append({"matcher": hook.matcher, "hooks": [hook.entry()]})
-    settings["hooks"] = events
-    if not events:
-        del settings["hooks"]
-    _write(path, _in_style_of(text, settings))
+        if not isinstance(events.get(hook.event, []), list):
+            raise _refusal(path, f'"hooks.{hook.event}" is not a list')
+
+    installed = _find_marked(events, mark)
+    if _are_same(installed, hooks):
+        return False
+
+    for old_hook in installed:
+        _remove(events, old_hook)
+    for hook in hooks:
+        group = {"matcher": hook.matcher, "hooks": [hook.entry()]}
+        events.setdefault(hook.event, []).append(group)
+    if events:
+        settings["hooks"] = events
+    else:
+        settings.pop("hooks", None)
+    _write(path, _format_like(text, settings))
     return True
 
 
@@ -60,10 +77,32 @@ def read_settings(path: Path) -> Json:
     return _parse(path, _read(path))
 
 
-def _marked(events: Json, mark: str) -> Iterator[tuple[str, Json, Json]]:
+def _find_marked(events: Json, mark: str) -> list[_InstalledHook]:
+    marked = []
     for event in events:
         for group in objects_at(events, event):
-            yield from ((event, group, each) for each in objects_at(group, "hooks") if mark in text_at(each, "command"))
+            for entry in objects_at(group, "hooks"):
+                if mark in text_at(entry, "command"):
+                    marked.append(_InstalledHook(event, group, entry))
+    return marked
+
+
+def _are_same(installed: Sequence[_InstalledHook], hooks: Sequence[Hook]) -> bool:
+    for hook in hooks:
+        if not any(present.matches(hook) for present in installed):
+            return False
+    return len(installed) == len(hooks)
+
+
+def _remove(events: Json, hook: _InstalledHook) -> None:
+    """Takes the hook out, and with it a group or an event that it leaves empty."""
+    entries = hook.group["hooks"]
+    groups = events[hook.event]
+    entries.remove(hook.entry)
+    if not entries:
+        groups.remove(hook.group)
+    if not groups:
+        del events[hook.event]
 
 
 def _read(path: Path) -> str:
@@ -79,7 +118,9 @@ def _read(path: Path) -> str:
 
 def _parse(path: Path, text: str) -> Json:
     try:
-        settings = json.loads(text.rstrip() or "{}", object_pairs_hook=_unique, parse_constant=_no_constant)
+        settings = json.loads(
+            text.rstrip() or "{}", object_pairs_hook=_without_repeats, parse_constant=_refuse_constant
+        )
     except (ValueError, RecursionError) as error:
         raise _refusal(path, f"invalid JSON: {error}") from None
     if not isinstance(settings, dict):
@@ -87,35 +128,41 @@ def _parse(path: Path, text: str) -> Json:
     return settings
 
 
-def _unique(pairs: list[tuple[str, Any]]) -> Json:
-    """Writing the file again would drop one of two values."""
-    found: Json = {}
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
+    """Refuses a repeated key, since writing the file again would drop one of its two values."""
+    members: Json = {}
     for key, value in pairs:
-        if key in found:
+        if key in members:
             raise ValueError(f'the key "{key}" stands twice')
-        found[key] = value
-    return found
+        members[key] = value
+    return members
 
 
-def _no_constant(name: str) -> NoReturn:
+def _refuse_constant(name: str) -> NoReturn:
+    """Python reads NaN and Infinity, which JSON does not have."""
     raise ValueError(f"{name} is not a value")
 
 
-def _in_style_of(text: str, settings: Json) -> bytes:
-    """Always UTF-8, which is what Claude Code writes."""
-    indent = re.search(r'^([ \t]+)"', text, re.M)
-    written = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False) + "\n"
-    return (written.replace("\n", "\r\n") if "\r\n" in text else written).encode("utf-8", "backslashreplace")
+def _format_like(original: str, settings: Json) -> bytes:
+    """Keeps the original's indent and line ends. It is always UTF-8, which is what Claude Code writes."""
+    first_key = re.search(r'^(?P<indent>[ \t]+)"', original, re.MULTILINE)
+    indent = first_key["indent"] if first_key else _USUAL_INDENT
+    text = json.dumps(settings, indent=indent, ensure_ascii=False) + "\n"
+    if "\r\n" in original:
+        text = text.replace("\n", "\r\n")
+    return text.encode("utf-8", "backslashreplace")
 
 
 def _write(path: Path, data: bytes) -> None:
     target = path.resolve()  # a link into a folder of dotfiles stays a link
     try:
-        mode = stat.S_IMODE(target.stat().st_mode) if target.exists() else None
-        target.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(target, data, private=mode is not None)  # its "env" may hold keys
-        if mode is not None:
+        if target.exists():
+            mode = stat.S_IMODE(target.stat().st_mode)
+            write_whole(target, data, private=True)  # its "env" may hold keys
             target.chmod(mode)
+        else:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(target, data)
     except OSError as error:
         raise bad_config(f"cannot write {path}: {error.strerror}", "Check the path and its permissions.") from None
 

@@ -11,45 +11,86 @@ from manyeyes.core.wording import shorten
 from manyeyes.drivers import process
 from manyeyes.drivers.programs import find_on_path
 
-SECONDS = 300
+TIMEOUT_SECONDS = 300
 MOST_BYTES = 200_000_000
 
-_PASSED = (
-    *("PATH", "HOME", "USER", "LOGNAME", "LANG", "TZ", "TMPDIR", "XDG_CONFIG_HOME", "SUDO_UID", "DEVELOPER_DIR"),
-    *("SYSTEMROOT", "PATHEXT", "TEMP", "TMP", "USERPROFILE", "HOMEDRIVE", "HOMEPATH", "APPDATA", "PROGRAMDATA"),
-    *("GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES", "GIT_DISCOVERY_ACROSS_FILESYSTEM"),
+_INHERITED_NAMES = (
+    "PATH",
+    "HOME",
+    "USER",
+    "LOGNAME",
+    "LANG",
+    "TZ",
+    "TMPDIR",
+    "XDG_CONFIG_HOME",
+    "SUDO_UID",
+    "DEVELOPER_DIR",
+    "GIT_EXEC_PATH",
+    "GIT_CEILING_DIRECTORIES",
+    "GIT_DISCOVERY_ACROSS_FILESYSTEM",
+    # Windows needs these.
+    "SYSTEMROOT",
+    "PATHEXT",
+    "TEMP",
+    "TMP",
+    "USERPROFILE",
+    "HOMEDRIVE",
+    "HOMEPATH",
+    "APPDATA",
+    "PROGRAMDATA",
 )
-_PASSED_PREFIXES = ("GIT_CONFIG_", "GIT_AUTHOR_", "GIT_COMMITTER_")
-_FIXED = {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
-_FIXES = {
-    "not a git repository": "Run it inside a git repository, or give files to review.",
-    "dubious ownership": "If you trust the folder, run `git config --global --add safe.directory FOLDER`.",
-}
+_INHERITED_PREFIXES = ("GIT_CONFIG_", "GIT_AUTHOR_", "GIT_COMMITTER_")
+_FIXED_ENV = {"LC_ALL": "C", "GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
+_MOST_ERROR_CHARS = 300
 
 
-class Output(NamedTuple):
+class GitOutput(NamedTuple):
     exit_code: int | None  # None: it was stopped at the size limit
     stdout: bytes
     stderr: str
 
 
 class Git:
-    """GIT_DIR and its kin are not inherited, since they would override `folder`; `extra` can set any variable."""
+    """Runs git in one folder.
+
+    GIT_DIR and its kin are not inherited, since they would override `folder`. `extra` can set any variable.
+    """
 
     def __init__(
         self, folder: Path, environ: Mapping[str, str] = os.environ, extra: Mapping[str, str] | None = None
     ) -> None:
-        self.folder, self._environ, self._extra = folder, environ, dict(extra or {})
+        self.folder = folder
+        self._environ = environ
+        self._extra = dict(extra or {})
+
+    @classmethod
+    def here(cls) -> "Git":
+        """Git in the current folder, which also looks where git tells a hook to look.
+
+        During `git commit -a`, for example, what is staged is in an index of its own.
+        """
+        location = {}
+        for name in ("GIT_DIR", "GIT_WORK_TREE"):
+            path = os.environ.get(name)
+            if path:
+                location[name] = str(Path(path).absolute())
+        index = os.environ.get("GIT_INDEX_FILE")
+        if index:
+            location["GIT_INDEX_FILE"] = index
+        return cls(Path.cwd(), extra=location)
 
     def at(self, folder: Path) -> "Git":
+        """The same git in another folder."""
         return Git(folder, self._environ, self._extra)
 
     def using(self, **variables: str) -> "Git":
+        """The same git with more variables set."""
         return Git(self.folder, self._environ, self._extra | variables)
 
     async def text(self, *args: str, stdin: bytes = b"") -> str:
         """The output without its last line end, decoded as file names are."""
-        return os.fsdecode(await self.data(*args, stdin=stdin)).removesuffix("\n")
+        output = await self.data(*args, stdin=stdin)
+        return os.fsdecode(output).removesuffix("\n")
 
     async def data(self, *args: str, stdin: bytes = b"") -> bytes:
         """The whole output, or StopError."""
@@ -58,55 +99,93 @@ class Git:
             raise self.failure(output)
         return output.stdout
 
-    async def attempt(self, *args: str, stdin: bytes = b"", limit: int = MOST_BYTES) -> Output:
-        """For a command whose exit code is an answer."""
-        if not (program := find_on_path("git", self._environ)):
+    async def attempt(self, *args: str, stdin: bytes = b"", limit: int = MOST_BYTES) -> GitOutput:
+        """Runs a command whose exit code is an answer, and stops it once it has printed more than `limit` bytes."""
+        program = find_on_path("git", self._environ)
+        if not program:
             raise StopError(Exit.USAGE, Problem("no_binary", "git is not on PATH", fix="Install git."))
-        streams = {process.STDOUT: bytearray(), process.STDERR: bytearray()}
+
+        stdout = bytearray()
+        stderr = bytearray()
         child = process.spawn([program, *args], cwd=self.folder, env=self._env(), stdin=stdin, watched=False)
         try:
-            async with asyncio.timeout(SECONDS), child as running:
-                while len(streams[process.STDOUT]) <= limit and (chunk := await running.read()):
-                    streams[chunk[0]] += chunk[1]
+            async with asyncio.timeout(TIMEOUT_SECONDS), child as running:
+                while len(stdout) <= limit:
+                    chunk = await running.read()
+                    if chunk is None:
+                        break
+                    stream, data = chunk
+                    if stream == process.STDOUT:
+                        stdout += data
+                    else:
+                        stderr += data
         except TimeoutError:
-            detail = f"git did not finish within {SECONDS} s in {self.folder}"
+            detail = f"git did not finish within {TIMEOUT_SECONDS} s in {self.folder}"
             raise bad_input(detail, "Check that `git status` works there.") from None
         except OSError as error:
             raise bad_input(f"cannot run git in {self.folder}: {error.strerror}", "Check the folder.") from None
-        stdout, stderr = bytes(streams[process.STDOUT]), streams[process.STDERR].decode("utf-8", "replace")
-        return Output(running.exit_code if len(stdout) <= limit else None, stdout, stderr)
 
-    def failure(self, output: Output) -> StopError:
+        exit_code = running.exit_code if len(stdout) <= limit else None
+        return GitOutput(exit_code, bytes(stdout), stderr.decode("utf-8", "replace"))
+
+    def failure(self, output: GitOutput) -> StopError:
+        """The error to raise for a command that failed."""
         if output.exit_code is None:
             return bad_input("git's output passed the size limit", "Choose fewer changes.")
-        lines = output.stderr.strip().splitlines() or [f"exit code {output.exit_code}"]
-        line = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1])
-        fix = next((fix for words, fix in _FIXES.items() if words in line), "Mend what git's message names.")
-        return bad_input(f"git failed in {self.folder}: {shorten(line, 300)}", fix)
+        message = _error_line(output)
+        if "not a git repository" in message:
+            fix = "Run it inside a git repository, or give files to review."
+        elif "dubious ownership" in message:
+            fix = "If you trust the folder, run `git config --global --add safe.directory FOLDER`."
+        else:
+            fix = "Mend what git's message names."
+        return bad_input(f"git failed in {self.folder}: {shorten(message, _MOST_ERROR_CHARS)}", fix)
 
     async def top(self) -> Path:
         """The root of the working tree, or the folder of a bare repository."""
-        found = await self.attempt("rev-parse", "--show-toplevel")
-        if found.exit_code == 0:
-            return Path(os.fsdecode(found.stdout).removesuffix("\n")).resolve()
-        return Path(await self.text("rev-parse", "--absolute-git-dir")).resolve()
+        output = await self.attempt("rev-parse", "--show-toplevel")
+        if output.exit_code == 0:
+            top = os.fsdecode(output.stdout).removesuffix("\n")
+        else:
+            top = await self.text("rev-parse", "--absolute-git-dir")
+        return Path(top).resolve()
 
     async def find_commit(self, ref: str) -> str | None:
+        """The id of the commit that `ref` names, or None."""
         if not ref or ref.startswith(("-", "^")) or "\0" in ref:
             raise bad_input(f"'{ref}' is not a git ref", "Name a branch, a tag or a commit.")
-        found = await self.attempt("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
-        return found.stdout.decode().strip() if found.exit_code == 0 else None
+        output = await self.attempt("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
+        if output.exit_code != 0:
+            return None
+        return output.stdout.decode().strip()
 
     async def commit(self, ref: str) -> str:
-        if found := await self.find_commit(ref):
-            return found
+        """The id of the commit that `ref` names, or StopError."""
+        commit_id = await self.find_commit(ref)
+        if commit_id:
+            return commit_id
+        fix = "Check the name with `git log`, or fetch it."
         if "/" not in ref and await self.find_commit(f"origin/{ref}"):
-            raise bad_input(f"git knows no commit '{ref}'", f"Did you mean 'origin/{ref}'?")
-        raise bad_input(f"git knows no commit '{ref}'", "Check the name with `git log`, or fetch it.")
+            fix = f"Did you mean 'origin/{ref}'?"
+        raise bad_input(f"git knows no commit '{ref}'", fix)
 
     async def empty_tree(self) -> str:
         return await self.text("hash-object", "-t", "tree", "--stdin")
 
     def _env(self) -> dict[str, str]:
-        passed = (name for name in self._environ if name.upper() in _PASSED or name.startswith(_PASSED_PREFIXES))
-        return {name: self._environ[name] for name in passed} | _FIXED | self._extra
+        inherited = {}
+        for name in self._environ:
+            if name.upper() in _INHERITED_NAMES or name.startswith(_INHERITED_PREFIXES):
+                inherited[name] = self._environ[name]
+        return inherited | _FIXED_ENV | self._extra
+
+
+def _error_line(output: GitOutput) -> str:
+    """The line of stderr that best says what went wrong."""
+    lines = output.stderr.strip().splitlines()
+    if not lines:
+        return f"exit code {output.exit_code}"
+    for line in lines:
+        if line.startswith(("fatal:", "error:")):
+            return line
+    return lines[-1]

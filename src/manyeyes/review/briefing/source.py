@@ -56,10 +56,10 @@ class Source:
                 self.pr, Path.cwd(), context.machine.environ, context.github_token, self.exclude
             )
         if given:
-            from manyeyes.workspace.changes import read_changes
+            from manyeyes.workspace.changes import ChangeChoice, read_changes, reviewable
+            from manyeyes.workspace.git import Git
 
-            return await read_changes(
-                Path.cwd(),
+            choice = ChangeChoice(
                 uncommitted=self.uncommitted,
                 staged=self.staged,
                 base=self.base,
@@ -67,6 +67,7 @@ class Source:
                 paths=self.paths,
                 exclude=self.exclude,
             )
+            return reviewable(await read_changes(Git.here(), choice))
         return self._read_paths()
 
     def _read_paths(self) -> Material:
