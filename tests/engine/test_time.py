@@ -158,7 +158,7 @@ def test_two_runs_into_one_folder_keep_apart(rig, vendor, start):
 
 def test_a_full_disk_is_a_named_problem_and_the_findings_still_show(rig):
     full = """if 1:
-        import errno, manyeyes.record.record as record
+        import errno, manyeyes.record.run_log as record
         def write(path, content, real=record.write_whole):
             if path.parent.name == "answers": raise OSError(errno.ENOSPC, "No space left on device")
             real(path, content)

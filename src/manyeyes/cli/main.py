@@ -52,7 +52,7 @@ def _run(words: list[str], console: Console) -> tuple[int, Sequence[Problem]]:
         message = getattr(error, "format_message", error.__str__)()
         return Exit.USAGE, [Problem("bad_input", message, fix=f"`{command} --help` shows the usage.")]
     except Exception as error:
-        from manyeyes.record.record import record_crash
+        from manyeyes.record.run_log import record_crash
 
         return Exit.CRASH, [record_crash(error, console)]
 

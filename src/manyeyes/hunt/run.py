@@ -26,7 +26,7 @@ from manyeyes.hunt.ledger import Ledger, hunt_home, lanes_last_time, state_troub
 from manyeyes.hunt.result import Tally
 from manyeyes.hunt.sweep import Sweep
 from manyeyes.record.console import Console
-from manyeyes.record.record import record_crash
+from manyeyes.record.run_log import record_crash
 from manyeyes.review.briefing.prompt import load_instructions
 from manyeyes.review.options import Options
 from manyeyes.state.locks import BusyError, exclusive

@@ -19,7 +19,7 @@ from manyeyes.hunt.discovery import Pull
 from manyeyes.hunt.ledger import Ledger, state_trouble
 from manyeyes.record.console import Console
 from manyeyes.record.folder import new_folder
-from manyeyes.record.record import Record
+from manyeyes.record.run_log import RunLog
 from manyeyes.review.command import Ending, conduct, recorded
 from manyeyes.review.options import Options
 from manyeyes.review.preflight import prepare
@@ -114,7 +114,7 @@ class Sweep:
         """Without material, the round in that folder is carried on."""
         context = replace(self._context, console=Console(self._context.console.redactor, None))
         options, entry = replace(self._options, max_cost=max(0, self._left())), ledger.entry(pull)
-        record = Record(folder, context.console, newest=False)
+        record = RunLog(folder, context.console, newest=False)
         record.sections["environment"] = copy.deepcopy(self._environment)
         saved = _RoundKeptForLedger(record)
 

@@ -12,7 +12,7 @@ from manyeyes.engine.context import Context, load_context
 from manyeyes.engine.engine import Engine, open_engine
 from manyeyes.record.console import Console
 from manyeyes.record.folder import new_folder
-from manyeyes.record.record import Record
+from manyeyes.record.run_log import RunLog
 from manyeyes.report.summary import summary_lines
 from manyeyes.review.conclusion.publish import publish, publish_html
 from manyeyes.review.conclusion.result import empty_result, exit_code
@@ -40,9 +40,9 @@ async def review(options: Options, read: Callable[[Context], Awaitable[Material]
     try:
         context = load_context(options.channels, console)
     except StopError as stop:
-        return await recorded(Record(new_folder(options.out_folder), console), _raise(stop))
+        return await recorded(RunLog(new_folder(options.out_folder), console), _raise(stop))
     options = options.with_settings(context.settings)
-    record = Record(new_folder(options.out_folder), console)
+    record = RunLog(new_folder(options.out_folder), console)
     record.sections["environment"] = context.environment()
     record.check("output folder", True, str(record.folder))
 
@@ -59,7 +59,7 @@ async def review(options: Options, read: Callable[[Context], Awaitable[Material]
     return await recorded(record, work(), context)
 
 
-async def conduct(prepared: Prepared, engine: Engine, record: Record, saved: SavedRound) -> Ending:
+async def conduct(prepared: Prepared, engine: Engine, record: RunLog, saved: SavedRound) -> Ending:
     """Runs a prepared round. Being cancelled is one of its endings."""
     round_, state = Round(prepared, record, saved), "finished"
     record.console.say()
@@ -76,7 +76,7 @@ async def conduct(prepared: Prepared, engine: Engine, record: Record, saved: Sav
     return Ending(result, Exit.INCONCLUSIVE if record.lost_writes and code < Exit.USAGE else code)
 
 
-async def recorded(record: Record, work: Awaitable[Ending], context: Context | None = None) -> Ending:
+async def recorded(record: RunLog, work: Awaitable[Ending], context: Context | None = None) -> Ending:
     try:
         return await work
     except StopError as stop:
@@ -99,7 +99,7 @@ async def recorded(record: Record, work: Awaitable[Ending], context: Context | N
                 setups.remember(record.folder.name, record.sections, context.present_keys(), good=good)
 
 
-async def _dry_run(prepared: Prepared, engine: Engine, record: Record) -> Ending:
+async def _dry_run(prepared: Prepared, engine: Engine, record: RunLog) -> Ending:
     await probe_all(engine, prepared.plan, record)
     record.note_versions(engine.probes.versions)
     tasks = {id(lane.task): lane.task.text for lane in prepared.lanes}
@@ -115,7 +115,7 @@ async def _dry_run(prepared: Prepared, engine: Engine, record: Record) -> Ending
     return Ending(_publish(record, result | {"plan": record.sections["plan"], "estimate": estimate}), Exit.DONE)
 
 
-def _cut_short(record: Record, state: str, code: Exit, *problems: Problem) -> Ending:
+def _cut_short(record: RunLog, state: str, code: Exit, *problems: Problem) -> Ending:
     record.add(*problems)
     record.console.fatal(*problems)
     result = empty_result(record.folder, state, record.problems)
@@ -127,7 +127,7 @@ def _cut_short(record: Record, state: str, code: Exit, *problems: Problem) -> En
     return Ending(_publish(record, result), code)
 
 
-def _publish(record: Record, result: Json) -> Json:
+def _publish(record: RunLog, result: Json) -> Json:
     result = publish(record, result)
     publish_html(record, result, None, {})
     return result

@@ -14,7 +14,7 @@ from manyeyes.drivers.signals import interrupt, on_signals
 from manyeyes.engine.assignment import Lane
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
-from manyeyes.record.record import Record
+from manyeyes.record.run_log import RunLog
 from manyeyes.report.wording import left_out_lines
 from manyeyes.review.briefing.brief import Brief
 from manyeyes.review.briefing.prompt import load_instructions
@@ -33,7 +33,7 @@ class Prepared:
 
 
 def prepare(
-    context: Context, options: Options, material: Material, record: Record, plan: Plan | None = None
+    context: Context, options: Options, material: Material, record: RunLog, plan: Plan | None = None
 ) -> Prepared:
     size = f"{count(len(material.pieces), 'file')}, {count(sum(len(p.text) for p in material.pieces), 'character')}"
     record.check("document", True, size)
@@ -61,7 +61,7 @@ def prepare(
 
 
 def announce(
-    context: Context, options: Options, brief: Brief, plan: Plan, lanes: list[Lane], record: Record
+    context: Context, options: Options, brief: Brief, plan: Plan, lanes: list[Lane], record: RunLog
 ) -> Prepared:
     """Prices the lanes that are still to run, shows the plan, and refuses one that cannot go ahead."""
     load: dict[str, list[int]] = {seat.channel.name: [] for seat in plan.seats}
@@ -90,7 +90,7 @@ def announce(
     return Prepared(options, brief, plan, estimate, lanes)
 
 
-async def probe_all(engine: Engine, plan: Plan, record: Record) -> None:
+async def probe_all(engine: Engine, plan: Plan, record: RunLog) -> None:
     """For a dry run. In a real one each CLI is probed in its own lane, so that it delays nobody else."""
     channels = [channel for channel in plan.startable.values() if channel.agent]
     broken = set()
@@ -106,7 +106,7 @@ async def probe_all(engine: Engine, plan: Plan, record: Record) -> None:
         raise StopError(Exit.REFUSED, Problem("no_channel", "no channel of the plan can start"))
 
 
-def _offer_embedded(context: Context, options: Options, record: Record) -> Plan | None:
+def _offer_embedded(context: Context, options: Options, record: RunLog) -> Plan | None:
     channel = next((channel for channel in context.registry.channels.values() if channel.embedded), None)
     selection = options.selection
     chose_others = selection.only or selection.route

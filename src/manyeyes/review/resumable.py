@@ -20,7 +20,7 @@ from manyeyes.core.problems import Problem
 from manyeyes.documents.material import Material
 from manyeyes.engine.assignment import Lane
 from manyeyes.privacy.gate import Policy
-from manyeyes.record.record import Record
+from manyeyes.record.run_log import RunLog
 from manyeyes.review.briefing.brief import Brief
 from manyeyes.review.briefing.prompt import Instructions
 from manyeyes.review.options import Options
@@ -31,7 +31,7 @@ T = TypeVar("T")
 
 
 class SavedRound:
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: RunLog) -> None:
         self.folder = rounds_folder() / record.folder.name
         self._record = record
         self._warned = False

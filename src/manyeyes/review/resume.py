@@ -14,7 +14,7 @@ from manyeyes.engine.context import Context, load_context
 from manyeyes.engine.engine import open_engine
 from manyeyes.record.console import Console
 from manyeyes.record.folder import RUN_ID, runs_in
-from manyeyes.record.record import Record
+from manyeyes.record.run_log import RunLog
 from manyeyes.report.wording import headline
 from manyeyes.review.briefing.brief import Brief
 from manyeyes.review.command import Ending, conduct, recorded
@@ -44,7 +44,7 @@ async def resume(name: str | None, given: Options, console: Console) -> Ending:
         if sent is None:
             return _already_complete(folder, options, console)
         context = load_context(options.channels, console)
-        record = Record(folder, console)
+        record = RunLog(folder, console)
         record.sections["environment"] = context.environment()
 
         async def work() -> Ending:
@@ -92,7 +92,7 @@ def can_carry_on(run: str) -> bool:
     return all((rounds_folder() / run / name).exists() for name in ("round.json", "sent/material.json"))
 
 
-def carry_on(context: Context, options: Options, plan: Plan, record: Record) -> Prepared:
+def carry_on(context: Context, options: Options, plan: Plan, record: RunLog) -> Prepared:
     """An unfinished round under today's plan: valid reviews stand, and the plan's other seats are called."""
     private = rounds_folder() / record.folder.name
     if (sent := load_sent(private)) is None:

@@ -14,7 +14,7 @@ from manyeyes.engine.assignment import Lane, LiveCall, Watcher
 from manyeyes.engine.engine import Engine
 from manyeyes.findings.locate import Locator
 from manyeyes.privacy.half_key import without_half_a_key
-from manyeyes.record.record import Record
+from manyeyes.record.run_log import RunLog
 from manyeyes.review.conclusion.challenge import Challenge
 from manyeyes.review.conclusion.memory import Memory
 from manyeyes.review.conclusion.publish import publish, publish_html
@@ -28,7 +28,7 @@ STATUS_SECONDS = 30  # between plain lines about a call that is still running
 
 
 class Round(Watcher):
-    def __init__(self, prepared: Prepared, record: Record, saved: SavedRound) -> None:
+    def __init__(self, prepared: Prepared, record: RunLog, saved: SavedRound) -> None:
         self._prepared, self._record, self._saved = prepared, record, saved
         options, self._lanes = prepared.options, prepared.lanes
         self._entries = [read_entry(lane, outcome, options) for lane in self._lanes for outcome in lane.outcomes]

@@ -16,7 +16,7 @@ from manyeyes.documents.presets import read_preset
 from manyeyes.engine.assignment import OnEnd
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.task import QUICK_ANSWER, Task
-from manyeyes.record.record import Record
+from manyeyes.record.run_log import RunLog
 from manyeyes.review.briefing.brief import Brief
 from manyeyes.review.resumable import SavedRound
 
@@ -40,7 +40,7 @@ class _Hearing:
 class Challenge:
     """Rulings are saved as they come, so that a resumed round does not buy them again."""
 
-    def __init__(self, brief: Brief, record: Record, saved: SavedRound) -> None:
+    def __init__(self, brief: Brief, record: RunLog, saved: SavedRound) -> None:
         self._brief, self._record, self._saved = brief, record, saved
         stored = saved.read_step("challenge")
         self._rulings: dict[str, Json] = stored.get("rulings", {})

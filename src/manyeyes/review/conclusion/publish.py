@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from manyeyes.core.lookup import Json
 from manyeyes.documents.material import Material
-from manyeyes.record.record import Record
+from manyeyes.record.run_log import RunLog
 from manyeyes.report.markdown import render_markdown
 
 
-def publish(record: Record, result: Json) -> Json:
+def publish(record: RunLog, result: Json) -> Json:
     """Returns the result as it was written: redacted."""
     record.sections["state"] = result["state"]
     result = record.deliver_json("result.json", result)
@@ -17,7 +17,7 @@ def publish(record: Record, result: Json) -> Json:
     return result
 
 
-def publish_html(record: Record, result: Json, material: Material | None, answers: Mapping[str, str]) -> None:
+def publish_html(record: RunLog, result: Json, material: Material | None, answers: Mapping[str, str]) -> None:
     from manyeyes.report.html import render_html
 
     # Its parts are redacted already, and its own hashes must stay as they are.

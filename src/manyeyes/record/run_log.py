@@ -26,7 +26,7 @@ HOW_TO_READ = [
 ]
 
 
-class Record:
+class RunLog:
     """A write that fails becomes the problem `disk`, and the run goes on: its answers may still reach the screen."""
 
     def __init__(self, folder: Path, console: Console, *, newest: bool = True) -> None:
@@ -120,7 +120,7 @@ class Record:
 
 def record_crash(error: Exception, console: Console) -> Problem:
     """For a command that has no record of its own."""
-    record = Record(home() / "crash", console, newest=False)
+    record = RunLog(home() / "crash", console, newest=False)
     problem = replace(record.crashed(error), fix=f"Report it, and attach {record.folder / 'diagnostics.json'}.")
     record.add(problem)
     record.close()
