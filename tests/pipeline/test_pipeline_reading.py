@@ -18,7 +18,7 @@ from manyeyes.pipeline.tasks.kinds import ROLES, roles_of
 from manyeyes.pipeline.tasks.wishes import Wishes
 from manyeyes.privacy.redact import Redactor
 from manyeyes.record.console import Console
-from manyeyes.state.queue import Entry
+from manyeyes.state.queue import QueuedTask
 
 VERDICTS = {
     "APPROVE": [
@@ -134,12 +134,12 @@ def test_one_bad_edit_makes_none(tmp_path, bad):
     ],
 )
 def test_some_actions_are_never_automatic(text, waits):
-    checks = before_phase(Entry("refactor", text, "/"), "implement", Config({}, {}), AGGRESSIVE, 0)
+    checks = before_phase(QueuedTask("refactor", text, "/"), "implement", Config({}, {}), AGGRESSIVE, 0)
     assert all(check.passed for check in checks) != waits
 
 
 def test_an_approval_does_not_cover_a_plan_written_after_it():
-    entry = Entry("refactor", "x", "/", steps=[{"phase": "plan"}])
+    entry = QueuedTask("refactor", "x", "/", steps=[{"phase": "plan"}])
     for seen, waits in (0, True), (1, False):
         entry.approval = {"steps": seen}
         assert all(check.passed for check in before_phase(entry, "implement", Config({}, {}), SAFE, 0)) != waits
@@ -159,7 +159,7 @@ def cast(monkeypatch):
 
 
 def whole_pipeline():
-    return Entry("code_implementation", "x", "/", options={"phases": list(ROLES)})
+    return QueuedTask("code_implementation", "x", "/", options={"phases": list(ROLES)})
 
 
 def test_roles_go_to_their_vendors_and_types_to_their_variants(cast):
@@ -169,7 +169,7 @@ def test_roles_go_to_their_vendors_and_types_to_their_variants(cast):
     assert all(channel.price for channel in channels)
 
     def model(task_type, named=""):
-        return cast(keys, Entry(task_type, "x", "/", named))[0].model
+        return cast(keys, QueuedTask(task_type, "x", "/", named))[0].model
 
     assert model("code_implementation") != model("test_generation")
     assert model("research") != model("code_review") == model("research", "gpt")

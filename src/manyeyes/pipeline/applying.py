@@ -13,7 +13,7 @@ from manyeyes.pipeline.tasks.course import patched
 from manyeyes.pipeline.tasks.events import log_event
 from manyeyes.pipeline.tasks.view import brief_json, task_json
 from manyeyes.record.console import Console
-from manyeyes.state.queue import Entry, open_queue
+from manyeyes.state.queue import QueuedTask, open_queue
 from manyeyes.workspace.git import Git
 
 _APPLY = ("-c", "apply.ignoreWhitespace=no", "apply", "--whitespace=nowarn")
@@ -40,7 +40,7 @@ async def apply(task_id: str, console: Console) -> Json:
     return task_json(entry)
 
 
-async def _apply(entry: Entry) -> None:
+async def _apply(entry: QueuedTask) -> None:
     if entry.applied_at:
         detail = f"nothing was changed: task {entry.id} is already applied"
         raise StopError(Exit.REFUSED, Problem("bad_input", detail, fix="`git diff` shows what is not yet committed."))
@@ -61,7 +61,7 @@ async def _apply(entry: Entry) -> None:
     await git.data(*_APPLY, stdin=data)
 
 
-def _why_not(entry: Entry) -> str:
+def _why_not(entry: QueuedTask) -> str:
     if entry.state != "done":
         return f"the state of task {entry.id} is {entry.state}" + (f" ({entry.why})" if entry.why else "")
     if not patched(entry):

@@ -16,7 +16,7 @@ from manyeyes.pipeline.tasks.course import is_intact, next_phase
 from manyeyes.pipeline.tasks.events import latest_events, log_event
 from manyeyes.pipeline.tasks.view import brief_json, full_text, say_next, say_summary, task_json, title
 from manyeyes.record.console import Console
-from manyeyes.state.queue import STATES, Entry, open_queue
+from manyeyes.state.queue import STATES, QueuedTask, open_queue
 
 LATEST = 10
 
@@ -126,11 +126,11 @@ def require_a_person(verb: str) -> None:
         raise StopError(Exit.REFUSED, problem)
 
 
-def _release(entry: Entry, state: str) -> None:
+def _release(entry: QueuedTask, state: str) -> None:
     entry.state, entry.why, entry.turns, entry.fresh_at = state, "", 0, time.time()
 
 
-def _require_state(entry: Entry, verb: str, states: tuple[str, ...]) -> None:
+def _require_state(entry: QueuedTask, verb: str, states: tuple[str, ...]) -> None:
     if entry.state not in states or entry.applied_at:
         fixes = {
             "running": "`manyeyes pipeline stop` ends it.",

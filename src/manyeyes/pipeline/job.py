@@ -19,7 +19,7 @@ from manyeyes.pipeline.tasks.events import log_event
 from manyeyes.pipeline.tasks.kinds import CODE_TYPES
 from manyeyes.pipeline.tasks.wishes import Wishes
 from manyeyes.record.console import Console
-from manyeyes.state.queue import Entry, open_queue
+from manyeyes.state.queue import QueuedTask, open_queue
 from manyeyes.workspace.git import Git
 from manyeyes.workspace.sandbox import Sandbox
 
@@ -27,7 +27,7 @@ _PREFIX = "manyeyes-pipeline-"
 
 
 class Job:
-    def __init__(self, entry: Entry, wishes: Wishes, engine: Engine) -> None:
+    def __init__(self, entry: QueuedTask, wishes: Wishes, engine: Engine) -> None:
         """`engine` is that of the command, which may have paid for other tasks already."""
         console = engine.console
         self.entry, self.console, self.wishes = entry, console, wishes.for_task(entry.options)
@@ -101,7 +101,7 @@ def queue_engine(console: Console) -> Engine:
     return Engine(Machine(os.environ, hold_keys(console)), console, math.inf)
 
 
-def remove_copy(entry: Entry) -> None:
+def remove_copy(entry: QueuedTask) -> None:
     if Path(entry.sandbox).name.startswith(_PREFIX):
         Sandbox(Path(entry.sandbox)).remove()
     entry.sandbox = ""

@@ -23,7 +23,7 @@ from manyeyes.pipeline.tasks.view import brief_json, say_summary, task_json, tit
 from manyeyes.pipeline.tasks.wishes import Wishes
 from manyeyes.privacy.gate import numbered
 from manyeyes.record.console import Console
-from manyeyes.state.queue import Entry, Queue, open_queue
+from manyeyes.state.queue import Queue, QueuedTask, open_queue
 
 _WORST_FIRST = (Exit.USAGE, Exit.INCONCLUSIVE, Exit.REFUSED, Exit.FAILED, Exit.WAITING, Exit.DONE)
 
@@ -36,7 +36,7 @@ async def start(
     options = wishes.as_json() | {"phases": list(phases)}
     top = await working_tree(str(Path.cwd()))
     async with queue_engine(console) as engine:
-        job = _new_job(Entry(CODE_TYPES[0], text, str(top), options=options), wishes, engine)
+        job = _new_job(QueuedTask(CODE_TYPES[0], text, str(top), options=options), wishes, engine)
         with ExitStack() as held:
             held.callback(job.close)
             plan = await preflight(job)
@@ -63,7 +63,7 @@ async def enqueue(
         raise bad_input(f"there is no task type '{task_type}'", f"Choose from: {', '.join(TYPES)}.")
     top = await top_of(Path.cwd())
     job = _new_job(
-        Entry(task_type, text, str(top or Path.cwd()), model, wishes.as_json()), wishes, queue_engine(console)
+        QueuedTask(task_type, text, str(top or Path.cwd()), model, wishes.as_json()), wishes, queue_engine(console)
     )
     with open_queue() as queue:
         entry, is_duplicate = _add(queue, job, parent or os.environ.get(INSIDE_TASK))
@@ -127,7 +127,7 @@ async def retry(task_id: str, wishes: Wishes, console: Console) -> tuple[Json, E
         return await _run_tasks(task_id, wishes, engine)
 
 
-async def _run_claimed(entry: Entry, wishes: Wishes, engine: Engine) -> Ending:
+async def _run_claimed(entry: QueuedTask, wishes: Wishes, engine: Engine) -> Ending:
     console = engine.console
     try:
         job = Job(entry, wishes, engine)
@@ -142,7 +142,7 @@ async def _run_claimed(entry: Entry, wishes: Wishes, engine: Engine) -> Ending:
     return await drive(job)
 
 
-def _new_job(entry: Entry, wishes: Wishes, engine: Engine) -> Job:
+def _new_job(entry: QueuedTask, wishes: Wishes, engine: Engine) -> Job:
     if not entry.text.strip():
         raise bad_input("the task is empty", "Say in words what should be done.")
     job = Job(entry, wishes, engine)
@@ -161,7 +161,7 @@ def _check_channel(word: str, job: Job) -> None:
         raise bad_input(stop.problems[0].detail, f"The channels are: {names}.") from None
 
 
-def _add(queue: Queue, job: Job, parent_id: str | None, *, joins: bool = False) -> tuple[Entry, bool]:
+def _add(queue: Queue, job: Job, parent_id: str | None, *, joins: bool = False) -> tuple[QueuedTask, bool]:
     """With `joins`, an unfinished task of the same words and flags is this one, however old."""
     entry, config = job.entry, job.config
     release_orphans(queue)
@@ -181,18 +181,18 @@ def _add(queue: Queue, job: Job, parent_id: str | None, *, joins: bool = False) 
     return found
 
 
-def _duplicate(entry: Entry, console: Console) -> tuple[Json, Exit]:
+def _duplicate(entry: QueuedTask, console: Console) -> tuple[Json, Exit]:
     console.say(f"This is a duplicate of task {entry.id}, so nothing was queued.")
     document, code = _report(entry, Ending(Exit.WAITING if entry.state == "pending" else Exit.REFUSED), console)
     return document | {"duplicate": True}, code
 
 
-def _code_of(entry: Entry) -> Exit:
+def _code_of(entry: QueuedTask) -> Exit:
     codes = {"done": Exit.DONE, "pending": Exit.WAITING, "rejected": Exit.FAILED, "failed": Exit.INCONCLUSIVE}
     return codes.get(entry.state, Exit.REFUSED)
 
 
-def _report(entry: Entry, ending: Ending, console: Console) -> tuple[Json, Exit]:
+def _report(entry: QueuedTask, ending: Ending, console: Console) -> tuple[Json, Exit]:
     for problem in ending.problems:
         console.problem(problem)
     if answer := course.latest(entry, ANSWER):

@@ -30,7 +30,7 @@ def pipeline_home() -> Path:
 
 
 @dataclass
-class Entry:
+class QueuedTask:
     """`pending` waits for a person; `approved` may run."""
 
     type: str
@@ -69,19 +69,19 @@ class Queue:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
-    def get(self, task_id: str) -> Entry | None:
+    def get(self, task_id: str) -> QueuedTask | None:
         return next(iter(self._select("id = ?", task_id)), None)
 
-    def having(self, *states: str) -> list[Entry]:
+    def having(self, *states: str) -> list[QueuedTask]:
         return self._select(f"state IN ({', '.join('?' * len(states))})", *states)
 
-    def thread(self, thread: str) -> list[Entry]:
+    def thread(self, thread: str) -> list[QueuedTask]:
         return self._select("thread = ?", thread)
 
-    def like(self, fingerprint: str) -> list[Entry]:
+    def like(self, fingerprint: str) -> list[QueuedTask]:
         return self._select("fingerprint = ?", fingerprint)
 
-    def add(self, entry: Entry, *, once: str = "", window: float = DUPLICATE_SECONDS) -> tuple[Entry, bool]:
+    def add(self, entry: QueuedTask, *, once: str = "", window: float = DUPLICATE_SECONDS) -> tuple[QueuedTask, bool]:
         """The entry, or the one that it repeats and True. With a `once` key, a repeat is one at any later time."""
         entry.fingerprint = _hash(once) if once else entry.digest(0)
         for earlier in reversed(self.like(entry.fingerprint)):
@@ -93,14 +93,14 @@ class Queue:
         self.save(entry)
         return entry, False
 
-    def save(self, entry: Entry) -> None:
+    def save(self, entry: QueuedTask) -> None:
         rest = asdict(entry)
         values = [rest.pop(name) for name in _COLUMNS]
         self._db.execute("INSERT OR REPLACE INTO tasks VALUES (?,?,?,?,?,?,?,?,?)", (*values, json.dumps(rest)))
 
-    def _select(self, where: str, *values: object) -> list[Entry]:
+    def _select(self, where: str, *values: object) -> list[QueuedTask]:
         rows = self._db.execute(f"SELECT * FROM tasks WHERE {where} ORDER BY created_at", values)
-        return [Entry(**dict(zip(_COLUMNS, row, strict=False)), **json.loads(row[-1])) for row in rows]
+        return [QueuedTask(**dict(zip(_COLUMNS, row, strict=False)), **json.loads(row[-1])) for row in rows]
 
 
 @contextmanager
@@ -128,7 +128,7 @@ def enqueue(
     type: str, text: str, *, repo: Path | str, hold: bool, source: str = "", once: str = ""
 ) -> tuple[str, bool]:
     """The task's id, and whether it was there already. `hold` waits for a person in either mode. Raises OSError."""
-    entry = Entry(type, text.encode("utf-8", "replace").decode(), str(repo), source=source)
+    entry = QueuedTask(type, text.encode("utf-8", "replace").decode(), str(repo), source=source)
     if hold:
         entry.hold(f"it was queued by {source or 'a program'}")
     with open_queue() as queue:

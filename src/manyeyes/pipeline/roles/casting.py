@@ -14,7 +14,7 @@ from manyeyes.engine.context import Context
 from manyeyes.pipeline.tasks.config import Config
 from manyeyes.pipeline.tasks.kinds import ANSWER, roles_of, type_of
 from manyeyes.pipeline.tasks.wishes import Wishes
-from manyeyes.state.queue import Entry
+from manyeyes.state.queue import QueuedTask
 
 _ORDER = ("implement", "oversee", "plan", "review", ANSWER)  # with few vendors, the first two differ first
 _CHECKS = {"oversee": "implement", "review": "plan"}
@@ -29,7 +29,7 @@ def can_implement(channel: Channel) -> bool:
 
 
 def cast_roles(
-    entry: Entry,
+    entry: QueuedTask,
     roles: Sequence[str],
     wishes: Wishes,
     context: Context,

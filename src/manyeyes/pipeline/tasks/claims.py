@@ -5,7 +5,7 @@ from pathlib import Path
 
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.state.locks import BusyError, exclusive
-from manyeyes.state.queue import Entry, Queue, pipeline_home
+from manyeyes.state.queue import Queue, QueuedTask, pipeline_home
 
 STOPPED = Problem("stopped", "the pipeline is stopped, so nothing is dispatched")
 
@@ -19,14 +19,14 @@ def refuse_if_stopped() -> None:
         raise StopError(Exit.REFUSED, STOPPED)
 
 
-def find(queue: Queue, task_id: str) -> Entry:
+def find(queue: Queue, task_id: str) -> QueuedTask:
     release_orphans(queue)
     if entry := queue.get(task_id.strip().lower()):
         return entry
     raise bad_input(f"there is no task '{task_id}'", "`manyeyes pipeline status` lists the tasks.")
 
 
-def claim(queue: Queue, entry: Entry, held: ExitStack) -> bool:
+def claim(queue: Queue, entry: QueuedTask, held: ExitStack) -> bool:
     """The task is ours until `held` closes, or this process dies."""
     if entry.state != "approved":
         return False
@@ -50,6 +50,6 @@ def release_orphans(queue: Queue) -> None:
             continue
 
 
-def _lock(entry: Entry) -> AbstractContextManager[None]:
+def _lock(entry: QueuedTask) -> AbstractContextManager[None]:
     """Taken only inside a transaction, so that a look at it never turns a runner away."""
     return exclusive(pipeline_home() / "locks" / f"{entry.id}.lock")

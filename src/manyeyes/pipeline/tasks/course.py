@@ -7,7 +7,7 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.wording import count, duration, some_of
 from manyeyes.pipeline.tasks.config import SAFE, Config
 from manyeyes.pipeline.tasks.kinds import roles_of
-from manyeyes.state.queue import Entry
+from manyeyes.state.queue import QueuedTask
 
 COLLECT, TEST = "collect", "test"  # the phases that cost nothing
 _ENV = r"(?<![\w.])\.env(?:rc)?\b(?!\.(?:example|sample|template|dist))"
@@ -29,16 +29,16 @@ class Check(NamedTuple):
     state: Literal["pending", "failed", "expired"]
 
 
-def latest(entry: Entry, phase: str) -> Json:
+def latest(entry: QueuedTask, phase: str) -> Json:
     return next((step for step in reversed(entry.steps) if step["phase"] == phase and step["ok"]), {})
 
 
-def patched(entry: Entry) -> Json:
+def patched(entry: QueuedTask) -> Json:
     """The latest attempt that came to a patch."""
     return next((step for step in reversed(entry.steps) if "patch" in step), {})
 
 
-def next_phase(entry: Entry, *, tests: bool) -> str | None:
+def next_phase(entry: QueuedTask, *, tests: bool) -> str | None:
     roles = roles_of(entry)
     if not entry.steps:
         return roles[0]
@@ -54,21 +54,21 @@ def next_phase(entry: Entry, *, tests: bool) -> str | None:
     return next(iter(roles[roles.index(last["phase"]) + 1 :]), None)
 
 
-def roles_left(entry: Entry) -> list[str]:
+def roles_left(entry: QueuedTask) -> list[str]:
     """A revision may call the implementer again at any time before the end."""
     return [role for role in roles_of(entry) if role in ("implement", "oversee") or not latest(entry, role)]
 
 
-def messages(thread: list[Entry]) -> int:
+def messages(thread: list[QueuedTask]) -> int:
     return sum(step["phase"] != TEST for entry in thread for step in entry.steps)
 
 
-def is_intact(entry: Entry) -> bool:
+def is_intact(entry: QueuedTask) -> bool:
     """Nothing that a person approved has changed since."""
     return not entry.approval or entry.approval["digest"] == entry.digest(entry.approval["steps"])
 
 
-def at_dispatch(entry: Entry, config: Config, now: float) -> list[Check]:
+def at_dispatch(entry: QueuedTask, config: Config, now: float) -> list[Check]:
     age = now - entry.fresh_at
     stale = f"it waited {duration(age)}, and max_age_minutes is {config.max_age_minutes:g}"
     return [
@@ -77,7 +77,7 @@ def at_dispatch(entry: Entry, config: Config, now: float) -> list[Check]:
     ]
 
 
-def before_phase(entry: Entry, phase: str, config: Config, mode: str, thread_length: int) -> list[Check]:
+def before_phase(entry: QueuedTask, phase: str, config: Config, mode: str, thread_length: int) -> list[Check]:
     depth = f"the chain of follow-ups is {entry.depth} deep, and max_depth is {config.max_depth}"
     length = f"its thread has {count(thread_length, 'message')}, and max_thread is {config.max_thread}"
     turns = f"{count(entry.turns, 'turn')} ran with no person, and max_turns is {config.max_turns}"
@@ -94,13 +94,13 @@ def before_phase(entry: Entry, phase: str, config: Config, mode: str, thread_len
     return checks
 
 
-def at_the_end(entry: Entry) -> list[Check]:
+def at_the_end(entry: QueuedTask) -> list[Check]:
     deleted = patched(entry).get("deleted", [])
     seen = entry.approval.get("steps") == len(entry.steps)
     return [Check("file_deletion", seen, f"the patch deletes {some_of(deleted)}", "pending")] if deleted else []
 
 
-def _may_implement(entry: Entry) -> bool:
+def _may_implement(entry: QueuedTask) -> bool:
     """An approval covers later revisions, but no plan that was written after it."""
     later = entry.steps[entry.approval.get("steps", 0) :]
     return bool(entry.approval) and not any(step["phase"] in ("plan", "review") for step in later)

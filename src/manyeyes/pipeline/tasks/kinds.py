@@ -2,7 +2,7 @@
 
 import re
 
-from manyeyes.state.queue import Entry
+from manyeyes.state.queue import QueuedTask
 
 CODE_TYPES = ("code_implementation", "refactor", "test_generation", "alternate_implementation")
 SECTIONS: dict[str, tuple[str, ...]] = {
@@ -24,11 +24,11 @@ ANSWER = "answer"  # the one role of a task that writes no code
 _ROLE_TYPES = {"plan": "planning", "review": "code_review", "oversee": "overseer"}
 
 
-def roles_of(entry: Entry) -> list[str]:
+def roles_of(entry: QueuedTask) -> list[str]:
     return entry.options.get("phases") or (["implement", "oversee"] if entry.type in CODE_TYPES else [ANSWER])
 
 
-def type_of(entry: Entry, role: str) -> str:
+def type_of(entry: QueuedTask, role: str) -> str:
     return _ROLE_TYPES.get(role, entry.type)
 
 

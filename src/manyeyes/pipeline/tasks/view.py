@@ -9,7 +9,7 @@ from manyeyes.core.wording import columns, count, dollars, shorten, some_of
 from manyeyes.pipeline.tasks.course import TEST, latest, patched
 from manyeyes.pipeline.tasks.kinds import ANSWER
 from manyeyes.record.console import Console
-from manyeyes.state.queue import Entry
+from manyeyes.state.queue import QueuedTask
 
 _WORDS = {"pending": "is waiting for you", "approved": "is ready to run", "running": "is running", "done": "is done"}
 _WORDS |= {"failed": "failed", "rejected": "was rejected", "expired": "has expired"}
@@ -31,7 +31,7 @@ def outcome_of(step: Json) -> str:
     return f"changed {some_of(step['files'], 3)}" if "files" in step else "ok"
 
 
-def next_commands(entry: Entry) -> dict[str, str]:
+def next_commands(entry: QueuedTask) -> dict[str, str]:
     """By purpose. The last is the one that moves the task on."""
     words = {
         "pending": {"Read it": "show {}", "Drop it": "reject {} --reason TEXT", "Release it": "approve {}"},
@@ -44,7 +44,7 @@ def next_commands(entry: Entry) -> dict[str, str]:
     return {purpose: f"manyeyes pipeline {command.format(entry.id)}" for purpose, command in words.items()}
 
 
-def brief_json(entry: Entry) -> Json:
+def brief_json(entry: QueuedTask) -> Json:
     return {
         "id": entry.id,
         "type": entry.type,
@@ -56,7 +56,7 @@ def brief_json(entry: Entry) -> Json:
     }
 
 
-def task_json(entry: Entry) -> Json:
+def task_json(entry: QueuedTask) -> Json:
     tests, attempt = latest(entry, TEST), patched(entry)
     return {
         "schema": 1,
@@ -75,7 +75,7 @@ def task_json(entry: Entry) -> Json:
     }
 
 
-def say_summary(entry: Entry, console: Console, *, reading: bool = False) -> None:
+def say_summary(entry: QueuedTask, console: Console, *, reading: bool = False) -> None:
     why = f": {entry.why}" if entry.why else ", and its patch is applied" if entry.applied_at else ""
     style = "bold red" if entry.state in ("failed", "rejected", "expired") else "bold"
     console.say(f"Task {entry.id} {_WORDS[entry.state]}{why}", style)
@@ -89,17 +89,17 @@ def say_summary(entry: Entry, console: Console, *, reading: bool = False) -> Non
     say_next(entry, console, reading=reading)
 
 
-def say_next(entry: Entry, console: Console, *, reading: bool = False) -> None:
+def say_next(entry: QueuedTask, console: Console, *, reading: bool = False) -> None:
     commands = next_commands(entry).items()
     for row in columns([(f"{aim}:", command) for aim, command in commands if not (reading and aim == "Read it")], ""):
         console.say(row)
 
 
-def title(entry: Entry, console: Console) -> str:
+def title(entry: QueuedTask, console: Console) -> str:
     return shorten(console.redactor.shareable(entry.text), 80)
 
 
-def full_text(entry: Entry) -> Iterator[str]:
+def full_text(entry: QueuedTask) -> Iterator[str]:
     """All that an approval is bound to."""
     options = dict(entry.options)
     cast = ", ".join(f"{role}={'/'.join(names)}" for role, names in options.pop("cast", {}).items())
@@ -120,5 +120,5 @@ def _made(step: Json) -> str:
     return str(step.get("patch") or step["text"])
 
 
-def _cost(entry: Entry) -> float | None:
+def _cost(entry: QueuedTask) -> float | None:
     return total_cost([step.get("cost_usd", 0) for step in entry.steps])
