@@ -7,15 +7,15 @@ from manyeyes.core.places import home
 from manyeyes.core.problems import StopError
 from manyeyes.engine.context import load_context
 from manyeyes.engine.engine import open_engine
-from manyeyes.pipeline.job import Job
 from manyeyes.pipeline.patches.editing import make_edits
 from manyeyes.pipeline.patches.edits import EditError, parse_edits
-from manyeyes.pipeline.roles.casting import cast_roles
+from manyeyes.pipeline.roles.role_choice import choose_seats
 from manyeyes.pipeline.roles.verdict import read_verdict
-from manyeyes.pipeline.tasks.config import AGGRESSIVE, SAFE, Config
-from manyeyes.pipeline.tasks.course import before_phase
+from manyeyes.pipeline.task_run import TaskRun
+from manyeyes.pipeline.tasks.config import AGGRESSIVE, SAFE, PipelineConfig
 from manyeyes.pipeline.tasks.kinds import ROLES, roles_of
-from manyeyes.pipeline.tasks.wishes import Wishes
+from manyeyes.pipeline.tasks.options import TaskOptions
+from manyeyes.pipeline.tasks.transitions import before_phase
 from manyeyes.privacy.redact import Redactor
 from manyeyes.record.console import Console
 from manyeyes.state.queue import QueuedTask
@@ -134,7 +134,7 @@ def test_one_bad_edit_makes_none(tmp_path, bad):
     ],
 )
 def test_some_actions_are_never_automatic(text, waits):
-    checks = before_phase(QueuedTask("refactor", text, "/"), "implement", Config({}, {}), AGGRESSIVE, 0)
+    checks = before_phase(QueuedTask("refactor", text, "/"), "implement", PipelineConfig({}, {}), AGGRESSIVE, 0)
     assert all(check.passed for check in checks) != waits
 
 
@@ -142,17 +142,17 @@ def test_an_approval_does_not_cover_a_plan_written_after_it():
     entry = QueuedTask("refactor", "x", "/", steps=[{"phase": "plan"}])
     for seen, waits in (0, True), (1, False):
         entry.approval = {"steps": seen}
-        assert all(check.passed for check in before_phase(entry, "implement", Config({}, {}), SAFE, 0)) != waits
+        assert all(check.passed for check in before_phase(entry, "implement", PipelineConfig({}, {}), SAFE, 0)) != waits
 
 
 @pytest.fixture
 def cast(monkeypatch):
-    def cast(keys, entry, **wishes):
+    def cast(keys, entry, **options):
         for name in keys:
             monkeypatch.setenv(f"{name}_API_KEY", f"{name.lower()}-4f9a1c7e52b8d360aa")
         engine = open_engine(load_context(None, Console(Redactor({}), None)), max_cost=None)
-        job = Job(entry, Wishes(**wishes), engine)
-        seats = cast_roles(entry, roles_of(entry), job.wishes, job.context, job.config)
+        run = TaskRun(entry, TaskOptions(**options), engine)
+        seats = choose_seats(entry, roles_of(entry), run.options, run.context, run.config)
         return [seat.channel for seat in seats.values()]
 
     return cast

@@ -15,7 +15,7 @@ from manyeyes.core.problems import Exit, Problem, StopError, stop_on_disk_error
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
-    from manyeyes.pipeline.tasks.wishes import Wishes
+    from manyeyes.pipeline.tasks.options import TaskOptions
 
 app = typer.Typer(help="Plan, review, implement, test and oversee a change, with you in control.")
 app.add_typer(pipeline_hooks.app, name="hooks")
@@ -24,19 +24,21 @@ TaskId = Annotated[str, typer.Argument(metavar="ID", help="The task's id.", show
 
 
 @dataclass
-class Steering:
+class TaskFlags:
     test: Annotated[str, flag("--test", "Runs in the copy after each attempt. Never guessed.", "COMMAND")] = ""
     roles: Annotated[
         list[str] | None, flag("--role", "Who takes plan, review, implement or oversee.", "ROLE=CHANNEL")
     ] = None
     mode: Annotated[str, flag("--mode", "safe_automatic (the default) or aggressive_automatic.", "MODE")] = ""
 
-    def wishes(self, who: Who, privacy: Privacy) -> "Wishes":
+    def options(self, who: Who, privacy: Privacy) -> "TaskOptions":
         from manyeyes.pipeline.tasks.config import parse_mode
-        from manyeyes.pipeline.tasks.wishes import Wishes, parse_roles
+        from manyeyes.pipeline.tasks.options import TaskOptions, parse_roles
 
         roles, mode = parse_roles(self.roles or ()), self.mode and parse_mode(self.mode, "--mode")
-        return Wishes(who.selection(), privacy.policy(), who.channels, who.max_cost, roles, mode, self.test.strip())
+        return TaskOptions(
+            who.selection(), privacy.policy(), who.channels, who.max_cost, roles, mode, self.test.strip()
+        )
 
 
 @app.command()
@@ -46,7 +48,7 @@ def start(
     task: Annotated[str, typer.Argument(metavar="TASK", help="What to change, in words.", show_default=False)],
     no_planning: Annotated[bool, flag("--no-planning", "Skip the plan.")] = False,
     no_review: Annotated[bool, flag("--no-review", "Skip the review of the plan.")] = False,
-    steering: Steering,
+    task_flags: TaskFlags,
     who: Who,
     privacy: Privacy,
     dry_run: flags.DryRun = False,
@@ -61,7 +63,7 @@ def start(
     skipped = {"plan": no_planning, "review": no_review}
     phases = [role for role in ROLES if not skipped.get(role)]
     with _naming_failures():
-        work = starting.start(task, phases, steering.wishes(who, privacy), console, dry_run=dry_run)
+        work = starting.start(task, phases, task_flags.options(who, privacy), console, dry_run=dry_run)
         return _finish(console, as_json, *run_interruptible(work))
 
 
@@ -107,7 +109,7 @@ def reject(
 def run(
     *,
     task_id: Annotated[str | None, typer.Argument(metavar="ID", help="Only this task.", show_default=False)] = None,
-    steering: Steering,
+    task_flags: TaskFlags,
     who: Who,
     privacy: Privacy,
     as_json: JsonFlag = False,
@@ -118,21 +120,21 @@ def run(
     from manyeyes.pipeline import starting
 
     with _naming_failures():
-        work = starting.run(task_id, steering.wishes(who, privacy), console)
+        work = starting.run_queue(task_id, task_flags.options(who, privacy), console)
         return _finish(console, as_json, *run_interruptible(work))
 
 
 @app.command()
 @command
 def retry(
-    *, task_id: TaskId, steering: Steering, who: Who, privacy: Privacy, as_json: JsonFlag = False, console: Console
+    *, task_id: TaskId, task_flags: TaskFlags, who: Who, privacy: Privacy, as_json: JsonFlag = False, console: Console
 ) -> int:
     """Run a failed task again, from the phase that failed."""
     from manyeyes.drivers.signals import run_interruptible
     from manyeyes.pipeline import starting
 
     with _naming_failures():
-        work = starting.retry(task_id, steering.wishes(who, privacy), console)
+        work = starting.retry(task_id, task_flags.options(who, privacy), console)
         return _finish(console, as_json, *run_interruptible(work))
 
 
@@ -155,7 +157,7 @@ def enqueue(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="What to do.")],
     model: Annotated[str, flag("--model", "The channel, or the vendor, that does it.", "CHANNEL")] = "",
     parent: Annotated[str | None, flag("--parent", "It is an automatic follow-up of this task.", "ID")] = None,
-    steering: Steering,
+    task_flags: TaskFlags,
     who: Who,
     privacy: Privacy,
     as_json: JsonFlag = False,
@@ -166,7 +168,7 @@ def enqueue(
     from manyeyes.pipeline import starting
 
     with _naming_failures():
-        work = starting.enqueue(task_type, text, model, parent, steering.wishes(who, privacy), console)
+        work = starting.enqueue(task_type, text, model, parent, task_flags.options(who, privacy), console)
         return _finish(console, as_json, *run_interruptible(work))
 
 

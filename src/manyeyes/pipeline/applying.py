@@ -9,8 +9,8 @@ from manyeyes.pipeline.control import require_a_person
 from manyeyes.pipeline.patches.guard import patch_objection
 from manyeyes.pipeline.roles.repository import working_tree
 from manyeyes.pipeline.tasks.claims import find
-from manyeyes.pipeline.tasks.course import patched
 from manyeyes.pipeline.tasks.events import log_event
+from manyeyes.pipeline.tasks.transitions import patched
 from manyeyes.pipeline.tasks.view import brief_json, task_json
 from manyeyes.record.console import Console
 from manyeyes.state.queue import QueuedTask, open_queue

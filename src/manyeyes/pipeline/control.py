@@ -8,12 +8,12 @@ from manyeyes.core.files import write_whole
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.wording import printable
-from manyeyes.pipeline.job import remove_copy
 from manyeyes.pipeline.roles.asking import INSIDE_TASK
+from manyeyes.pipeline.task_run import remove_copy
 from manyeyes.pipeline.tasks.claims import find, release_orphans, stop_marker
-from manyeyes.pipeline.tasks.config import Config
-from manyeyes.pipeline.tasks.course import is_intact, next_phase
+from manyeyes.pipeline.tasks.config import PipelineConfig
 from manyeyes.pipeline.tasks.events import latest_events, log_event
+from manyeyes.pipeline.tasks.transitions import is_intact, next_phase
 from manyeyes.pipeline.tasks.view import brief_json, full_text, say_next, say_summary, task_json, title
 from manyeyes.record.console import Console
 from manyeyes.state.queue import STATES, QueuedTask, open_queue
@@ -21,7 +21,7 @@ from manyeyes.state.queue import STATES, QueuedTask, open_queue
 LATEST = 10
 
 
-def status(config: Config, console: Console) -> Json:
+def status(config: PipelineConfig, console: Console) -> Json:
     with open_queue() as queue:
         release_orphans(queue)
         entries = queue.having(*STATES)

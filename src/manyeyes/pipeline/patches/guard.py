@@ -11,13 +11,13 @@ _GIT = re.compile(r"(?:\.git|git~\d)[. ]*(?::.*)?", re.IGNORECASE)  # with the n
 _ENV = re.compile(r"\.envrc|\.env(?:\.(?!(?:example|sample|template|dist)$).*)?|.+\.env", re.IGNORECASE)
 
 
-class Change(NamedTuple):
+class PatchedFile(NamedTuple):
     path: str
     mode: str  # git's, after the change, or "deleted"
     added: list[str]
 
 
-def changes_in(patch: str) -> list[Change]:
+def patched_files(patch: str) -> list[PatchedFile]:
     """Of a patch that git wrote with --no-renames."""
     changes = []
     for section in re.split(r"(?m)^(?=diff --git )", patch)[1:]:
@@ -25,7 +25,7 @@ def changes_in(patch: str) -> list[Change]:
         modes = re.findall(r"(?m)^(?:new file mode|new mode|index \S+) (\d{6})$", head)
         modes += re.findall(r"(?m)^(deleted) file mode ", head)
         added = [line[1:] for line in body.split("\n") if line.startswith("+")]
-        changes.append(Change(names_in(head.split("\n"))[0], "".join(modes[:1]), added))
+        changes.append(PatchedFile(names_in(head.split("\n"))[0], "".join(modes[:1]), added))
     return changes
 
 
@@ -48,7 +48,7 @@ def path_objection(name: str, top: Path) -> str:
 
 
 def patch_objection(patch: str, top: Path) -> str:
-    for change in changes_in(patch):
+    for change in patched_files(patch):
         if objection := path_objection(change.path, top):
             return objection
         if change.mode == "160000":

@@ -9,32 +9,32 @@ from manyeyes.core.problems import Problem
 from manyeyes.engine.assignment import Lane, LiveCall, Watcher
 from manyeyes.engine.task import Expect, Task, Workplace
 from manyeyes.engine.weighing.verdict import other_model
-from manyeyes.pipeline.job import Job
-from manyeyes.pipeline.roles.casting import edits_in_place
 from manyeyes.pipeline.roles.prompts import make_prompt
+from manyeyes.pipeline.roles.role_choice import edits_in_place
+from manyeyes.pipeline.task_run import TaskRun
 from manyeyes.pipeline.tasks.kinds import contract_score, missing_sections, type_of
 
 INSIDE_TASK = "MANYEYES_TASK"  # set for an implementer, so that what it queues is known as a follow-up
 
 
-async def ask(job: Job, role: str) -> Json:
+async def ask(run: TaskRun, role: str) -> Json:
     """The step, whether or not it succeeded."""
 
     async def task_for(channel: Channel) -> Task:
-        if job.sandbox:
-            await job.restore_copy()  # the route before this one may have left half a change
-        prompt = make_prompt(job.entry, role, channel, job.folder, job.names, job.gate)
+        if run.sandbox:
+            await run.restore_copy()  # the route before this one may have left half a change
+        prompt = make_prompt(run.entry, role, channel, run.folder, run.names, run.gate)
         if role != "implement":
             return Task(prompt, Expect("prose"))
         if not edits_in_place(channel):
             return Task(prompt, Expect("edits"))
-        return Task(prompt, Expect("edits"), workplace=Workplace(job.folder, {INSIDE_TASK: job.entry.id}))
+        return Task(prompt, Expect("edits"), workplace=Workplace(run.folder, {INSIDE_TASK: run.entry.id}))
 
-    asked = await job.engine.ask(job.cast[role], task_for, _RoleLog(job, role))
+    asked = await run.engine.ask(run.cast[role], task_for, _RoleLog(run, role))
     outcome = asked.outcome
     channel = outcome.channel
     for warning in outcome.warnings:
-        job.console.say(f"  Note: {channel.name}: {warning}")
+        run.console.say(f"  Note: {channel.name}: {warning}")
 
     step = {
         "phase": role,
@@ -62,20 +62,20 @@ def failed(step: Json, problem: Problem) -> Json:
 class _RoleLog(Watcher):
     """Tells the user and the event log of each call."""
 
-    def __init__(self, job: Job, role: str) -> None:
-        self._job = job
+    def __init__(self, run: TaskRun, role: str) -> None:
+        self._run = run
         self._role = role
-        self._task_type = type_of(job.entry, role)
+        self._task_type = type_of(run.entry, role)
 
     def started(self, call: LiveCall) -> None:
         channel = call.channel
         task_type = self._task_type
-        usual = self._job.context.registry.channels[channel.name].model
+        usual = self._run.context.registry.channels[channel.name].model
         self._log(
             "variant_selection", channel, type=task_type, vendor=channel.vendor, model=channel.model, default=usual
         )
         self._log("dispatch", channel, type=task_type, model=channel.model)
-        self._job.console.say(f"  {self._role}: asking {channel.name}")
+        self._run.console.say(f"  {self._role}: asking {channel.name}")
 
     def ended(self, assignment: Lane, call: LiveCall, outcome: Outcome) -> None:
         channel = outcome.channel
@@ -94,9 +94,9 @@ class _RoleLog(Watcher):
 
     def failed(self, outcome: Outcome, why: str, standby: Channel | None) -> None:
         if standby:
-            self._job.console.say(
+            self._run.console.say(
                 f"  {self._role}: {outcome.channel.name}: {why}; falling back to {standby.marked_name}"
             )
 
     def _log(self, kind: str, channel: Channel, /, **facts: object) -> None:
-        self._job.log(kind, phase=self._role, channel=channel.name, **facts)
+        self._run.log(kind, phase=self._role, channel=channel.name, **facts)

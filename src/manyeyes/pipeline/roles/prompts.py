@@ -8,10 +8,10 @@ from manyeyes.core.channel import Channel
 from manyeyes.core.fence import fenced
 from manyeyes.core.tokens import likely_tokens, prompt_room
 from manyeyes.documents.presets import read_preset
-from manyeyes.pipeline.roles.casting import edits_in_place
 from manyeyes.pipeline.roles.repository import listing, relevant_files
-from manyeyes.pipeline.tasks.course import TEST, latest, patched
+from manyeyes.pipeline.roles.role_choice import edits_in_place
 from manyeyes.pipeline.tasks.kinds import SECTIONS, type_of
+from manyeyes.pipeline.tasks.transitions import TEST, latest, patched
 from manyeyes.pipeline.tasks.view import test_outcome
 from manyeyes.privacy.gate import ClearedPrompt, Gate, numbered
 from manyeyes.state.queue import QueuedTask

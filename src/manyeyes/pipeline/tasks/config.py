@@ -25,7 +25,7 @@ _SETTINGS: dict[str, fields.Check] = {
 
 
 @dataclass(frozen=True)
-class Config:
+class PipelineConfig:
     vendors: Mapping[str, tuple[str, ...]]  # by type, best first
     variants: Mapping[str, Mapping[str, str]]  # by type and vendor, a model id
     roles: Mapping[str, str] = field(default_factory=dict)
@@ -38,7 +38,7 @@ class Config:
     test_timeout: float = 600
 
 
-def load_config(settings: Settings, channels: Path | None, environ: Mapping[str, str]) -> Config:
+def load_config(settings: Settings, channels: Path | None, environ: Mapping[str, str]) -> PipelineConfig:
     """Another registry keeps the shipped choice of vendors, but none of its model ids."""
     ours, where = shipped("channels.json"), f"{settings.path}: pipeline"
     layers = [({"vendors": _tables(ours)["vendors"]}, str(ours))] if channels else []
@@ -54,7 +54,7 @@ def load_config(settings: Settings, channels: Path | None, environ: Mapping[str,
     if mode := environ.get("MANYEYES_MODE", "").strip():
         values["mode"] = parse_mode(mode, "MANYEYES_MODE")
     values |= {"vendors": vendors, "variants": variants, "roles": roles}
-    return Config(**values)
+    return PipelineConfig(**values)
 
 
 def parse_mode(word: str, source: str) -> str:

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import total_cost
 from manyeyes.core.wording import columns, count, dollars, shorten, some_of
-from manyeyes.pipeline.tasks.course import TEST, latest, patched
 from manyeyes.pipeline.tasks.kinds import ANSWER
+from manyeyes.pipeline.tasks.transitions import TEST, latest, patched
 from manyeyes.record.console import Console
 from manyeyes.state.queue import QueuedTask
 

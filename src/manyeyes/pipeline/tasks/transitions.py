@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import count, duration, some_of
-from manyeyes.pipeline.tasks.config import SAFE, Config
+from manyeyes.pipeline.tasks.config import SAFE, PipelineConfig
 from manyeyes.pipeline.tasks.kinds import roles_of
 from manyeyes.state.queue import QueuedTask
 
@@ -22,7 +22,7 @@ _ACTIONS = {
 }
 
 
-class Check(NamedTuple):
+class SafetyCheck(NamedTuple):
     name: str
     passed: bool
     why: str  # if it did not pass
@@ -68,36 +68,40 @@ def is_intact(entry: QueuedTask) -> bool:
     return not entry.approval or entry.approval["digest"] == entry.digest(entry.approval["steps"])
 
 
-def at_dispatch(entry: QueuedTask, config: Config, now: float) -> list[Check]:
+def at_dispatch(entry: QueuedTask, config: PipelineConfig, now: float) -> list[SafetyCheck]:
     age = now - entry.fresh_at
     stale = f"it waited {duration(age)}, and max_age_minutes is {config.max_age_minutes:g}"
     return [
-        Check("message_age", age <= config.max_age_minutes * 60, stale, "expired"),
-        Check("approval_intact", is_intact(entry), "it has changed since it was approved", "pending"),
+        SafetyCheck("message_age", age <= config.max_age_minutes * 60, stale, "expired"),
+        SafetyCheck("approval_intact", is_intact(entry), "it has changed since it was approved", "pending"),
     ]
 
 
-def before_phase(entry: QueuedTask, phase: str, config: Config, mode: str, thread_length: int) -> list[Check]:
+def before_phase(
+    entry: QueuedTask, phase: str, config: PipelineConfig, mode: str, thread_length: int
+) -> list[SafetyCheck]:
     depth = f"the chain of follow-ups is {entry.depth} deep, and max_depth is {config.max_depth}"
     length = f"its thread has {count(thread_length, 'message')}, and max_thread is {config.max_thread}"
     turns = f"{count(entry.turns, 'turn')} ran with no person, and max_turns is {config.max_turns}"
     checks = [
-        Check("chain_depth", entry.depth <= config.max_depth, depth, "failed"),
-        Check("thread_length", thread_length < config.max_thread, length, "failed"),
-        Check("automatic_turns", entry.turns < config.max_turns, turns, "pending"),
+        SafetyCheck("chain_depth", entry.depth <= config.max_depth, depth, "failed"),
+        SafetyCheck("thread_length", thread_length < config.max_thread, length, "failed"),
+        SafetyCheck("automatic_turns", entry.turns < config.max_turns, turns, "pending"),
     ]
     if phase == "implement" and not _may_implement(entry):
         asked = f"{entry.text}\n{entry.options.get('test', '')}"
         actions = [name for name, pattern in _ACTIONS.items() if re.search(pattern, asked, re.IGNORECASE)]
-        checks.append(Check("actions", not actions, f"it asks for {some_of(actions)}: never automatic", "pending"))
-        checks.append(Check("mode", mode != SAFE, f"writing code needs your approval in {SAFE}", "pending"))
+        checks.append(
+            SafetyCheck("actions", not actions, f"it asks for {some_of(actions)}: never automatic", "pending")
+        )
+        checks.append(SafetyCheck("mode", mode != SAFE, f"writing code needs your approval in {SAFE}", "pending"))
     return checks
 
 
-def at_the_end(entry: QueuedTask) -> list[Check]:
+def at_the_end(entry: QueuedTask) -> list[SafetyCheck]:
     deleted = patched(entry).get("deleted", [])
     seen = entry.approval.get("steps") == len(entry.steps)
-    return [Check("file_deletion", seen, f"the patch deletes {some_of(deleted)}", "pending")] if deleted else []
+    return [SafetyCheck("file_deletion", seen, f"the patch deletes {some_of(deleted)}", "pending")] if deleted else []
 
 
 def _may_implement(entry: QueuedTask) -> bool:

@@ -14,10 +14,10 @@ from manyeyes.engine.context import hold_keys, load_context
 from manyeyes.engine.engine import Engine
 from manyeyes.pipeline.roles.repository import top_of, tracked_files, working_tree
 from manyeyes.pipeline.tasks.config import load_config
-from manyeyes.pipeline.tasks.course import COLLECT, TEST, latest, next_phase, patched
 from manyeyes.pipeline.tasks.events import log_event
 from manyeyes.pipeline.tasks.kinds import CODE_TYPES
-from manyeyes.pipeline.tasks.wishes import Wishes
+from manyeyes.pipeline.tasks.options import TaskOptions
+from manyeyes.pipeline.tasks.transitions import COLLECT, TEST, latest, next_phase, patched
 from manyeyes.record.console import Console
 from manyeyes.state.queue import QueuedTask, open_queue
 from manyeyes.workspace.git import Git
@@ -26,19 +26,19 @@ from manyeyes.workspace.sandbox import Sandbox
 _PREFIX = "manyeyes-pipeline-"
 
 
-class Job:
-    def __init__(self, entry: QueuedTask, wishes: Wishes, engine: Engine) -> None:
+class TaskRun:
+    def __init__(self, entry: QueuedTask, options: TaskOptions, engine: Engine) -> None:
         """`engine` is that of the command, which may have paid for other tasks already."""
         console = engine.console
-        self.entry, self.console, self.wishes = entry, console, wishes.for_task(entry.options)
+        self.entry, self.console, self.options = entry, console, options.for_task(entry.options)
         if tested := latest(entry, TEST):  # or a later attempt would be judged by an earlier one's result
-            self.wishes = replace(self.wishes, test=tested["command"])
-        self.context = load_context(self.wishes.channels, console)
-        self.config = load_config(self.context.settings, self.wishes.channels, os.environ)
-        self.mode = self.wishes.mode or self.config.mode
-        self.gate = self.context.gate(self.wishes.policy)
-        limit = self.context.settings.max_cost(wishes.max_cost)
-        if wishes.max_cost is None and "max_cost" in entry.options:  # it holds for the task, over all its runs
+            self.options = replace(self.options, test=tested["command"])
+        self.context = load_context(self.options.channels, console)
+        self.config = load_config(self.context.settings, self.options.channels, os.environ)
+        self.mode = self.options.mode or self.config.mode
+        self.gate = self.context.gate(self.options.policy)
+        limit = self.context.settings.max_cost(options.max_cost)
+        if options.max_cost is None and "max_cost" in entry.options:  # it holds for the task, over all its runs
             limit = entry.options["max_cost"] - sum(step.get("cost_usd") or 0 for step in entry.steps)
         self.engine = engine.capped(limit - engine.ledger.spent.counted)
         self.cast: dict[str, Seat] = {}
@@ -47,7 +47,7 @@ class Job:
 
     @property
     def phase(self) -> str | None:
-        return next_phase(self.entry, tests=bool(self.wishes.test))
+        return next_phase(self.entry, tests=bool(self.options.test))
 
     @property
     def copy(self) -> Sandbox:

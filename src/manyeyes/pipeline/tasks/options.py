@@ -15,7 +15,7 @@ _ADDED_UP = ("skip", "models", "terms")
 
 
 @dataclass(frozen=True)
-class Wishes:
+class TaskOptions:
     selection: Selection = field(default_factory=Selection)
     policy: Policy = field(default_factory=Policy)
     channels: Path | None = None
@@ -39,10 +39,10 @@ class Wishes:
             {"selection": {}, "policy": {}, "roles": {}, "mode": "", "test": ""},
         )
 
-    def for_task(self, kept: Json) -> "Wishes":
+    def for_task(self, kept: Json) -> "TaskOptions":
         """A task's own roles and test command stand, since a person may have approved them. The rest is laid over."""
         now = self.as_json()
-        return Wishes(
+        return TaskOptions(
             Selection(**_laid_over(kept.get("selection", {}), now.get("selection", {}))),
             Policy(**_laid_over(kept.get("policy", {}), now.get("policy", {}))),
             self.channels or (Path(kept["channels"]) if "channels" in kept else None),

@@ -11,9 +11,9 @@ from manyeyes.channels.selection import Selection, resolve, resolve_skipped, wit
 from manyeyes.core.channel import Channel
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.engine.context import Context
-from manyeyes.pipeline.tasks.config import Config
+from manyeyes.pipeline.tasks.config import PipelineConfig
 from manyeyes.pipeline.tasks.kinds import ANSWER, roles_of, type_of
-from manyeyes.pipeline.tasks.wishes import Wishes
+from manyeyes.pipeline.tasks.options import TaskOptions
 from manyeyes.state.queue import QueuedTask
 
 _ORDER = ("implement", "oversee", "plan", "review", ANSWER)  # with few vendors, the first two differ first
@@ -28,18 +28,18 @@ def can_implement(channel: Channel) -> bool:
     return AGENTS[channel.agent].can_edit if channel.agent else not channel.embedded
 
 
-def cast_roles(
+def choose_seats(
     entry: QueuedTask,
     roles: Sequence[str],
-    wishes: Wishes,
+    options: TaskOptions,
     context: Context,
-    config: Config,
+    config: PipelineConfig,
     *,
     without: Collection[str] = (),
 ) -> dict[str, Seat]:
     registry = context.registry
-    selection = replace(apply_route(wishes.selection.with_settings(context.settings), registry), route="")
-    named = {**config.roles, **wishes.roles}
+    selection = replace(apply_route(options.selection.with_settings(context.settings), registry), route="")
+    named = {**config.roles, **options.roles}
     if entry.model:
         named[ANSWER if roles_of(entry) == [ANSWER] else "implement"] = entry.model
     shown = entry.options.get("cast", {})  # a later run starts nothing that the first one did not show
