@@ -17,7 +17,7 @@ from manyeyes.state.locks import BusyError
 from manyeyes.trials.items.harness import items_of, lay_over, read_harness
 from manyeyes.trials.items.item import covers
 from manyeyes.trials.store import LOCK_WAIT, STORE, TrialStore, refused
-from manyeyes.trials.tasks.preflight import Proof, note_exclusive, prove
+from manyeyes.trials.tasks.preflight import TaskValidation, note_exclusive, validate_task
 from manyeyes.trials.tasks.task import OVERLAY, is_test_code, next_id, resolve_ids, task_folders
 from manyeyes.trials.tasks.workers import Services
 
@@ -48,19 +48,26 @@ async def harvest(store: TrialStore, fix: Fix, console: Console) -> Json:
     files["notes.md"] = notes.lstrip().encode("utf-8", "replace")
     try:
         async with store.await_lock("preflight", LOCK_WAIT), store.await_lock("tasks", LOCK_WAIT):
-            proof = await _admit(store, files, fix, base)
+            validation = await _admit(store, files, fix, base)
     except BusyError:
         raise refused("a preflight is still running", "Try again when it has ended.") from None
-    if proof.verdict == "QUARANTINE":
-        for line in console.redactor.shareable(proof.output).strip().splitlines()[-10:]:
+    if validation.verdict == "QUARANTINE":
+        for line in console.redactor.shareable(validation.output).strip().splitlines()[-10:]:
             console.show(f"  | {line[:200]}")
-        detail = f"the task does not discriminate, and was not kept: {proof.reason}"
+        detail = f"the task does not discriminate, and was not kept: {validation.reason}"
         advice = "Repair the check once: it must fail before the fix and pass after it. Failing that, let the task go."
         raise StopError(Exit.FAILED, Problem("bad_input", detail, fix=advice))
-    state = "fails before the fix and passes after it" if proof.verdict == "OK" else "is NOT PROVEN:"
-    console.say(f"Task {proof.task} {state} {proof.reason}".rstrip(), "bold")
-    console.say(f"  {STORE}/tasks/{proof.task}: {some_of(patched)}" + (f"; area: {some_of(area)}" if area else ""))
-    return {"schema": 1, "task": proof.task, "verdict": proof.verdict, "base_sha": base, "files": patched, "area": area}
+    state = "fails before the fix and passes after it" if validation.verdict == "OK" else "is NOT PROVEN:"
+    console.say(f"Task {validation.task} {state} {validation.reason}".rstrip(), "bold")
+    console.say(f"  {STORE}/tasks/{validation.task}: {some_of(patched)}" + (f"; area: {some_of(area)}" if area else ""))
+    return {
+        "schema": 1,
+        "task": validation.task,
+        "verdict": validation.verdict,
+        "base_sha": base,
+        "files": patched,
+        "area": area,
+    }
 
 
 def add_lesson(store: TrialStore, text: str, task: str | None, wanted: str, console: Console) -> None:
@@ -121,7 +128,7 @@ async def _task_files(store: TrialStore, fix: Fix, base: str, tree: str) -> tupl
     return files, list(patched)
 
 
-async def _admit(store: TrialStore, files: dict[str, bytes], fix: Fix, base: str) -> Proof:
+async def _admit(store: TrialStore, files: dict[str, bytes], fix: Fix, base: str) -> TaskValidation:
     """It enters the store only once it has been proved."""
     task_id, title = next_id(store), shorten(fix.title or fix.prompt, 70)
     facts = {
@@ -137,10 +144,10 @@ async def _admit(store: TrialStore, files: dict[str, bytes], fix: Fix, base: str
     ).encode("utf-8", "replace")
     with tempfile.TemporaryDirectory(prefix="manyeyes-") as scratch:
         lay_over(files, folder := Path(scratch, task_id))
-        proof = await prove(store, folder, Services(store, wait=False))
-        if proof.verdict == "OK":
-            proof = proof._replace(reason=await note_exclusive(store, folder))
-        if proof.verdict != "QUARANTINE":
+        validation = await validate_task(store, folder, Services(store, wait=False))
+        if validation.verdict == "OK":
+            validation = validation._replace(reason=await note_exclusive(store, folder))
+        if validation.verdict != "QUARANTINE":
             store.path("tasks").mkdir(exist_ok=True)
             shutil.move(folder, store.path("tasks", task_id))
-    return proof
+    return validation

@@ -22,7 +22,7 @@ from manyeyes.trials.tasks.task import TrialTask, is_test_code, load_task, task_
 from manyeyes.trials.tasks.workers import Services, choose_workers, needs_services
 
 
-class Proof(NamedTuple):
+class TaskValidation(NamedTuple):
     task: str
     verdict: str  # OK, SKIP or QUARANTINE
     broken: str = "-"
@@ -31,73 +31,84 @@ class Proof(NamedTuple):
     output: str = ""
 
 
-async def preflight(store: TrialStore, console: Console, parallel: int | None = None) -> tuple[list[Proof], Exit]:
+async def preflight(
+    store: TrialStore, console: Console, parallel: int | None = None
+) -> tuple[list[TaskValidation], Exit]:
     try:
         async with store.await_lock("preflight", 1), store.await_lock("tasks", 60):
             remove_leftovers(store, "preflight")
-            proofs = await _prove_all(store, task_folders(store), console, parallel)
+            validations = await _validate_all(store, task_folders(store), console, parallel)
     except BusyError:
         raise refused("another preflight is running", "Wait for it.") from None
-    rows = [(proof.task, proof.broken, proof.fixed, f"{proof.verdict} {proof.reason}") for proof in proofs]
+    rows = [
+        (validation.task, validation.broken, validation.fixed, f"{validation.verdict} {validation.reason}")
+        for validation in validations
+    ]
     console.say("\n".join(columns([("TASK", "BROKEN", "FIXED", "VERDICT"), *rows], "")))
-    valid, least = sum(proof.verdict == "OK" for proof in proofs), store.config.min_tasks
+    valid, least = sum(validation.verdict == "OK" for validation in validations), store.config.min_tasks
     console.say(
         f"{count(valid, 'valid task')}" + (f"; trials need {least}, so harvest more" if valid < least else ""), "bold"
     )
-    if any(proof.verdict == "SKIP" for proof in proofs):
-        return proofs, Exit.REFUSED
-    return proofs, Exit.USAGE if valid < least else Exit.DONE
+    if any(validation.verdict == "SKIP" for validation in validations):
+        return validations, Exit.REFUSED
+    return validations, Exit.USAGE if valid < least else Exit.DONE
 
 
-async def _prove_all(store: TrialStore, folders: Sequence[Path], console: Console, parallel: int | None) -> list[Proof]:
+async def _validate_all(
+    store: TrialStore, folders: Sequence[Path], console: Console, parallel: int | None
+) -> list[TaskValidation]:
     workers, limit = choose_workers(store, parallel or store.config.parallel, len(folders), preflight=True)
     console.say(f"Checking {count(len(folders), 'task')} with {count(workers, 'worker')} (limited by {limit})")
     slots, services = asyncio.Semaphore(workers), Services(store, wait=False)
 
-    async def in_company(folder: Path) -> Proof:
+    async def in_company(folder: Path) -> TaskValidation:
         async with slots:
-            return await prove(store, folder, services)
+            return await validate_task(store, folder, services)
 
-    proofs = []
+    validations = []
     for folder, first in zip(folders, await asyncio.gather(*map(in_company, folders)), strict=True):
-        proof = await prove(store, folder, services) if first.verdict == "QUARANTINE" and workers > 1 else first
-        if proof.verdict == "OK":
-            proof = proof._replace(reason=await note_exclusive(store, folder))
-        elif proof.verdict == "QUARANTINE":
-            _quarantine(store, folder, proof, console)
-        proofs.append(proof)
-    return proofs
+        validation = (
+            await validate_task(store, folder, services) if first.verdict == "QUARANTINE" and workers > 1 else first
+        )
+        if validation.verdict == "OK":
+            validation = validation._replace(reason=await note_exclusive(store, folder))
+        elif validation.verdict == "QUARANTINE":
+            _quarantine(store, folder, validation, console)
+        validations.append(validation)
+    return validations
 
 
-async def prove(store: TrialStore, folder: Path, services: Services) -> Proof:
+async def validate_task(store: TrialStore, folder: Path, services: Services) -> TaskValidation:
     store.sandboxes()  # a bad root is the configuration's fault, not the task's
     try:
         task = load_task(folder, store)
         if re.search(re.escape(os.fsencode(store.top)) + rb"(?![\w.-])", task.files["check.sh"]):
-            return Proof(
+            return TaskValidation(
                 task.id, "QUARANTINE", reason="the check names the real repository, so it measures the wrong code"
             )
         if not await store.git.find_commit(task.base_sha):
             shallow = await store.git.text("rev-parse", "--is-shallow-repository") == "true"
-            return Proof(task.id, "SKIP" if shallow else "QUARANTINE", reason="its base commit is not in this clone")
+            return TaskValidation(
+                task.id, "SKIP" if shallow else "QUARANTINE", reason="its base commit is not in this clone"
+            )
         async with services.for_task(task):
             return await _discriminates(store, task)
     except BusyError:
-        return Proof(folder.name, "SKIP", reason="a sweep is using the shared services")
+        return TaskValidation(folder.name, "SKIP", reason="a sweep is using the shared services")
     except StopError as stop:
         if stop.problems[0].code != "bad_config":
             raise
-        return Proof(folder.name, "QUARANTINE", reason=stop.problems[0].detail)
+        return TaskValidation(folder.name, "QUARANTINE", reason=stop.problems[0].detail)
 
 
-async def _discriminates(store: TrialStore, task: TrialTask) -> Proof:
+async def _discriminates(store: TrialStore, task: TrialTask) -> TaskValidation:
     async with checkout(store, task, "preflight") as work:
         if task.has_precondition and (ready := await work.precondition()).exit_code != 0:
-            return Proof(task.id, "SKIP", reason="its precondition failed", output=ready.output)
+            return TaskValidation(task.id, "SKIP", reason="its precondition failed", output=ready.output)
         broken = await work.check()
-        proof = Proof(task.id, "QUARANTINE", _word(broken), output=broken.output)
+        validation = TaskValidation(task.id, "QUARANTINE", _word(broken), output=broken.output)
         if broken.exit_code in (0, None):
-            return proof._replace(
+            return validation._replace(
                 reason=f"the check {'times out' if broken.exit_code is None else 'passes'} before the fix"
             )
         test_edits = [f"--exclude={re.sub(r'[][*?]', '?', path)}" for path in task.patched if is_test_code(path)]
@@ -108,10 +119,10 @@ async def _discriminates(store: TrialStore, task: TrialTask) -> Proof:
             try:
                 await work.sandbox.apply(task.patch, *options)
             except StopError as stop:
-                return proof._replace(reason="the patch does not apply", output=stop.problems[0].detail)
+                return validation._replace(reason="the patch does not apply", output=stop.problems[0].detail)
             if (fixed := await work.check()).exit_code != 0:
-                return proof._replace(fixed=_word(fixed), reason=reason, output=fixed.output)
-    return Proof(task.id, "OK", "fail", "pass")
+                return validation._replace(fixed=_word(fixed), reason=reason, output=fixed.output)
+    return TaskValidation(task.id, "OK", "fail", "pass")
 
 
 async def note_exclusive(store: TrialStore, folder: Path) -> str:
@@ -131,14 +142,16 @@ async def note_exclusive(store: TrialStore, folder: Path) -> str:
     return "(passes only alone: marked exclusive)"
 
 
-def _quarantine(store: TrialStore, folder: Path, proof: Proof, console: Console) -> None:
+def _quarantine(store: TrialStore, folder: Path, validation: TaskValidation, console: Console) -> None:
     target = store.path("quarantine", folder.name)
     target = target.with_name(f"{folder.name}-{time.strftime('%Y%m%d%H%M%S')}") if target.exists() else target
     target.parent.mkdir(exist_ok=True)
     folder.rename(target)
-    output = console.redactor.shareable(proof.output)[-4000:]
-    write_whole(target / "reason.txt", f"{proof.reason}\nMove this folder back to tasks/ to re-admit it.\n\n{output}")
-    console.say(f"  {folder.name} is quarantined: {proof.reason}")
+    output = console.redactor.shareable(validation.output)[-4000:]
+    write_whole(
+        target / "reason.txt", f"{validation.reason}\nMove this folder back to tasks/ to re-admit it.\n\n{output}"
+    )
+    console.say(f"  {folder.name} is quarantined: {validation.reason}")
 
 
 def _word(result: Checked) -> str:
