@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from made_sweeps import made, simulate
 
 from manyeyes.core.problems import StopError
-from manyeyes.trials.scoring.exact import Tally, lower_bound, mean_delta, p_of_gain, p_of_loss, upper_bound
+from manyeyes.trials.scoring.exact import PassCounts, lower_bound, mean_delta, p_of_gain, p_of_loss, upper_bound
 from manyeyes.trials.scoring.explain import explain
 from manyeyes.trials.scoring.power import sweep_advice
 from manyeyes.trials.scoring.score import score_sweeps, tasks_to_recheck
@@ -17,7 +17,7 @@ from manyeyes.trials.scoring.score import score_sweeps, tasks_to_recheck
 GAINS = [(0, 3), (0, 3), (1, 3)]
 STEADY = [(3, 3)] * 6
 arms = st.integers(1, 3).flatmap(lambda runs: st.tuples(st.integers(0, runs), st.just(runs)))
-tallies = st.lists(st.builds(lambda base, cand: Tally(*base, *cand), arms, arms), min_size=1, max_size=3)
+tallies = st.lists(st.builds(lambda base, cand: PassCounts(*base, *cand), arms, arms), min_size=1, max_size=3)
 
 
 def verdict(*sweeps):
@@ -61,7 +61,7 @@ def test_the_bound_wrongly_rules_out_a_real_loss_at_most_one_time_in_ten(rates, 
         return math.comb(runs, passes) * rate**passes * (1 - rate) ** (runs - passes)
 
     pairs = itertools.product(range(runs + 1), repeat=2)
-    wrong = [(base, cand) for base, cand in pairs if lower_bound([Tally(base, runs, cand, runs)], 0.9) > -0.15]
+    wrong = [(base, cand) for base, cand in pairs if lower_bound([PassCounts(base, runs, cand, runs)], 0.9) > -0.15]
     assert sum(chance(base, rates[0]) * chance(cand, rates[1]) for base, cand in wrong) <= 0.1
 
 

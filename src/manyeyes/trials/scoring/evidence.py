@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import count, some_of
 from manyeyes.trials.results import Sweep
-from manyeyes.trials.scoring.exact import Tally
+from manyeyes.trials.scoring.exact import PassCounts
 
 HEAVY_LOAD = 3  # runnable processes for each CPU
 _ENDINGS = {
@@ -27,7 +27,7 @@ class Evidence:
         runs = Counter((row["task"], row["arm"]) for row in self.valid)
         passes = Counter((row["task"], row["arm"]) for row in self.valid if row["pass"])
         self.tallies = {
-            task: Tally(passes[task, "base"], runs[task, "base"], passes[task, "cand"], runs[task, "cand"])
+            task: PassCounts(passes[task, "base"], runs[task, "base"], passes[task, "cand"], runs[task, "cand"])
             for task in self.facts["tasks"]
         }
         reached = {row["task"] for row in self.valid if self._items[row["arm"]] & _visible(row)}

@@ -8,7 +8,7 @@ from statistics import NormalDist
 from typing import NamedTuple
 
 
-class Tally(NamedTuple):
+class PassCounts(NamedTuple):
     """One task's passes and valid runs in each arm."""
 
     base: int
@@ -21,11 +21,11 @@ class Tally(NamedTuple):
         return Fraction(self.cand, self.cand_runs) - Fraction(self.base, self.base_runs)
 
     @property
-    def mirrored(self) -> "Tally":
-        return Tally(self.cand, self.cand_runs, self.base, self.base_runs)
+    def mirrored(self) -> "PassCounts":
+        return PassCounts(self.cand, self.cand_runs, self.base, self.base_runs)
 
 
-def p_of_gain(tallies: Sequence[Tally]) -> Fraction:
+def p_of_gain(tallies: Sequence[PassCounts]) -> Fraction:
     """Of all the ways to deal each task's results to the two arms, the share with this many cand passes or more."""
     ways = [1]  # by the number of cand passes
     for base, base_runs, cand, cand_runs in tallies:
@@ -38,15 +38,15 @@ def p_of_gain(tallies: Sequence[Tally]) -> Fraction:
     return Fraction(sum(ways[sum(tally.cand for tally in tallies) :]), sum(ways))
 
 
-def p_of_loss(tallies: Sequence[Tally]) -> Fraction:
+def p_of_loss(tallies: Sequence[PassCounts]) -> Fraction:
     return p_of_gain([tally.mirrored for tally in tallies])
 
 
-def mean_delta(tallies: Sequence[Tally]) -> float:
+def mean_delta(tallies: Sequence[PassCounts]) -> float:
     return float(sum(tally.delta for tally in tallies) / len(tallies))
 
 
-def upper_bound(tallies: Sequence[Tally], confidence: float) -> float:
+def upper_bound(tallies: Sequence[PassCounts], confidence: float) -> float:
     """One-sided, on the mean delta: Miettinen and Nurminen's score bound, with a continuity correction.
 
     Unlike a bound from the observed spread, it keeps its width when every run passed.
@@ -61,11 +61,11 @@ def upper_bound(tallies: Sequence[Tally], confidence: float) -> float:
     return high
 
 
-def lower_bound(tallies: Sequence[Tally], confidence: float) -> float:
+def lower_bound(tallies: Sequence[PassCounts], confidence: float) -> float:
     return -upper_bound([tally.mirrored for tally in tallies], confidence)
 
 
-def _variance(tally: Tally, delta: float) -> float:
+def _variance(tally: PassCounts, delta: float) -> float:
     """Of one task's delta, at the likeliest two rates that differ by `delta` (Farrington and Manning's cubic)."""
     cand, base, ratio = tally.cand / tally.cand_runs, tally.base / tally.base_runs, tally.base_runs / tally.cand_runs
     a = 1 + ratio

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 
 from manyeyes.core.lookup import Json
-from manyeyes.trials.scoring.exact import Tally, lower_bound, p_of_gain
+from manyeyes.trials.scoring.exact import PassCounts, lower_bound, p_of_gain
 from manyeyes.trials.scoring.gates import ALPHA, LOSS_CONFIDENCE
 
 SPREAD = 2.35  # N rollouts find an effect of SPREAD / sqrt(N) four times in five, on the usual mix of tasks
@@ -38,7 +38,7 @@ def tolerance_warnings(tolerance: float, k: int) -> Iterable[str]:
 
 def _gain_advice(tasks: int, k: int) -> str:
     effect, wanted = detectable(tasks * k * 2), f"+30 points takes about {rollouts_for(0.3)} rollouts"
-    if p_of_gain([Tally(0, k, k, k)] * tasks) > ALPHA:
+    if p_of_gain([PassCounts(0, k, k, k)] * tasks) > ALPHA:
         return f"Warning: too small to give KEEP, whatever happens; {wanted}."
     if effect > USUAL_ROOM:
         return f"It can reliably detect only a change that mends nearly every failure; {wanted}."
@@ -47,6 +47,6 @@ def _gain_advice(tasks: int, k: int) -> str:
 
 def _loss_advice(tasks: int, k: int, thresholds: Json) -> str:
     margin, loss = thresholds["loss_margin"], min(1, detectable(tasks * k * 2))
-    if -lower_bound([Tally(k, k, k, k)] * tasks, LOSS_CONFIDENCE) >= margin:
+    if -lower_bound([PassCounts(k, k, k, k)] * tasks, LOSS_CONFIDENCE) >= margin:
         return f"Warning: too small to rule out a loss of {margin * 100:g} points, even if every rollout passes."
     return f"It can detect a loss of about {loss * 100:.0f} points; ACCEPT must rule out one of {margin * 100:g}."
