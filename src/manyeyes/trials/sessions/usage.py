@@ -13,7 +13,7 @@ from manyeyes.trials.store import TrialStore
 from manyeyes.trials.tasks.task import TrialTask, load_tasks
 
 
-class Usage(NamedTuple):
+class ItemUsage(NamedTuple):
     tier: str
     sessions: int
     uses: int
@@ -22,7 +22,7 @@ class Usage(NamedTuple):
     tasks: list[str]  # those able to load it
 
 
-def usage_by_item(store: TrialStore, events: Sequence[Event] | None = None) -> dict[str, Usage]:
+def usage_by_item(store: TrialStore, events: Sequence[Event] | None = None) -> dict[str, ItemUsage]:
     """For every live item, over the last `usage_days`."""
     events = read_events(store, store.config.usage_days) if events is None else events
     tasks = load_tasks(store)
@@ -35,14 +35,14 @@ def tasks_reached(item: Item, tasks: Sequence[TrialTask]) -> list[TrialTask]:
     return [task for task in tasks if facts.tier != "manual" and (not facts.globs or covers(item, task.patched))]
 
 
-def _usage(item: Item, events: Sequence[Event], tasks: Sequence[TrialTask]) -> Usage:
+def _usage(item: Item, events: Sequence[Event], tasks: Sequence[TrialTask]) -> ItemUsage:
     facts = describe(item)
     names = (item.name, facts.declared_name) if item.kind == "skill" else (item.name,)
     uses = [event for event in events if event.kind == item.kind and event.text in names]
     sessions = {event.session for event in uses}
     files = [event.text for event in events if event.kind == "file" and event.session in sessions]
     folders = Counter(posixpath.dirname(path) or "." for path in files if not facts.globs or covers(item, [path]))
-    return Usage(
+    return ItemUsage(
         facts.tier,
         len(sessions),
         len(uses),
