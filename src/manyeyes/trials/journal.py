@@ -11,7 +11,7 @@ _HEADING = re.compile(r"## (\d{4}-\d\d-\d\d) ([A-Z]+)(?: (.*))?")
 _FIELD = re.compile(r"- ([a-z ]+): (.*)")
 
 
-class Entry(NamedTuple):
+class JournalEntry(NamedTuple):
     date: str
     decision: str
     name: str
@@ -44,15 +44,15 @@ def is_recorded(store: TrialStore, decision: str, name: str, sweeps: str) -> boo
     )
 
 
-def entries(store: TrialStore) -> list[Entry]:
+def entries(store: TrialStore) -> list[JournalEntry]:
     """Oldest first. Notes, and whatever a person added, are passed over."""
-    path, found = store.path("journal.md"), list[Entry]()
+    path, found = store.path("journal.md"), list[JournalEntry]()
     facts: dict[str, str] = {}
     for line in path.read_text("utf-8-sig", "replace").splitlines() if path.exists() else ():
         if line.startswith("#"):
             facts = {}
         if heading := _HEADING.fullmatch(line.rstrip()):
-            found.append(Entry(heading[1], heading[2], heading[3] or "", facts))
+            found.append(JournalEntry(heading[1], heading[2], heading[3] or "", facts))
         elif field := _FIELD.fullmatch(line.rstrip()):
             facts[field[1]] = field[2]
     return found
