@@ -46,7 +46,7 @@ def lesson(
     console: Console,
 ) -> None:
     """Note one correction that you had to make."""
-    from manyeyes.trials.tasks.harvest import add_lesson
+    from manyeyes.trials.tasks.lessons import add_lesson
 
     async def note(store: "TrialStore") -> None:
         add_lesson(store, text, task, wanted, console)

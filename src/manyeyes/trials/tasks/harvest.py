@@ -17,8 +17,8 @@ from manyeyes.state.locks import BusyError
 from manyeyes.trials.items.harness import items_of, lay_over, read_harness
 from manyeyes.trials.items.item import covers
 from manyeyes.trials.store import LOCK_WAIT, STORE, TrialStore, refused
-from manyeyes.trials.tasks.preflight import TaskValidation, note_exclusive, validate_task
-from manyeyes.trials.tasks.task import OVERLAY, is_test_code, next_id, resolve_ids, task_folders
+from manyeyes.trials.tasks.task import OVERLAY, is_test_code, next_id
+from manyeyes.trials.tasks.validation import TaskValidation, note_exclusive, validate_task
 from manyeyes.trials.tasks.workers import Services
 
 _DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
@@ -68,19 +68,6 @@ async def harvest(store: TrialStore, fix: Fix, console: Console) -> Json:
         "files": patched,
         "area": area,
     }
-
-
-def add_lesson(store: TrialStore, text: str, task: str | None, wanted: str, console: Console) -> None:
-    """Repeats are kept, because they are what gets counted."""
-    words = " ".join(console.redactor.deliverable(text + (f" | wanted: {wanted}" if wanted else "")).split())
-    if not words:
-        raise bad_input("the lesson is empty")
-    ids = resolve_ids([task], [folder.name for folder in task_folders(store)]) if task else ["no task"]
-    path = store.path("lessons.md")
-    ends_open = path.exists() and path.read_bytes()[-1:] not in (b"", b"\n")
-    with path.open("a", encoding="utf-8") as lessons:
-        lessons.write("\n" * ends_open + f"- {time.strftime('%Y-%m-%d')} | {' '.join(ids)} | {words}\n")
-    console.say(f"Noted in {STORE}/lessons.md")
 
 
 async def _bounds(store: TrialStore, fix: Fix) -> tuple[str, str]:
