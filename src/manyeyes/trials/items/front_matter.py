@@ -1,67 +1,127 @@
-"""The YAML between two `---` lines at the top of an item, and the ways in which it goes wrong without a word."""
+"""The YAML between two `---` lines at the top of an item, and the mistakes in it that Claude Code does not report."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import yaml
 
 from manyeyes.core.wording import shorten
 
-BLOCK = re.compile(r"\A---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)", re.S | re.M)
-_ENTRY = re.compile(r"([\w-]+):(?:\s+(.*))?")
+FRONT_MATTER = re.compile(
+    r"""
+    \A --- [ \t]* \r?\n
+    (?P<yaml> .*? )
+    ^ --- [ \t]* (?: \r?\n | \Z )
+    """,
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
+)
+_MEANT_AS_FRONT_MATTER = re.compile(r"\s*---\s*\n[\w-]+:")
+_KEY_LINE = re.compile(r"(?P<key>[\w-]+):(?:\s+(?P<value>.*))?")
 _TEXT_KEYS = ("name", "description", "when_to_use")
+_SPECIAL_IN_YAML = ("*", "{", "[", "&", "!")
+_SHOWN_WIDTH = 40
 
 
 class FrontMatter(NamedTuple):
     fields: dict[str, Any]
     body: str
     problems: tuple[str, ...] = ()
-    void: bool = False  # there is one, but it cannot be read
+    unreadable: bool = False  # there is front matter, but no field can be read from it
 
 
 def read_front_matter(text: str) -> FrontMatter:
-    if not (block := BLOCK.match(text)):
-        if re.match(r"\s*---\s*\n[\w-]+:", text):
-            why = "has no closing ---" if text.startswith("---") else "must start on the first line"
-            return FrontMatter({}, text, (f"its front matter {why}",), void=True)
-        return FrontMatter({}, text)
-    lines, body = block[1].splitlines(), text[block.end() :]
-    keys = Counter(entry[1] for line in lines if (entry := _ENTRY.fullmatch(line)))
-    problems = (*_traps(lines), *(f"the key '{key}' stands twice" for key, times in keys.items() if times > 1))
-    fields = _parse(block[1])
+    block = FRONT_MATTER.match(text)
+    if not block:
+        return _without_block(text)
+
+    body = text[block.end() :]
+    lines = block["yaml"].splitlines()
+    problems = (*_missing_quotes(lines), *_repeated_keys(lines))
+    fields = _parse_yaml(block["yaml"])
     if isinstance(fields, dict):
         return FrontMatter(fields, body, problems)
-    return FrontMatter({}, body, problems or ("its front matter is not a valid YAML mapping",), void=True)
+    if not problems:
+        problems = ("its front matter is not a valid YAML mapping",)
+    return FrontMatter({}, body, problems, unreadable=True)
 
 
-def _parse(source: str) -> Any:
+def _without_block(text: str) -> FrontMatter:
+    if not _MEANT_AS_FRONT_MATTER.match(text):
+        return FrontMatter({}, text)
+    if text.startswith("---"):
+        problem = "its front matter has no closing ---"
+    else:
+        problem = "its front matter must start on the first line"
+    return FrontMatter({}, text, (problem,), unreadable=True)
+
+
+def _parse_yaml(source: str) -> Any:
+    """The value, which is an empty mapping for an empty text, and None for one that is not YAML."""
     try:
         value = yaml.safe_load(source)
     except (yaml.YAMLError, ValueError, RecursionError):
         return None
-    return {} if value is None else value
+    if value is None:
+        return {}
+    return value
 
 
-def _traps(lines: list[str]) -> Iterator[str]:
+def _repeated_keys(lines: Sequence[str]) -> Iterator[str]:
+    keys = Counter[str]()
+    for line in lines:
+        key_line = _KEY_LINE.fullmatch(line)
+        if key_line:
+            keys[key_line["key"]] += 1
+    for key, times in keys.items():
+        if times > 1:
+            yield f"the key '{key}' stands twice"
+
+
+def _missing_quotes(lines: Sequence[str]) -> Iterator[str]:
+    """Finds the values, and the entries of `paths`, that YAML does not read as the text that was meant."""
     key = ""
     for number, line in enumerate(lines):
-        if entry := _ENTRY.fullmatch(line):
-            key, value = entry[1], entry[2] or ""
-        elif key == "paths" and line.lstrip().startswith("- "):
-            value = line.lstrip()[2:].strip()
+        key_line = _KEY_LINE.fullmatch(line)
+        unindented = line.lstrip()
+        if key_line:
+            key = key_line["key"]
+            value = key_line["value"] or ""
+            if value.startswith(("[", "{")) and _is_meant_as_collection(key, value, lines[number + 1 :]):
+                continue
+        elif key == "paths" and unindented.startswith("- "):
+            value = unindented.removeprefix("- ").strip()
         else:
             continue
-        if value.startswith(("[", "{")) and entry and _is_meant_as_collection(key, value, lines[number + 1 :]):
-            continue
-        if value.startswith(("*", "{", "[", "&", "!")):
-            yield f"{key}: {shorten(value, 40)} starts with {value[0]} and needs quotes"
-        elif ": " in value.partition(" #")[0] and not value.startswith(("'", '"', "#")):
-            yield f"{key}: {shorten(value, 40)} holds a colon and a space, and needs quotes"
+
+        fault = _why_quotes_are_needed(value)
+        if fault:
+            yield f"{key}: {shorten(value, _SHOWN_WIDTH)} {fault}"
 
 
-def _is_meant_as_collection(key: str, value: str, below: list[str]) -> bool:
-    end = next((number for number, line in enumerate(below) if _ENTRY.fullmatch(line)), len(below))
-    parsed = _parse("\n".join([value, *below[:end]]))
-    return key not in _TEXT_KEYS and isinstance(parsed, list if key == "paths" else (list, dict))
+def _why_quotes_are_needed(value: str) -> str | None:
+    if value.startswith(_SPECIAL_IN_YAML):
+        return f"starts with {value[0]} and needs quotes"
+    if value.startswith(("'", '"', "#")):
+        return None
+    before_comment, _, _ = value.partition(" #")
+    if ": " in before_comment:
+        return "holds a colon and a space, and needs quotes"
+    return None
+
+
+def _is_meant_as_collection(key: str, value: str, lines_below: Sequence[str]) -> bool:
+    """Whether the value opens a valid list or mapping, under a key that can take one."""
+    if key in _TEXT_KEYS:
+        return False
+    value_lines = [value]
+    for line in lines_below:
+        if _KEY_LINE.fullmatch(line):
+            break
+        value_lines.append(line)
+
+    parsed = _parse_yaml("\n".join(value_lines))
+    if key == "paths":
+        return isinstance(parsed, list)
+    return isinstance(parsed, list | dict)

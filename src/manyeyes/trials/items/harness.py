@@ -1,6 +1,7 @@
 """A harness is every item plus the instruction files, frozen as bytes."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -13,6 +14,10 @@ from manyeyes.trials.tasks.task import digest
 
 Harness = Mapping[str, bytes]  # by path from the repository's top
 
+_SKILL_FILE = re.compile(r"(?P<folder>\.claude/skills/(?P<name>[^/]*)/)SKILL\.md")
+_RULE_FILE = re.compile(r"\.claude/rules/(?P<name>.*)\.md", re.DOTALL)
+_IGNORED_NAMES = ("__pycache__", ".git", ".DS_Store")
+
 
 class Item(NamedTuple):
     """A skill or a rule, with its files at the paths where it is, or would be, live."""
@@ -23,7 +28,10 @@ class Item(NamedTuple):
 
     @property
     def main(self) -> str:
-        return f".claude/skills/{self.name}/SKILL.md" if self.kind == "skill" else f".claude/rules/{self.name}.md"
+        """The path of the file that has the front matter."""
+        if self.kind == "skill":
+            return f".claude/skills/{self.name}/SKILL.md"
+        return f".claude/rules/{self.name}.md"
 
     @property
     def text(self) -> str:
@@ -35,34 +43,34 @@ class Item(NamedTuple):
 
 
 def read_harness(store: TrialStore) -> Harness:
-    """Links inside the repository are read as files. The others are lint's to report."""
-    names = (*ITEM_FOLDERS, *store.config.instruction_files)
-    return {
-        path.relative_to(store.top).as_posix(): path.read_bytes()
-        for name in names
-        for path in _files(store.top / name, store.top)
-    }
+    """The live harness. Links inside the repository are read as files, and the others are left for lint to report."""
+    harness = {}
+    for name in (*ITEM_FOLDERS, *store.config.instruction_files):
+        for path in _files_under(store.top / name, store.top):
+            relative = path.relative_to(store.top).as_posix()
+            harness[relative] = path.read_bytes()
+    return harness
 
 
 def items_of(harness: Harness) -> list[Item]:
     items = []
     for path in sorted(harness):
-        if path.startswith(".claude/skills/") and path.count("/") == 3 and path.endswith("/SKILL.md"):
-            folder = path.removesuffix("SKILL.md")
-            items.append(
-                Item(path.split("/")[2], "skill", {p: data for p, data in harness.items() if p.startswith(folder)})
-            )
-        elif path.startswith(".claude/rules/") and path.endswith(".md"):
-            items.append(Item(path.removeprefix(".claude/rules/").removesuffix(".md"), "rule", {path: harness[path]}))
+        skill = _SKILL_FILE.fullmatch(path)
+        rule = _RULE_FILE.fullmatch(path)
+        if skill:
+            folder = skill["folder"]
+            files = {name: data for name, data in harness.items() if name.startswith(folder)}
+            items.append(Item(skill["name"], "skill", files))
+        elif rule:
+            items.append(Item(rule["name"], "rule", {path: harness[path]}))
     return items
 
 
 def live_item(harness: Harness, name: str) -> Item:
     items = {item.name: item for item in items_of(harness)}
     if name not in items:
-        raise bad_input(
-            f"there is no live skill or rule '{name}'. {nearest(name, items)}", "`manyeyes trial lint` lists them."
-        )
+        detail = f"there is no live skill or rule '{name}'. {nearest(name, items)}"
+        raise bad_input(detail, "`manyeyes trial lint` lists them.")
     return items[name]
 
 
@@ -70,37 +78,53 @@ def read_candidate(store: TrialStore, name: str) -> Item:
     if not NAME.fullmatch(name):
         raise bad_input(f"'{name}' is a malformed name", "Use lowercase letters, digits and hyphens.")
     folder = store.path("candidate", name)
-    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in _files(folder, store.top)}
-    if ("SKILL.md" in files) == ("RULE.md" in files):
+    files = {}
+    for path in _files_under(folder, store.top):
+        relative = path.relative_to(folder).as_posix()
+        files[relative] = path.read_bytes()
+
+    is_skill = "SKILL.md" in files
+    is_rule = "RULE.md" in files
+    if is_skill == is_rule:
+        place = folder.relative_to(store.top).as_posix()
         detail = f"candidate {name} needs exactly one of SKILL.md and RULE.md"
-        raise bad_input(detail, f"Write it as {folder.relative_to(store.top).as_posix()}/SKILL.md or RULE.md.")
-    if "RULE.md" in files:
+        raise bad_input(detail, f"Write it as {place}/SKILL.md or RULE.md.")
+
+    if is_rule:
         return Item(name, "rule", {f".claude/rules/{name}.md": files["RULE.md"]})
-    return Item(name, "skill", {f".claude/skills/{name}/{path}": data for path, data in files.items()})
+    live_files = {f".claude/skills/{name}/{path}": data for path, data in files.items()}
+    return Item(name, "skill", live_files)
 
 
 def changed(harness: Harness, added: Item | None, removed: Sequence[Item]) -> Harness:
-    gone = {path for item in removed for path in item.files}
-    return {path: data for path, data in harness.items() if path not in gone} | dict(added.files if added else {})
+    """A copy of the harness, without the removed items and with the added one."""
+    files = dict(harness)
+    for item in removed:
+        for path in item.files:
+            files.pop(path, None)
+    if added:
+        files.update(added.files)
+    return files
 
 
 def install(harness: Harness, folder: Path, instruction_files: Sequence[str]) -> None:
-    """In place of whatever an old commit had."""
+    """Writes the harness into a checkout, in place of whatever an old commit had."""
     for name in (*ITEM_FOLDERS, *instruction_files):
-        remove_inside(folder, name)
+        _clear_path(folder, name)
     lay_over(harness, folder)
 
 
 def lay_over(files: Mapping[str, bytes], folder: Path) -> None:
+    """Writes the files into the folder, replacing whatever is in their way."""
     for name, data in files.items():
-        path = remove_inside(folder, name)
+        path = _clear_path(folder, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
         if data.startswith(b"#!"):
             path.chmod(0o755)
 
 
-def remove_inside(folder: Path, name: str) -> Path:
+def _clear_path(folder: Path, name: str) -> Path:
     """Clears the way to a path, following no link that an agent may have put there."""
     path = folder
     for part in Path(name).parts:
@@ -112,12 +136,13 @@ def remove_inside(folder: Path, name: str) -> Path:
     return path
 
 
-def _files(path: Path, top: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+def _files_under(path: Path, top: Path, ancestors: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Follows links, except those that leave the repository or go round in a circle."""
     real = Path(os.path.realpath(path))
-    if not real.is_relative_to(top) or real in above or path.name in ("__pycache__", ".git", ".DS_Store"):
+    if path.name in _IGNORED_NAMES or not real.is_relative_to(top) or real in ancestors:
         return
     if path.is_file():
         yield path
     elif path.is_dir():
         for child in sorted(path.iterdir()):
-            yield from _files(child, top, (*above, real))
+            yield from _files_under(child, top, (*ancestors, real))

@@ -1,7 +1,6 @@
 """Whether items can load, and what they cost on every turn. Calls no model."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from manyeyes.core.problems import StopError
@@ -15,29 +14,41 @@ from manyeyes.trials.tasks.task import load_tasks
 
 
 class Survey(NamedTuple):
+    """The live items, and what is known about them as a whole."""
+
     items: list[Item]
-    tiers: dict[str, int]  # items in each
+    tiers: dict[str, int]  # the number of items in each
     always_on: int  # characters, the root CLAUDE.md included
     dead: list[DeadGlob]
-    tracked: list[str]
+    tracked: list[str]  # every file that git tracks
 
     def cannot_load(self, item: Item) -> bool:
-        """Then its silence is no evidence for removing it."""
-        facts = describe(item)
-        dead = {each.glob for each in self.dead if each.file == item.main}
-        all_dead = bool(dead) and all(glob in dead or glob.startswith("!") for glob in facts.globs)
-        return all_dead or (facts.void and item.kind == "skill")
+        """Whether the agent can never see the item. Its silence is then no evidence for removing it."""
+        description = describe(item)
+        if description.unreadable and item.kind == "skill":
+            return True
+        its_dead_globs = {dead.glob for dead in self.dead if dead.file == item.main}
+        if not its_dead_globs:
+            return False
+        return all(glob in its_dead_globs or glob.startswith("!") for glob in description.globs)
 
 
 async def survey(store: TrialStore) -> Survey:
     items = items_of(read_harness(store))
-    tracked = _paths(await store.git.text("ls-files", "-z"))
-    tiers = Counter(describe(item).tier for item in items)
-    root = store.top / "CLAUDE.md"
-    always_on = sum(describe(item).always_on for item in items)
-    always_on += len(root.read_text("utf-8-sig", "replace")) if root.is_file() else 0
+    tracked = await _list_paths(store, "ls-files", "-z")
+
+    tiers = dict.fromkeys(TIERS, 0)
+    always_on = 0
+    for item in items:
+        description = describe(item)
+        tiers[description.tier] += 1
+        always_on += description.always_on
+    instructions = store.top / "CLAUDE.md"
+    if instructions.is_file():
+        always_on += len(instructions.read_text("utf-8-sig", "replace"))
+
     dead = await dead_globs(store.git, items, tracked)
-    return Survey(items, {tier: tiers[tier] for tier in TIERS}, always_on, dead, tracked)
+    return Survey(items=items, tiers=tiers, always_on=always_on, dead=dead, tracked=tracked)
 
 
 async def sweep_errors(
@@ -47,7 +58,7 @@ async def sweep_errors(
     base_paths: Sequence[str],
     patched_paths: Sequence[str],
 ) -> list[str]:
-    """What refuses a sweep."""
+    """The errors for which a sweep is refused."""
     live = items_of(read_harness(store))
     remarks = list(checks.harness_errors(store, live))
     if candidate:
@@ -57,39 +68,71 @@ async def sweep_errors(
 
 
 async def lint(store: TrialStore, found: Survey, candidate: Item | None, replaces: Sequence[str]) -> list[Remark]:
-    """Errors first."""
-    remarks = [*checks.harness_errors(store, found.items), *checks.nested_folders(found.tracked)]
-    remarks += (Remark("warning", item.name, text) for item in found.items for text in describe(item).problems)
-    remarks += (Remark("warning", dead.item, dead.message) for dead in found.dead)
-    for item in [*found.items, *filter(None, [candidate])]:
-        remarks += (*checks.name_clashes(store.top, item), *checks.gone_paths(store.top, item, found.tracked))
-    total, budget = found.always_on, store.config.always_on_budget
+    """Every remark on the live items and the candidate, errors first."""
+    remarks = list(checks.harness_errors(store, found.items))
+    remarks += checks.nested_folders(found.tracked)
+    for item in found.items:
+        for problem in describe(item).problems:
+            remarks.append(Remark("warning", item.name, problem))
+    for dead in found.dead:
+        remarks.append(Remark("warning", dead.item, dead.message))
+
+    items = list(found.items)
+    if candidate:
+        items.append(candidate)
+    for item in items:
+        remarks += checks.name_clashes(store.top, item)
+        remarks += checks.gone_paths(store.top, item, found.tracked)
+
     if candidate:
         remarks += checks.candidate_remarks(store, candidate, found.items, replaces)
-        remarks += await _reach(store, candidate, found.tracked)
-        total += describe(candidate).always_on - sum(describe(i).always_on for i in found.items if i.name in replaces)
-    if total > budget:
-        remarks.append(Remark("warning", "always-on", f"{total:,} characters are over the budget of {budget:,}"))
-    return sorted(dict.fromkeys(remarks), key=lambda remark: (remark.level, remark.subject))
+        remarks += await _unreachable_by_tasks(store, candidate, found.tracked)
+    remarks += _over_budget(store, found, candidate, replaces)
+
+    distinct = dict.fromkeys(remarks)
+    return sorted(distinct, key=lambda remark: (remark.level, remark.subject))
 
 
 async def base_tree(store: TrialStore, commit: str) -> list[str]:
     """The files that a rollout starts with."""
-    paths = _paths(await store.git.text("ls-tree", "-r", "-z", "--name-only", commit))
+    paths = await _list_paths(store, "ls-tree", "-r", "-z", "--name-only", commit)
     return [path for path in paths if not path.startswith(".manyeyes/")]
 
 
-async def _reach(store: TrialStore, candidate: Item, tracked: Sequence[str]) -> list[Remark]:
+async def _unreachable_by_tasks(store: TrialStore, candidate: Item, tracked: Sequence[str]) -> list[Remark]:
+    """Holds the candidate's globs against the tasks, or against today's files while there is no task."""
     if not describe(candidate).globs:
         return []
+    base_paths = []
     try:
         tasks = load_tasks(store)
-        bases = [path for commit in {task.base_sha for task in tasks} for path in await base_tree(store, commit)]
+        for commit in {task.base_sha for task in tasks}:
+            base_paths += await base_tree(store, commit)
     except StopError as stop:
         return [Remark("error", candidate.name, f"the tasks that it should reach cannot be read: {stop}")]
-    patched = [path for task in tasks for path in task.patched]
-    return list(checks.unreachable(candidate, bases if tasks else tracked, patched))
+    if not tasks:
+        base_paths = list(tracked)
+
+    patched_paths = []
+    for task in tasks:
+        patched_paths += task.patched
+    return list(checks.unreachable(candidate, base_paths, patched_paths))
 
 
-def _paths(listing: str) -> list[str]:
+def _over_budget(store: TrialStore, found: Survey, candidate: Item | None, replaces: Sequence[str]) -> Iterator[Remark]:
+    """A warning if too much is always on, counted as if the candidate were live."""
+    total = found.always_on
+    if candidate:
+        total += describe(candidate).always_on
+        for item in found.items:
+            if item.name in replaces:
+                total -= describe(item).always_on
+
+    budget = store.config.always_on_budget
+    if total > budget:
+        yield Remark("warning", "always-on", f"{total:,} characters are over the budget of {budget:,}")
+
+
+async def _list_paths(store: TrialStore, *git_arguments: str) -> list[str]:
+    listing = await store.git.text(*git_arguments)
     return [path for path in listing.split("\0") if path]

@@ -13,12 +13,19 @@ from manyeyes.trials.store import TrialStore
 from manyeyes.workspace.claude_commands import COMMANDS, claude_home
 
 LONGEST_CANDIDATE = 200  # lines
-_BUILT_IN = """add-dir agents bug clear code-review compact config context cost doctor exit export help hooks init login
+
+_BUILT_IN_COMMANDS = """
+    add-dir agents bug clear code-review compact config context cost doctor exit export help hooks init login
     logout loop mcp memory model permissions plan plugin resume review rewind run schedule security-review simplify
-    skills status usage"""
-_CITED = re.compile(
-    r"`@?(?:\./)?([\w.-]{1,80}(?:/[\w.-]{1,80})+/?)(?::\d+)?`|\]\((?:\./)?([\w.-]{1,80}(?:/[\w.-]{1,80})*)(?:#[^)]*)?\)"
-)
+    skills status usage
+"""
+_PATH_PART = r"[\w.-]{1,80}"
+_PATH_IN_CODE = rf"`@?(?:\./)?(?P<code>{_PATH_PART}(?:/{_PATH_PART})+/?)(?::\d+)?`"  # `src/app.py:12`
+_PATH_IN_LINK = rf"\]\((?:\./)?(?P<link>{_PATH_PART}(?:/{_PATH_PART})*)(?:#[^)]*)?\)"  # [text](notes.md#part)
+_CITED_PATH = re.compile(f"{_PATH_IN_CODE}|{_PATH_IN_LINK}")
+_ENDS_LIKE_A_PATH = re.compile(r"\.[A-Za-z]\w{0,4}$|/$")
+_ENDS_LIKE_A_HOST = re.compile(r"\w\.(com|org|io|net|dev)$")
+_NESTED_SKILLS_FOLDER = re.compile(r".+?/\.claude/skills(?=/)")
 
 
 class Remark(NamedTuple):
@@ -31,74 +38,128 @@ class Remark(NamedTuple):
 
 
 def harness_errors(store: TrialStore, items: Sequence[Item]) -> Iterator[Remark]:
-    skills = {item.name for item in items if item.kind == "skill"}
+    skill_names = {item.name for item in items if item.kind == "skill"}
     for item in items:
-        if item.kind == "rule" and item.name in skills:
+        if item.kind == "rule" and item.name in skill_names:
             yield Remark("error", item.name, "both a skill and a rule have this name")
     for name in (*ITEM_FOLDERS, *store.config.instruction_files):
-        yield from _bad_links(store.top, store.top / name, set())
+        yield from _bad_links(store.top, store.top / name, visited=set())
 
 
 def candidate_remarks(
     store: TrialStore, candidate: Item, live: Sequence[Item], replaces: Sequence[str]
 ) -> Iterator[Remark]:
-    name, facts = candidate.name, describe(candidate)
-    yield from (Remark("error", name, problem) for problem in facts.problems)
-    yield from _bad_links(store.top, store.path("candidate", name), set())
-    if facts.tier == "manual":
+    name = candidate.name
+    description = describe(candidate)
+    for problem in description.problems:
+        yield Remark("error", name, problem)
+    yield from _bad_links(store.top, store.path("candidate", name), visited=set())
+    if description.tier == "manual":
         yield Remark("error", name, "disable-model-invocation keeps the agent from ever loading it")
-    for item in (item for item in live if item.name not in replaces):
-        if {item.name, describe(item).declared_name} & {name, facts.declared_name}:
+
+    names = set(_names_of(candidate))
+    globs = set(description.globs)
+    for item in live:
+        if item.name in replaces:
+            continue
+        if names.intersection(_names_of(item)):
             yield Remark("error", name, f"a live {item.kind} has this name: rename it, or give --replace {item.name}")
-        elif facts.globs and set(facts.globs) == set(describe(item).globs):
+        elif globs and globs == set(describe(item).globs):
             yield Remark("warning", name, f"{item.name} has exactly these globs: consider merging the two")
-    if (lines := len(candidate.text.splitlines())) > LONGEST_CANDIDATE:
-        yield Remark("warning", name, f"it has {lines} lines: keep it under about {LONGEST_CANDIDATE}")
+
+    length = len(candidate.text.splitlines())
+    if length > LONGEST_CANDIDATE:
+        yield Remark("warning", name, f"it has {length} lines: keep it under about {LONGEST_CANDIDATE}")
 
 
 def unreachable(candidate: Item, base_paths: Sequence[str], patched_paths: Sequence[str]) -> Iterator[Remark]:
-    """Writing a file offers a skill, but does not load a rule."""
+    """An error if no task can load the candidate. Writing a file offers a skill, but does not load a rule."""
     globs = describe(candidate).globs
-    if globs and not covers(candidate, [*base_paths, *(patched_paths if candidate.kind == "skill" else ())]):
-        hint = ", and creating a file loads no rule" if covers(candidate, patched_paths) else ""
-        yield Remark("error", candidate.name, f"unreachable: no file of the tasks matches {', '.join(globs)}{hint}")
+    if not globs or covers(candidate, base_paths):
+        return
+    covers_written_file = covers(candidate, patched_paths)
+    if covers_written_file and candidate.kind == "skill":
+        return
+
+    text = f"unreachable: no file of the tasks matches {', '.join(globs)}"
+    if covers_written_file:
+        text += ", and creating a file loads no rule"
+    yield Remark("error", candidate.name, text)
 
 
 def name_clashes(top: Path, item: Item) -> Iterator[Remark]:
-    user = claude_home()
-    for name in dict.fromkeys((item.name, describe(item).declared_name)):
-        commands = (top / COMMANDS / f"{name}.md", user / "commands" / f"{name}.md")
-        if item.kind == "skill" and (name in _BUILT_IN.split() or any(map(os.path.exists, commands))):
+    user_folder = claude_home()
+    for name in _names_of(item):
+        if item.kind == "skill" and _is_slash_command(name, top, user_folder):
             yield Remark("warning", item.name, f"the slash command /{name} has the same name")
-        if any(map(os.path.exists, (user / "skills" / name / "SKILL.md", user / "rules" / f"{name}.md"))):
+        user_skill = user_folder / "skills" / name / "SKILL.md"
+        user_rule = user_folder / "rules" / f"{name}.md"
+        if _any_exists(user_skill, user_rule):
             yield Remark("warning", item.name, f"a user-level skill or rule is called {name} too")
 
 
 def gone_paths(top: Path, item: Item, tracked: Sequence[str]) -> Iterator[Remark]:
-    """Only what is plainly a path: `origin/main` and `text/html` are not."""
-    folder = (top / item.main).parent
-    for cited in dict.fromkeys(code or link for code, link in _CITED.findall(item.text)):
-        first = cited.partition("/")[0]
-        is_path = re.search(r"\.[A-Za-z]\w{0,4}$|/$", cited) and not re.search(r"\w\.(com|org|io|net|dev)$", first)
-        if not (is_path or (top / first).is_dir()) or any(map(os.path.exists, (top / cited, folder / cited))):
+    """A warning for each path that the item cites and that leads nowhere."""
+    item_folder = (top / item.main).parent
+    known_files = (*item.files, *tracked)
+    citations = [match["code"] or match["link"] for match in _CITED_PATH.finditer(item.text)]
+    for cited in dict.fromkeys(citations):
+        if not _is_plainly_a_path(cited, top):
             continue
-        if not any(f"/{cited.rstrip('/')}/" in f"/{path}/" for path in (*item.files, *tracked)):
+        if _any_exists(top / cited, item_folder / cited):
+            continue
+        # It may be cited from some other folder.
+        whole_parts = f"/{cited.rstrip('/')}/"
+        if not any(whole_parts in f"/{path}/" for path in known_files):
             yield Remark("warning", item.name, f"it cites {cited}, which is gone")
 
 
 def nested_folders(tracked: Sequence[str]) -> Iterator[Remark]:
-    nested = (found[0] for path in tracked if (found := re.match(r".+?/\.claude/skills(?=/)", path)))
-    for folder in sorted(set(nested)):
+    folders = set()
+    for path in tracked:
+        nested = _NESTED_SKILLS_FOLDER.match(path)
+        if nested:
+            folders.add(nested[0])
+    for folder in sorted(folders):
         yield Remark("warning", folder, "nested skills load too, but trials neither measure nor count them")
 
 
-def _bad_links(top: Path, path: Path, seen: set[Path]) -> Iterator[Remark]:
-    real, name = Path(os.path.realpath(path)), path.relative_to(top).as_posix()
+def _names_of(item: Item) -> list[str]:
+    """The name of its file or folder, and the one in its front matter if that differs."""
+    declared_name = describe(item).declared_name
+    if declared_name == item.name:
+        return [item.name]
+    return [item.name, declared_name]
+
+
+def _is_slash_command(name: str, top: Path, user_folder: Path) -> bool:
+    if name in _BUILT_IN_COMMANDS.split():
+        return True
+    file_name = f"{name}.md"
+    return _any_exists(top / COMMANDS / file_name, user_folder / "commands" / file_name)
+
+
+def _is_plainly_a_path(cited: str, top: Path) -> bool:
+    """`origin/main`, `text/html` and `example.com/a.html` are not, unless there is such a folder."""
+    first_part, _, _ = cited.partition("/")
+    if _ENDS_LIKE_A_PATH.search(cited) and not _ENDS_LIKE_A_HOST.search(first_part):
+        return True
+    return (top / first_part).is_dir()
+
+
+def _any_exists(*paths: Path) -> bool:
+    # These names come from an item's text, and Path.exists raises for one that is too long.
+    return any(map(os.path.exists, paths))
+
+
+def _bad_links(top: Path, path: Path, visited: set[Path]) -> Iterator[Remark]:
+    real = Path(os.path.realpath(path))
+    name = path.relative_to(top).as_posix()
     if path.is_symlink() and not path.exists():
         yield Remark("error", name, "this link dangles")
     elif path.exists() and not real.is_relative_to(top):
         yield Remark("error", name, "a link leads out of the repository")
-    elif real not in seen and path.is_dir():
-        seen.add(real)
+    elif real not in visited and path.is_dir():
+        visited.add(real)
         for child in sorted(path.iterdir()):
-            yield from _bad_links(top, child, seen)
+            yield from _bad_links(top, child, visited)

@@ -1,11 +1,12 @@
 """`trial lint`: the repairs, the table and the remarks."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import columns, count, shorten
 from manyeyes.record.console import Console
-from manyeyes.trials.items.dead_globs import apply_repair
+from manyeyes.trials.items.dead_globs import DeadGlob, apply_repair
 from manyeyes.trials.items.harness import Item, live_item, read_candidate, read_harness
 from manyeyes.trials.items.item import describe
 from manyeyes.trials.items.lint import Survey, lint, survey
@@ -13,59 +14,112 @@ from manyeyes.trials.items.lint_checks import Remark
 from manyeyes.trials.journal import note
 from manyeyes.trials.store import TrialStore
 
+_TRIGGER_WIDTH = 70
+
+
+class ItemRow(NamedTuple):
+    """One row of the table. `--json` prints these fields."""
+
+    name: str
+    kind: str
+    candidate: bool
+    tier: str
+    status: str  # ok, warning, error or DEAD
+    always_on: int
+    trigger: str
+    globs: tuple[str, ...]
+
 
 async def report(store: TrialStore, console: Console, name: str | None, replaces: Sequence[str], *, fix: bool) -> Json:
-    candidate = read_candidate(store, name) if name else None
+    """Lints the live items and the candidate of that name, shows the result, and returns it for `--json`."""
+    candidate = None
+    if name:
+        candidate = read_candidate(store, name)
     for replaced in replaces:
-        live_item(read_harness(store), replaced)
-    repairs = await _repair(store, console) if fix else []
+        live_item(read_harness(store), replaced)  # raises if there is no such item
+    repaired = []
+    if fix:
+        repaired = await _repair_dead_globs(store, console)
+
     found = await survey(store)
     remarks = await lint(store, found, candidate, replaces)
-    rows = [_row(item, found, remarks, live=item is not candidate) for item in [*found.items, candidate] if item]
-    errors, warnings = ([str(each) for each in remarks if each.level == level] for level in ("error", "warning"))
-    _show(console, rows, remarks)
+    rows = [_row(item, found, remarks, is_candidate=False) for item in found.items]
+    if candidate:
+        rows.append(_row(candidate, found, remarks, is_candidate=True))
+    errors = [str(remark) for remark in remarks if remark.level == "error"]
+    warnings = [str(remark) for remark in remarks if remark.level == "warning"]
     budget = store.config.always_on_budget
-    console.say(
-        f"Always on: {found.always_on:,} of {budget:,} characters, CLAUDE.md included. "
-        f"{count(len(errors), 'error')}, {count(len(warnings), 'warning')}.",
-        "bold",
-    )
+
+    _show_table(console, rows)
+    for remark in remarks:
+        colour = "red" if remark.level == "error" else "yellow"
+        console.say(f"{remark.level}: {remark}", colour)
+    size = f"Always on: {found.always_on:,} of {budget:,} characters, CLAUDE.md included."
+    totals = f"{count(len(errors), 'error')}, {count(len(warnings), 'warning')}."
+    console.say(f"{size} {totals}", "bold")
+
     return {
-        **{"schema": 1, "items": rows, "always_on": found.always_on, "budget": budget},
-        **{"errors": errors, "warnings": warnings, "repaired": repairs},
+        "schema": 1,
+        "items": [row._asdict() for row in rows],
+        "always_on": found.always_on,
+        "budget": budget,
+        "errors": errors,
+        "warnings": warnings,
+        "repaired": [dead._asdict() for dead in repaired],
         "dead_globs": [dead._asdict() for dead in found.dead],
     }
 
 
-async def _repair(store: TrialStore, console: Console) -> list[Json]:
-    repairs = []
-    for dead in (dead for dead in (await survey(store)).dead if dead.repair):
+async def _repair_dead_globs(store: TrialStore, console: Console) -> list[DeadGlob]:
+    """Rewrites the globs that have a repair, and returns those for which that worked."""
+    found = await survey(store)
+    repaired = []
+    for dead in found.dead:
+        if not dead.repair:
+            continue
         if apply_repair(store, dead):
             text = f"Repaired {dead.item}: {dead.glob} -> {dead.repair}, renamed in commit {dead.commit}."
             note(store, text)
-            repairs.append(dead._asdict())
             console.say(text)
+            repaired.append(dead)
         else:
             console.say(f"Not repaired: write {dead.repair} for {dead.glob} in {dead.file} yourself.")
-    return repairs
+    return repaired
 
 
-def _row(item: Item, found: Survey, remarks: Sequence[Remark], *, live: bool) -> Json:
-    facts = describe(item)
-    level = next((remark.level for remark in remarks if remark.subject == item.name), "ok")
-    is_dead = live and level != "error" and found.cannot_load(item)
-    return {
-        **{"name": item.name, "kind": item.kind, "candidate": not live, "tier": facts.tier},
-        **{"status": "DEAD" if is_dead else level, "always_on": facts.always_on},
-        **{"trigger": facts.trigger, "globs": facts.globs},
-    }
+def _row(item: Item, found: Survey, remarks: Sequence[Remark], *, is_candidate: bool) -> ItemRow:
+    levels = {remark.level for remark in remarks if remark.subject == item.name}
+    if "error" in levels:
+        status = "error"
+    elif not is_candidate and found.cannot_load(item):
+        status = "DEAD"
+    elif "warning" in levels:
+        status = "warning"
+    else:
+        status = "ok"
+
+    description = describe(item)
+    return ItemRow(
+        name=item.name,
+        kind=item.kind,
+        candidate=is_candidate,
+        tier=description.tier,
+        status=status,
+        always_on=description.always_on,
+        trigger=description.trigger,
+        globs=description.globs,
+    )
 
 
-def _show(console: Console, rows: Sequence[Json], remarks: Sequence[Remark]) -> None:
+def _show_table(console: Console, rows: Sequence[ItemRow]) -> None:
+    if not rows:
+        console.say("There are no skills or rules.")
+        return
     table = [("item", "tier", "status", "always-on", "trigger")]
     for row in rows:
-        name = row["name"] + " (candidate)" * row["candidate"]
-        table.append((name, row["tier"], row["status"], f"{row['always_on']:,}", shorten(row["trigger"], 70)))
-    console.say("\n".join(columns(table)) if rows else "There are no skills or rules.")
-    for remark in remarks:
-        console.say(f"{remark.level}: {remark}", "red" if remark.level == "error" else "yellow")
+        name = row.name
+        if row.candidate:
+            name += " (candidate)"
+        trigger = shorten(row.trigger, _TRIGGER_WIDTH)
+        table.append((name, row.tier, row.status, f"{row.always_on:,}", trigger))
+    console.say("\n".join(columns(table)))
