@@ -39,10 +39,11 @@ def with_invalid(sweep, number, **more):
 @given(tallies)
 def test_the_exact_test_agrees_with_enumeration(tasks):
     def deals(task):
-        results = [1] * (task.base + task.cand) + [0] * (task.base_runs + task.cand_runs - task.base - task.cand)
+        passes = task.base_passes + task.cand_passes
+        results = [1] * passes + [0] * (task.base_runs + task.cand_runs - passes)
         return [sum(hand) for hand in itertools.combinations(results, task.cand_runs)]
 
-    totals, seen = list(map(sum, itertools.product(*map(deals, tasks)))), sum(task.cand for task in tasks)
+    totals, seen = list(map(sum, itertools.product(*map(deals, tasks)))), sum(task.cand_passes for task in tasks)
     assert p_of_gain(tasks) == Fraction(sum(total >= seen for total in totals), len(totals))
     assert p_of_loss(tasks) == Fraction(sum(total <= seen for total in totals), len(totals))
 

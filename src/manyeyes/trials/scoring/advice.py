@@ -2,98 +2,174 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from manyeyes.core.lookup import Json
 from manyeyes.core.wording import count, shorten
-from manyeyes.trials.scoring.evidence import HEAVY_LOAD, Evidence, named
+from manyeyes.trials.scoring.conditions import SweepConditions
+from manyeyes.trials.scoring.evidence import HEAVY_LOAD, Evidence, name_tasks
 from manyeyes.trials.scoring.exact import mean_delta
 from manyeyes.trials.scoring.gates import Ruling
-from manyeyes.trials.scoring.power import rollouts_for, tolerance_warnings
+from manyeyes.trials.scoring.power import ARMS, rollouts_for, tolerance_warnings
+
+_BUSY_LOAD = 1  # runnable processes for each CPU
+_SMALLEST_EFFECT = 0.01  # an effect of nothing would need endless rollouts
+_LONGEST_DETAIL = 200
 
 
-def faults(evidence: Evidence) -> list[Json]:
-    """The last invalid rollout of each kind that names its problem."""
-    rows = {row.get("problem") or row["reason"]: row for row in evidence.invalid if row.get("detail")}
-    return [{"code": code, "detail": row["detail"], "fix": row.get("fix", "")} for code, row in rows.items()]
+class RolloutFault(NamedTuple):
+    """Why a rollout was invalid. The score's `problems` have these fields."""
+
+    code: str
+    detail: str
+    fix: str
+
+    @property
+    def reason(self) -> str:
+        return f"{self.code}: {shorten(self.detail, _LONGEST_DETAIL)}"
 
 
-def fault_reasons(evidence: Evidence) -> list[str]:
-    return [f"{each['code']}: {shorten(each['detail'], 200)}" for each in faults(evidence)]
+def faults(evidence: Evidence) -> list[RolloutFault]:
+    """The last fault of each kind, among the invalid rollouts that name their problem."""
+    by_code = {}
+    for row in evidence.invalid:
+        if row.get("detail"):
+            code = row.get("problem") or row["reason"]
+            by_code[code] = RolloutFault(code, row["detail"], row.get("fix", ""))
+    return list(by_code.values())
 
 
 def rollouts_to_settle(evidence: Evidence) -> int | None:
     """The size of a fresh confirm that would probably decide, if the effect is what it seems."""
-    facts, tallies = evidence.facts, list(evidence.judged.values())
-    if not tallies or facts["phase"] == "screen":
+    conditions = evidence.conditions
+    judged = list(evidence.judged.values())
+    if not judged or conditions.phase == "screen":
         return None
-    effect = mean_delta(tallies)
-    distance = effect if facts["mode"] == "add" else max(effect + facts["thresholds"]["loss_margin"], -effect)
-    k = math.ceil(rollouts_for(max(distance, 0.01)) / (2 * len(tallies)))
-    return int(max(k, facts["k"] + 1) * 2 * len(facts["tasks"]))
+
+    effect = mean_delta(judged)
+    if conditions.mode == "add":
+        distance = effect
+    else:
+        # A removal is settled by ruling out a loss of the margin, or by showing a loss.
+        above_margin = effect + conditions.thresholds["loss_margin"]
+        distance = max(above_margin, -effect)
+
+    rollouts = rollouts_for(max(distance, _SMALLEST_EFFECT))
+    repeats = math.ceil(rollouts / (ARMS * len(judged)))
+    repeats = max(repeats, conditions.repeats + 1)
+    return repeats * ARMS * len(conditions.tasks)
 
 
-def next_step(ruling: Ruling, evidence: Evidence, settle: int | None) -> str:
-    facts, name = evidence.facts, evidence.facts["candidate"]
-    if ruling.verdict == "RERUN":
-        if not ruling.failed_gates:
-            return "Harvest tasks that the agent passes only some of the time, and sweep again."
-        fixes = "".join(dict.fromkeys(f"{each['fix']} " for each in faults(evidence) if each["fix"]))
-        paired = facts["phase"] != "recheck" or ruling.recheck_tasks
-        return f"{fixes}Run {_sweep(facts, facts['phase'] if paired else 'confirm')}."
-    if ruling.verdict == "CONFIRM" or (ruling.verdict == "INCONCLUSIVE" and not settle):
-        return f"Run {_sweep(facts, 'confirm')}."
-    if ruling.verdict == "INCONCLUSIVE" and settle:
-        more = f"harvest more tasks or set k_confirm: {settle // (2 * len(facts['tasks']))}"
-        return f"Change nothing yet. About {settle:,} rollouts would settle it: {more}, and confirm again."
-    old = ", ".join(f"`manyeyes trial bury {each}`" for each in facts["replaces"])
-    if ruling.verdict == "ACCEPT" and facts["mode"] == "swap":
-        if evidence.never_fired("cand"):
-            return f"Run {old}, and bury the candidate too: the agent never used it."
-        return f"Run `manyeyes trial promote {name}`, which takes the place of {', '.join(facts['replaces'])}."
-    return {
-        "RECHECK": f"Run {_sweep(facts, 'recheck')} to see whether the drop was luck.",
-        "KEEP": f"Run `manyeyes trial promote {name}`.",
-        "KILL": f"Run `manyeyes trial bury {name}`.",
-        "ACCEPT": f"Run {old}.",
-        "REJECT": f"Keep {', '.join(facts['replaces'])}.",
-        "UNMEASURED": f"Keep {', '.join(facts['replaces'])}; harvest a task on which the agent uses it.",
-    }[ruling.verdict]
+def next_step(ruling: Ruling, evidence: Evidence, to_settle: int | None) -> str:
+    """What the user should do now. `to_settle` comes from `rollouts_to_settle`."""
+    conditions = evidence.conditions
+    replaced = ", ".join(conditions.replaces)
+    match ruling.verdict:
+        case "RERUN":
+            return _step_after_rerun(ruling, evidence)
+        case "INCONCLUSIVE" if to_settle:
+            repeats = to_settle // (ARMS * len(conditions.tasks))
+            ways = f"harvest more tasks or set k_confirm: {repeats}"
+            return f"Change nothing yet. About {to_settle:,} rollouts would settle it: {ways}, and confirm again."
+        case "CONFIRM" | "INCONCLUSIVE":
+            return f"Run {_sweep_command(conditions, 'confirm')}."
+        case "RECHECK":
+            return f"Run {_sweep_command(conditions, 'recheck')} to see whether the drop was luck."
+        case "KEEP":
+            return f"Run `manyeyes trial promote {conditions.candidate}`."
+        case "KILL":
+            return f"Run `manyeyes trial bury {conditions.candidate}`."
+        case "ACCEPT":
+            return _step_after_accept(evidence)
+        case "REJECT":
+            return f"Keep {replaced}."
+        case "UNMEASURED":
+            return f"Keep {replaced}; harvest a task on which the agent uses it."
+    raise ValueError(f"unknown verdict {ruling.verdict}")
 
 
 def notes(evidence: Evidence) -> Iterator[str]:
-    facts = evidence.facts
-    if not evidence.shows_firing:
-        yield f"{facts['channel']} cannot show whether an item fired, so every task counts as exposed."
-    if facts["phase"] != "screen":
-        yield from tolerance_warnings(facts["thresholds"]["tolerance"], facts["k"])
-    if facts["phase"] == "confirm" and facts["mode"] == "add" and (left_out := facts.get("tasks_left_out")):
-        yield f"It left out {count(left_out, 'task')} of the store, so any harm there went unseen."
-    if any(evidence.doubts()):
-        return
+    """What the reader of a score should know besides its verdict."""
+    conditions = evidence.conditions
+    if not conditions.shows_firing:
+        yield f"{conditions.channel} cannot show whether an item fired, so every task counts as exposed."
+    if conditions.phase != "screen":
+        yield from tolerance_warnings(conditions.thresholds["tolerance"], conditions.repeats)
+    if conditions.phase == "confirm" and conditions.mode == "add" and conditions.tasks_left_out:
+        yield f"It left out {count(conditions.tasks_left_out, 'task')} of the store, so any harm there went unseen."
+    if not any(evidence.doubts()):
+        yield from _notes_on_rollouts(evidence)
+
+
+def _notes_on_rollouts(evidence: Evidence) -> Iterator[str]:
     if evidence.never_fired("cand"):
         yield _why_unused(evidence)
-    if unexposed := [task for task in evidence.tallies if task not in evidence.exposed]:
-        yield f"Not counted, since the change was never visible there: {named(unexposed)}."
-    if hopeless := [task for task, tally in evidence.judged.items() if tally.base + tally.cand == 0]:
-        yield f"Never passed in either arm (too hard, or an over-fitted check): {named(hopeless)}."
-    if busy := evidence.overloaded(1):
-        heavy = evidence.overloaded(HEAVY_LOAD)
-        yield f"{count(busy, 'rollout')} ran on a busy machine" + (f", {heavy} on an overloaded one." if heavy else ".")
+
+    unexposed = [task for task in evidence.counts if task not in evidence.exposed]
+    if unexposed:
+        yield f"Not counted, since the change was never visible there: {name_tasks(unexposed)}."
+
+    never_passed = [task for task, counts in evidence.judged.items() if counts.passes == 0]
+    if never_passed:
+        yield f"Never passed in either arm (too hard, or an over-fitted check): {name_tasks(never_passed)}."
+
+    busy = evidence.rollouts_above_load(_BUSY_LOAD)
+    if busy:
+        note = f"{count(busy, 'rollout')} ran on a busy machine"
+        overloaded = evidence.rollouts_above_load(HEAVY_LOAD)
+        if overloaded:
+            note += f", {overloaded} on an overloaded one"
+        yield f"{note}."
 
 
 def _why_unused(evidence: Evidence) -> str:
-    if evidence.facts["kind"] == "rule":
+    if evidence.conditions.kind == "rule":
         return "The agent read no file that the rule's globs match, so the rule never loaded."
-    if evidence.firing()["cand"]["visible"]:
+    if evidence.times_visible("cand"):
         return "The skill was visible, but the agent did not choose it: fix its description."
     return "The skill was never visible to the agent: fix its globs."
 
 
-def _sweep(facts: Json, phase: str) -> str:
-    """The same words resume a sweep that has not finished."""
-    words = ["manyeyes trial sweep", *([] if facts["mode"] == "remove" else ["--candidate", facts["candidate"]])]
-    words += [f"--replace {name}" for name in facts["replaces"]] + ["--phase", phase]
-    given = {name: each for name, each in facts.get("given", {}).items() if phase == facts["phase"] or name == "only"}
-    words += [f"--{name} {','.join(values)}" for name, values in given.items() if values]
-    words += [f"--shard I/{facts['shard'][1]}"] * (phase == facts["phase"] and facts["shard"][1] > 1)
-    return f"`{' '.join(words)}`"
+def _step_after_rerun(ruling: Ruling, evidence: Evidence) -> str:
+    if not ruling.failed_gates:  # the sweep was sound, but its tasks left no room for a gain
+        return "Harvest tasks that the agent passes only some of the time, and sweep again."
+
+    steps = []
+    for fault in faults(evidence):
+        if fault.fix and fault.fix not in steps:
+            steps.append(fault.fix)
+
+    phase = evidence.conditions.phase
+    if phase == "recheck" and not ruling.recheck_tasks:  # no confirm has asked for a recheck
+        phase = "confirm"
+    steps.append(f"Run {_sweep_command(evidence.conditions, phase)}.")
+    return " ".join(steps)
+
+
+def _step_after_accept(evidence: Evidence) -> str:
+    conditions = evidence.conditions
+    burials = ", ".join(f"`manyeyes trial bury {name}`" for name in conditions.replaces)
+    if conditions.mode != "swap":
+        return f"Run {burials}."
+    if evidence.never_fired("cand"):
+        return f"Run {burials}, and bury the candidate too: the agent never used it."
+    replaced = ", ".join(conditions.replaces)
+    return f"Run `manyeyes trial promote {conditions.candidate}`, which takes the place of {replaced}."
+
+
+def _sweep_command(conditions: SweepConditions, phase: str) -> str:
+    """The command that runs that phase for the same change. It also resumes a sweep that has not finished."""
+    command = "manyeyes trial sweep"
+    if conditions.mode != "remove":
+        command += f" --candidate {conditions.candidate}"
+    for name in conditions.replaces:
+        command += f" --replace {name}"
+    command += f" --phase {phase}"
+
+    # Another phase keeps the choice of channel, but has tasks and a size of its own.
+    is_same_phase = phase == conditions.phase
+    for flag, values in conditions.given_flags.items():
+        if values and (is_same_phase or flag == "only"):
+            command += f" --{flag} {','.join(values)}"
+    if is_same_phase and conditions.shards > 1:
+        command += f" --shard I/{conditions.shards}"
+    return f"`{command}`"

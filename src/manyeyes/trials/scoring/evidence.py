@@ -1,97 +1,189 @@
 """What a sweep's rollouts show, and whether they can be trusted."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import count, some_of
 from manyeyes.trials.results import Sweep
+from manyeyes.trials.scoring.conditions import read_conditions
 from manyeyes.trials.scoring.exact import PassCounts
 
 HEAVY_LOAD = 3  # runnable processes for each CPU
-_ENDINGS = {
-    "unfinished": "The sweep, or a shard of it, has not finished.",
-    "incomplete": "The sweep stopped before it was complete.",
-    "truncated": "The sweep was cut short by --max-cost.",
-}
+_MOST_NAMED_TASKS = 8
+_ROUNDING_SLACK = 1e-9
 
 
 class Evidence:
+    """One sweep's rollouts, counted by task and by arm."""
+
     def __init__(self, sweep: Sweep) -> None:
-        self.sweep, self.facts = sweep, sweep.start
+        conditions = read_conditions(sweep.start)
+        self.sweep = sweep
+        self.conditions = conditions
         self.valid = [row for row in sweep.rows if row["valid"]]
         self.invalid = [row for row in sweep.rows if not row["valid"]]
-        self.shows_firing: bool = self.facts["shows_firing"]
-        added = [] if self.facts["mode"] == "remove" else [self.facts["candidate"]]
-        self._items = {"base": set(self.facts["replaces"]), "cand": set(added)}
-        runs = Counter((row["task"], row["arm"]) for row in self.valid)
-        passes = Counter((row["task"], row["arm"]) for row in self.valid if row["pass"])
-        self.tallies = {
-            task: PassCounts(passes[task, "base"], runs[task, "base"], passes[task, "cand"], runs[task, "cand"])
-            for task in self.facts["tasks"]
-        }
-        reached = {row["task"] for row in self.valid if self._items[row["arm"]] & _visible(row)}
-        self.exposed = [task for task in self.tallies if task in reached or not self.shows_firing]
-        # The other tasks ran identical arms, or have yet to run in both.
-        self.judged = {task: t for task in self.exposed if (t := self.tallies[task]).base_runs and t.cand_runs}
 
-    def times_fired(self, name: str, arm: str) -> int:
-        return sum(row["arm"] == arm and name in (row.get("fired") or ()) for row in self.valid)
+        # For each arm, the items that the other arm lacks.
+        self._own_items: dict[str, set[str]] = {"base": set(conditions.replaces), "cand": set()}
+        if conditions.mode != "remove":
+            self._own_items["cand"].add(conditions.candidate)
+
+        self.counts = _count_passes(conditions.tasks, self.valid)
+        self.exposed = self._exposed_tasks()
+        # The other tasks ran identical arms, or have yet to run in both.
+        self.judged: dict[str, PassCounts] = {}
+        for task in self.exposed:
+            if self.counts[task].ran_in_both_arms:
+                self.judged[task] = self.counts[task]
 
     def never_fired(self, arm: str) -> list[str]:
-        """Of the items that only this arm has."""
-        return [name for name in sorted(self._items[arm]) if self.shows_firing and not self.times_fired(name, arm)]
+        """The items that only this arm has, and that the agent is known never to have used."""
+        if not self.conditions.shows_firing:
+            return []
+        unused = set(self._own_items[arm])
+        for row in self._valid_in(arm):
+            unused -= _fired(row)
+        return sorted(unused)
+
+    def times_visible(self, arm: str) -> int:
+        """The number of valid rollouts in which the agent could see an item that only this arm has."""
+        own_items = self._own_items[arm]
+        return sum(1 for row in self._valid_in(arm) if own_items & _visible(row))
+
+    def times_fired(self, arm: str) -> int:
+        """The number of valid rollouts in which the agent used an item that only this arm has."""
+        own_items = self._own_items[arm]
+        return sum(1 for row in self._valid_in(arm) if own_items & _fired(row))
 
     def firing(self) -> Json:
-        """For each arm, the valid rollouts in which an item that only it has was visible, or fired."""
-        known: Json = {"known": self.shows_firing}
-        for arm, names in self._items.items():
-            rows = [row for row in self.valid if row["arm"] == arm]
-            visible = sum(bool(names & _visible(row)) for row in rows)
-            fired = sum(bool(names.intersection(row.get("fired") or ())) for row in rows)
-            counts = {"visible": visible, "fired": fired}
-            known[arm] = {"rollouts": len(rows)} | (counts if self.shows_firing else dict.fromkeys(counts))
-        return known
+        """The score's `firing`: how often each arm's own items were visible and fired, where that is known."""
+        is_known = self.conditions.shows_firing
+        firing: Json = {"known": is_known}
+        for arm in self._own_items:
+            figures: Json = {"rollouts": len(self._valid_in(arm)), "visible": None, "fired": None}
+            if is_known:
+                figures["visible"] = self.times_visible(arm)
+                figures["fired"] = self.times_fired(arm)
+            firing[arm] = figures
+        return firing
 
-    def overloaded(self, times_cpus: float) -> int:
-        limit = times_cpus * self.facts["cpus"]
-        return sum((row.get("load") or 0) > limit for row in self.sweep.rows) if self.facts["workers"] > 1 else 0
+    def rollouts_above_load(self, load_per_cpu: float) -> int:
+        """The number of rollouts that ran above that load. With one worker, the load is not the sweep's doing."""
+        if self.conditions.workers <= 1:
+            return 0
+        limit = load_per_cpu * self.conditions.cpus
+        loads = [row.get("load") or 0 for row in self.sweep.rows]
+        return sum(load > limit for load in loads)
 
     def doubts(self) -> Iterator[str]:
         """Every reason why the sweep cannot be scored."""
-        rows, limit = len(self.sweep.rows), self.facts["thresholds"]["max_invalid"]
+        conditions = self.conditions
+        rollouts = len(self.sweep.rows)
+        max_invalid = conditions.thresholds["max_invalid"]
+        tolerated = max_invalid * rollouts + _ROUNDING_SLACK
+
         yield from self._gaps()
         # One fault is a large share of a small sweep, and its retry has made up for it.
-        if len(self.invalid) > max(1, limit * rows + 1e-9):
-            yield f"{len(self.invalid)} of {rows} rollouts were invalid; the limit is {limit:.0%}."
-        if self.shows_firing and (unknown := sum(row.get("fired") is None for row in self.valid)):
-            yield f"What fired is unknown for {count(unknown, 'rollout')}."
-        versions = sorted({row["cli_version"] for row in self.valid if row.get("cli_version")})
-        if self.shows_firing and len(versions) > 1:
-            yield f"The agent's version changed during the sweep: {some_of(versions)}."
-        if (heavy := self.overloaded(HEAVY_LOAD)) > limit * rows + 1e-9:
-            yield f"{heavy} of {rows} rollouts ran on an overloaded machine; lower --parallel."
-        if self.facts["hashes"]["base"] == self.facts["hashes"]["cand"]:
+        if len(self.invalid) > max(1, tolerated):
+            yield f"{len(self.invalid)} of {rollouts} rollouts were invalid; the limit is {max_invalid:.0%}."
+        if conditions.shows_firing:
+            yield from self._doubts_about_agent()
+        overloaded = self.rollouts_above_load(HEAVY_LOAD)
+        if overloaded > tolerated:
+            yield f"{overloaded} of {rollouts} rollouts ran on an overloaded machine; lower --parallel."
+        if conditions.hashes["base"] == conditions.hashes["cand"]:
             yield "Both arms had the same harness."
 
     def _gaps(self) -> Iterator[str]:
-        k, begun = self.facts["k"], {row["task"] for row in self.sweep.rows}
-        if self.sweep.status != "done":
-            yield _ENDINGS.get(self.sweep.status, _ENDINGS["incomplete"])
+        """What the sweep lacks of the rollouts that were planned."""
+        status = self.sweep.status
+        if status == "unfinished":
+            yield "The sweep, or a shard of it, has not finished."
+        elif status == "truncated":
+            yield "The sweep was cut short by --max-cost."
+        elif status != "done":
+            yield "The sweep stopped before it was complete."
+
         if not self.valid:
             yield "It measured nothing: no rollout was valid."
             return
-        if len(self.valid) < self.facts["jobs"]:
-            yield f"It has {len(self.valid)} of {self.facts['jobs']} valid rollouts."
-        if missing := [task for task in self.tallies if task not in begun]:
-            yield f"Not run: {named(missing)}."
-        if short := [task for task, t in self.tallies.items() if task in begun and min(t.base_runs, t.cand_runs) < k]:
-            yield f"Short of {count(k, 'usable attempt')} in an arm: {named(short)}."
+        if len(self.valid) < self.conditions.jobs:
+            yield f"It has {len(self.valid)} of {self.conditions.jobs} valid rollouts."
+
+        repeats = self.conditions.repeats
+        begun = {row["task"] for row in self.sweep.rows}
+        not_run = []
+        short = []
+        for task, counts in self.counts.items():
+            if task not in begun:
+                not_run.append(task)
+            elif min(counts.base_runs, counts.cand_runs) < repeats:
+                short.append(task)
+        if not_run:
+            yield f"Not run: {name_tasks(not_run)}."
+        if short:
+            yield f"Short of {count(repeats, 'usable attempt')} in an arm: {name_tasks(short)}."
+
+    def _doubts_about_agent(self) -> Iterator[str]:
+        firing_unknown = 0
+        versions = set()
+        for row in self.valid:
+            if row.get("fired") is None:
+                firing_unknown += 1
+            if row.get("cli_version"):
+                versions.add(row["cli_version"])
+        if firing_unknown:
+            yield f"What fired is unknown for {count(firing_unknown, 'rollout')}."
+        if len(versions) > 1:
+            yield f"The agent's version changed during the sweep: {some_of(sorted(versions))}."
+
+    def _exposed_tasks(self) -> list[str]:
+        """The tasks on which the agent could see the change. If it cannot show that, all of them count."""
+        if not self.conditions.shows_firing:
+            return list(self.counts)
+        reached = set()
+        for row in self.valid:
+            own_items = self._own_items[row["arm"]]
+            if own_items & _visible(row):
+                reached.add(row["task"])
+        return [task for task in self.counts if task in reached]
+
+    def _valid_in(self, arm: str) -> list[Json]:
+        return [row for row in self.valid if row["arm"] == arm]
 
 
-def named(tasks: list[str]) -> str:
-    return f"task{'s' * (len(tasks) > 1)} {some_of(tasks, 8)}"
+def name_tasks(tasks: Sequence[str]) -> str:
+    """`task 001`, or `tasks 001, 002`."""
+    noun = "tasks" if len(tasks) > 1 else "task"
+    return f"{noun} {some_of(tasks, _MOST_NAMED_TASKS)}"
+
+
+def _count_passes(tasks: Sequence[str], rows: Sequence[Json]) -> dict[str, PassCounts]:
+    runs = Counter[tuple[str, str]]()
+    passes = Counter[tuple[str, str]]()
+    for row in rows:
+        task_and_arm = row["task"], row["arm"]
+        runs[task_and_arm] += 1
+        if row["pass"]:
+            passes[task_and_arm] += 1
+
+    counts = {}
+    for task in tasks:
+        counts[task] = PassCounts(
+            base_passes=passes[task, "base"],
+            base_runs=runs[task, "base"],
+            cand_passes=passes[task, "cand"],
+            cand_runs=runs[task, "cand"],
+        )
+    return counts
+
+
+def _fired(row: Json) -> set[str]:
+    return set(row.get("fired") or ())
 
 
 def _visible(row: Json) -> set[str]:
-    return {*(row.get("visible") or ()), *(row.get("fired") or ())}
+    """An item that fired was visible, whether or not the row says so."""
+    listed = set(row.get("visible") or ())
+    return listed | _fired(row)

@@ -21,55 +21,133 @@ _MEANINGS = {
 
 
 def explain(score: Json) -> Iterator[tuple[str, str]]:
-    """Lines, each with its style."""
-    change = CHANGES[score["mode"]]
-    replaced = f" for {', '.join(score['replaces'])}" if score["mode"] == "swap" else ""
-    agent = f"{score['channel']} {score['model'] or ''}".strip()
-    yield f"{score['phase'].capitalize()} of {change} {score['candidate']}{replaced} ({agent})", "bold"
-    for line in (*_table(score), "", *_figures(score), ""):
+    """The lines to print, each with its style."""
+    yield _title(score), "bold"
+    for line in _task_table(score):
         yield line, ""
-    yield f"{score['verdict']}: {_MEANINGS[score['verdict']]}", "bold"
-    for line in (*score["reasons"], *(f"Note: {note}" for note in score["notes"])):
-        yield f"  {line}", ""
+    yield "", ""
+    for line in _figures(score):
+        yield line, ""
+    yield "", ""
+
+    verdict = score["verdict"]
+    yield f"{verdict}: {_MEANINGS[verdict]}", "bold"
+    for reason in score["reasons"]:
+        yield f"  {reason}", ""
+    for note in score["notes"]:
+        yield f"  Note: {note}", ""
     yield f"Next: {score['next']}", "bold"
 
 
-def _table(score: Json) -> list[str]:
-    again = {task["task"]: task for task in score["rechecked"]}
-    by_interest = sorted(score["tasks"], key=lambda task: (task["task"] not in again, -abs(task["delta"] or 0)))
+def _title(score: Json) -> str:
+    phase = score["phase"].capitalize()
+    mode = score["mode"]
+    change = f"{CHANGES[mode]} {score['candidate']}"
+    if mode == "swap":
+        change += " for " + ", ".join(score["replaces"])
+    model = score["model"] or ""
+    agent = f"{score['channel']} {model}".strip()
+    return f"{phase} of {change} ({agent})"
+
+
+def _task_table(score: Json) -> list[str]:
+    """If there are too many tasks, it shows those that were rechecked, and then those that moved most."""
+    rechecks = {task["task"]: task for task in score["rechecked"]}
+
+    def interest(task: Json) -> tuple[bool, float]:
+        was_rechecked = task["task"] in rechecks
+        movement = abs(task["delta"] or 0)
+        return was_rechecked, movement
+
+    by_interest = sorted(score["tasks"], key=interest, reverse=True)
+    shown = by_interest[:MOST_ROWS]
+    hidden = by_interest[MOST_ROWS:]
+
     rows = [("TASK", "PASSED BEFORE", "WITH THE CHANGE", "")]
-    for task in (task for task in score["tasks"] if task in by_interest[:MOST_ROWS]):
-        remarks = [_direction(task), "theme" * task["theme"]]
-        if recheck := again.get(task["task"]):
-            remarks.append(f"recheck: {_passed(recheck['base'])} before, {_passed(recheck['cand'])} with it")
-        rows.append((task["task"], _passed(task["base"]), _passed(task["cand"]), ", ".join(filter(None, remarks))))
-    hidden = len(by_interest[MOST_ROWS:])
-    return columns(rows) + [f"  and {hidden} more that moved no further; --json lists them"] * bool(hidden)
+    for task in score["tasks"]:
+        if task in shown:
+            task_id = task["task"]
+            remarks = ", ".join(_remarks(task, rechecks.get(task_id)))
+            rows.append((task_id, _passed(task["base"]), _passed(task["cand"]), remarks))
+    lines = columns(rows)
+    if hidden:
+        lines.append(f"  and {len(hidden)} more that moved no further; --json lists them")
+    return lines
+
+
+def _remarks(task: Json, recheck: Json | None) -> Iterator[str]:
+    delta = task["delta"]
+    if delta is not None:
+        if not task["exposed"]:
+            yield "not exposed"
+        elif delta > 0:
+            yield "better"
+        elif delta < 0:
+            yield "worse"
+    if task["theme"]:
+        yield "theme"
+    if recheck:
+        yield f"recheck: {_passed(recheck['base'])} before, {_passed(recheck['cand'])} with it"
 
 
 def _passed(arm: Json) -> str:
-    return f"{arm['passes']}/{arm['runs']}" if arm["runs"] else "-"
-
-
-def _direction(task: Json) -> str:
-    if task["delta"] is None:
-        return ""
-    return "not exposed" if not task["exposed"] else "better" if task["delta"] > 0 else "worse" * (task["delta"] < 0)
+    if not arm["runs"]:
+        return "-"
+    return f"{arm['passes']}/{arm['runs']}"
 
 
 def _figures(score: Json) -> list[str]:
-    rows, progress = [], score["progress"]
-    if effect := score["effect"]:
-        delta, low, high = (f"{round(effect[name] * 100):+}" for name in ("delta", "low", "high"))
-        so_far = " so far" * (progress["status"] != "done")
-        interval = f"the true figure is probably between {low} and {high} ({effect['confidence']:.0%} interval)"
-        rows.append(("Effect", f"{delta} passes in 100 attempts{so_far}; {interval}"))
-    subjects = {"base": ", ".join(score["replaces"]), "cand": score["candidate"] * (score["mode"] != "remove")}
-    for arm, name in subjects.items():
-        if name and score["firing"]["known"] and (seen := score["firing"][arm])["rollouts"]:
-            rows.append(("Used", f"{name} in {seen['fired']} of {count(seen['rollouts'], 'rollout')}"))
-    invalid = ", ".join(f"{number} {reason}" for reason, number in score["invalid"].items())
-    rows.append(("Rollouts", f"{progress['valid']} of {progress['jobs']}" + f"; invalid: {invalid}" * bool(invalid)))
-    tokens = f", {score['tokens']:,} tokens" if score["tokens"] else ""
-    rows.append(("Cost", f"{dollars(score['cost_usd'])}{tokens}, {duration(score['seconds'] or 0)} of agent time"))
+    rows = []
+    if score["effect"]:
+        rows.append(("Effect", _effect(score)))
+    for use in _uses(score):
+        rows.append(("Used", use))
+    rows.append(("Rollouts", _rollouts(score)))
+    rows.append(("Cost", _cost(score)))
     return columns(rows)
+
+
+def _effect(score: Json) -> str:
+    effect = score["effect"]
+    estimate = f"{_points(effect['delta'])} passes in 100 attempts"
+    if score["progress"]["status"] != "done":
+        estimate += " so far"
+    low = _points(effect["low"])
+    high = _points(effect["high"])
+    return f"{estimate}; the true figure is probably between {low} and {high} ({effect['confidence']:.0%} interval)"
+
+
+def _points(share: float) -> str:
+    return f"{round(share * 100):+}"
+
+
+def _uses(score: Json) -> Iterator[str]:
+    """How often the agent used the items that only one arm has."""
+    firing = score["firing"]
+    if not firing["known"]:
+        return
+    names_by_arm = {"base": ", ".join(score["replaces"])}
+    if score["mode"] != "remove":
+        names_by_arm["cand"] = score["candidate"]
+    for arm, names in names_by_arm.items():
+        fired = firing[arm]["fired"]
+        rollouts = firing[arm]["rollouts"]
+        if names and rollouts:
+            yield f"{names} in {fired} of {count(rollouts, 'rollout')}"
+
+
+def _rollouts(score: Json) -> str:
+    progress = score["progress"]
+    text = f"{progress['valid']} of {progress['jobs']}"
+    invalid = [f"{number} {reason}" for reason, number in score["invalid"].items()]
+    if invalid:
+        text += "; invalid: " + ", ".join(invalid)
+    return text
+
+
+def _cost(score: Json) -> str:
+    text = dollars(score["cost_usd"])
+    if score["tokens"]:
+        text += f", {score['tokens']:,} tokens"
+    agent_time = duration(score["seconds"] or 0)
+    return f"{text}, {agent_time} of agent time"

@@ -1,16 +1,16 @@
-"""The gates, and the verdict that follows from them."""
+"""The gates, and the verdict that follows from them. docs/trial-statistics.md has both as tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
 from manyeyes.core.wording import some_of
-from manyeyes.trials.scoring.evidence import Evidence, named
+from manyeyes.trials.scoring.conditions import SweepConditions
+from manyeyes.trials.scoring.evidence import Evidence, name_tasks
 from manyeyes.trials.scoring.exact import lower_bound, p_of_gain, p_of_loss
 
-ALPHA = Fraction(1, 20)
+ALPHA = Fraction(1, 20)  # a result counts if luck does as well no more often than this
 LOSS_CONFIDENCE = 0.90
-_DROPS = ("collapse", "protected")
 
 
 class Ruling(NamedTuple):
@@ -20,121 +20,199 @@ class Ruling(NamedTuple):
     recheck_tasks: Sequence[str] = ()
 
 
+class PValues(NamedTuple):
+    """How often luck alone gives such a result: a gain when an item is added, and else a loss."""
+
+    overall: Fraction  # on all exposed tasks
+    theme: Fraction | None  # on the theme's tasks, if there are any
+
+    @property
+    def least(self) -> Fraction:
+        if self.theme is None:
+            return self.overall
+        return min(self.overall, self.theme)
+
+
+class Drops(NamedTuple):
+    """The tasks that fail the gates `collapse` and `protected`."""
+
+    collapsed: list[str]
+    protected: list[str]
+
+    @property
+    def tasks(self) -> list[str]:
+        return sorted({*self.collapsed, *self.protected})
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """The reason for each of the two gates that failed."""
+        failures = {}
+        if self.collapsed:
+            failures["collapse"] = f"Much worse with the change: {name_tasks(self.collapsed)}."
+        if self.protected:
+            failures["protected"] = f"Always passed before the change, but not with it: {name_tasks(self.protected)}."
+        return failures
+
+
 def rule_on(evidence: Evidence) -> Ruling:
-    """For a screen or a confirm."""
-    if doubts := list(evidence.doubts()):
-        return Ruling("RERUN", doubts, ["trust"])
-    return _on_adding(evidence) if evidence.facts["mode"] == "add" else _on_removing(evidence)
+    """The verdict of a screen or a confirm."""
+    doubts = list(evidence.doubts())
+    if doubts:
+        return Ruling("RERUN", doubts, failed_gates=["trust"])
+    if evidence.conditions.mode == "add":
+        return _rule_on_addition(evidence)
+    return _rule_on_removal(evidence)
 
 
 def rule_on_recheck(confirm: Evidence, recheck: Evidence, asked: Sequence[str]) -> Ruling:
-    if doubts := [*recheck.doubts(), *_mismatches(confirm, recheck, asked)]:
-        return Ruling("RERUN", doubts, ["trust"], asked)
-    adding, drops = confirm.facts["mode"] == "add", _drops(recheck, asked)
-    if drops:
-        reason = f"The drop on {named(_tasks_of(drops))} came back on the recheck, so it is unlikely to be luck."
-        return Ruling("KILL" if adding else "REJECT", [reason], list(drops))
-    cleared = f"The drop on {named(list(asked))} did not come back on the recheck."
-    ruling = Ruling("KEEP", [_gain_shown(confirm)]) if adding else _on_bound(confirm)
+    """The verdict of a confirm that asked for a recheck of some tasks, now that the recheck has run."""
+    doubts = list(recheck.doubts())
+    doubts += _mismatches(confirm.conditions, recheck.conditions, asked)
+    if doubts:
+        return Ruling("RERUN", doubts, failed_gates=["trust"], recheck_tasks=asked)
+
+    is_addition = confirm.conditions.mode == "add"
+    drops = _find_drops(recheck, asked)
+    if drops.tasks:
+        verdict = "KILL" if is_addition else "REJECT"
+        reason = f"The drop on {name_tasks(drops.tasks)} came back on the recheck, so it is unlikely to be luck."
+        return Ruling(verdict, [reason], failed_gates=list(drops.failures))
+
+    cleared = f"The drop on {name_tasks(asked)} did not come back on the recheck."
+    if is_addition:
+        return Ruling("KEEP", [cleared, _gain_reason(p_values(confirm))])
+    ruling = _rule_on_loss_bound(confirm)
     return ruling._replace(reasons=[cleared, *ruling.reasons])
 
 
-def chances(evidence: Evidence) -> tuple[Fraction, Fraction | None]:
-    """p on all exposed tasks, and on the theme's: of a gain when adding, and else of a loss."""
-    test = p_of_gain if evidence.facts["mode"] == "add" else p_of_loss
-    theme = [tally for task, tally in evidence.judged.items() if task in evidence.facts["theme_tasks"]]
-    return test(list(evidence.judged.values())), test(theme) if theme else None
+def p_values(evidence: Evidence) -> PValues:
+    test = p_of_gain if evidence.conditions.mode == "add" else p_of_loss
+    overall = test(list(evidence.judged.values()))
+    theme_tasks = evidence.conditions.theme_tasks
+    theme = [counts for task, counts in evidence.judged.items() if task in theme_tasks]
+    if not theme:
+        return PValues(overall, theme=None)
+    return PValues(overall, theme=test(theme))
 
 
 def net_runs(evidence: Evidence) -> int:
-    return sum(tally.cand - tally.base for tally in evidence.judged.values())
+    """How many more runs passed with the change than without it."""
+    return sum(counts.cand_passes - counts.base_passes for counts in evidence.judged.values())
 
 
-def largest_loss(evidence: Evidence) -> float:
-    return -lower_bound(list(evidence.judged.values()), LOSS_CONFIDENCE) if evidence.judged else 1
-
-
-def _on_adding(evidence: Evidence) -> Ruling:
-    tallies = evidence.judged.values()
-    if tallies and all(tally.base == tally.base_runs or tally.base + tally.cand == 0 for tally in tallies):
+def _rule_on_addition(evidence: Evidence) -> Ruling:
+    if _left_no_room(evidence):
         return Ruling("RERUN", ["No gain was possible: each task always passed without it, or never passed at all."])
-    failed = {}
-    if not any(tally.delta > 0 for tally in tallies):
-        failed["gain"] = "No task did better with it."
+
+    failures = {}  # the reason for each gate that failed
+    if not any(counts.delta > 0 for counts in evidence.judged.values()):
+        failures["gain"] = "No task did better with it."
     if evidence.never_fired("cand"):
-        failed["attribution"] = "The agent never used it, so no gain can be its doing."
-    if evidence.facts["phase"] == "screen":
-        hopeful = Ruling("CONFIRM", ["A task did better with it. A screen is too small to tell that from luck."])
-        return Ruling("KILL", list(failed.values()), list(failed)) if failed else hopeful
-    drops = _drops(evidence, evidence.exposed)
-    failed |= _drop_reasons(drops)
-    if _least_chance(evidence) > ALPHA:
-        failed["noise"] = f"Luck alone does this well {_often(evidence)}; the bar is {float(ALPHA):.0%}."
-    if not failed:
-        return Ruling("KEEP", [_gain_shown(evidence), "No task got much worse."])
-    if set(failed) <= set(_DROPS):
-        return Ruling("RECHECK", [_gain_shown(evidence), *failed.values()], list(failed), _tasks_of(drops))
-    unsettled = list(failed) == ["noise"] and net_runs(evidence) > 0
-    return Ruling("INCONCLUSIVE" if unsettled else "KILL", list(failed.values()), list(failed))
+        failures["attribution"] = "The agent never used it, so no gain can be its doing."
+    if evidence.conditions.phase == "screen":
+        if failures:
+            return _failed_ruling("KILL", failures)
+        return Ruling("CONFIRM", ["A task did better with it. A screen is too small to tell that from luck."])
+
+    drops = _find_drops(evidence, evidence.exposed)
+    failures |= drops.failures
+    luck = p_values(evidence)
+    if luck.least > ALPHA:
+        failures["noise"] = f"Luck alone does this well {_how_often(luck)}; the bar is {float(ALPHA):.0%}."
+
+    if not failures:
+        return Ruling("KEEP", [_gain_reason(luck), "No task got much worse."])
+    if failures.keys() <= {"collapse", "protected"}:
+        reasons = [_gain_reason(luck), *failures.values()]
+        return Ruling("RECHECK", reasons, failed_gates=list(failures), recheck_tasks=drops.tasks)
+    if failures.keys() == {"noise"} and net_runs(evidence) > 0:
+        return _failed_ruling("INCONCLUSIVE", failures)
+    return _failed_ruling("KILL", failures)
 
 
-def _on_removing(evidence: Evidence) -> Ruling:
-    if _least_chance(evidence) <= ALPHA:
-        return Ruling("REJECT", [f"The change does harm: luck alone does this badly {_often(evidence)}."])
-    if evidence.facts["phase"] == "confirm" and (drops := _drops(evidence, evidence.exposed)):
-        return Ruling("RECHECK", list(_drop_reasons(drops).values()), list(drops), _tasks_of(drops))
-    return _on_bound(evidence)
+def _rule_on_removal(evidence: Evidence) -> Ruling:
+    """The verdict on removing an item, or on swapping it for another."""
+    luck = p_values(evidence)
+    if luck.least <= ALPHA:
+        return Ruling("REJECT", [f"The change does harm: luck alone does this badly {_how_often(luck)}."])
+    if evidence.conditions.phase == "confirm":
+        drops = _find_drops(evidence, evidence.exposed)
+        if drops.tasks:
+            return _failed_ruling("RECHECK", drops.failures, recheck_tasks=drops.tasks)
+    return _rule_on_loss_bound(evidence)
 
 
-def _on_bound(evidence: Evidence) -> Ruling:
-    if unused := evidence.never_fired("base"):
+def _rule_on_loss_bound(evidence: Evidence) -> Ruling:
+    """No harm was seen, which is not enough: the results must also rule out a loss that matters."""
+    unused = evidence.never_fired("base")
+    if unused:
         return Ruling("UNMEASURED", [f"The agent never used {some_of(unused)}, so these tasks cannot show its worth."])
-    if evidence.facts["phase"] == "screen":
+    if evidence.conditions.phase == "screen":
         return Ruling("INCONCLUSIVE", ["The screen showed no clear loss, but only a confirm can accept a change."])
-    margin, loss = evidence.facts["thresholds"]["loss_margin"], largest_loss(evidence)
-    bound = f"with {LOSS_CONFIDENCE:.0%} confidence the loss is at most {max(0, loss) * 100:.1f}"
-    if loss < margin:
-        return Ruling("ACCEPT", [f"A loss of {margin * 100:g} points is ruled out: {bound}."])
-    return Ruling("INCONCLUSIVE", [f"A loss of {margin * 100:g} points is not ruled out: {bound}."])
+
+    margin = evidence.conditions.thresholds["loss_margin"]
+    largest_loss = 1.0
+    if evidence.judged:
+        largest_loss = -lower_bound(list(evidence.judged.values()), LOSS_CONFIDENCE)
+    loss_points = max(0, largest_loss) * 100
+    margin_points = margin * 100
+    bound = f"with {LOSS_CONFIDENCE:.0%} confidence the loss is at most {loss_points:.1f}"
+    if largest_loss < margin:
+        return Ruling("ACCEPT", [f"A loss of {margin_points:g} points is ruled out: {bound}."])
+    return Ruling("INCONCLUSIVE", [f"A loss of {margin_points:g} points is not ruled out: {bound}."])
 
 
-def _drops(evidence: Evidence, among: Sequence[str]) -> dict[str, list[str]]:
-    """The tasks that trip each of gates 2 and 3."""
-    tolerance = Fraction(str(evidence.facts["thresholds"]["tolerance"]))
-    fallen = {task: tally for task, tally in evidence.judged.items() if task in among and tally.delta < 0}
-    collapsed = [task for task, tally in fallen.items() if -tally.delta > tolerance]
-    spoilt = [task for task, tally in fallen.items() if tally.base == tally.base_runs]
-    return {gate: tasks for gate, tasks in zip(_DROPS, (collapsed, spoilt), strict=True) if tasks}
+def _failed_ruling(verdict: str, failures: dict[str, str], recheck_tasks: Sequence[str] = ()) -> Ruling:
+    reasons = list(failures.values())
+    return Ruling(verdict, reasons, failed_gates=list(failures), recheck_tasks=recheck_tasks)
 
 
-def _drop_reasons(drops: dict[str, list[str]]) -> dict[str, str]:
-    words = {"collapse": "Much worse with the change", "protected": "Always passed before the change, but not with it"}
-    return {gate: f"{words[gate]}: {named(tasks)}." for gate, tasks in drops.items()}
+def _left_no_room(evidence: Evidence) -> bool:
+    """Whether every task was too easy or too hard to show a gain."""
+    if not evidence.judged:
+        return False
+    return all(counts.base_always_passed or counts.passes == 0 for counts in evidence.judged.values())
 
 
-def _tasks_of(drops: dict[str, list[str]]) -> list[str]:
-    return sorted({task for tasks in drops.values() for task in tasks})
+def _find_drops(evidence: Evidence, among: Sequence[str]) -> Drops:
+    # By way of its text, so that 0.3 is exactly three tenths.
+    tolerance = Fraction(str(evidence.conditions.thresholds["tolerance"]))
+    drops = Drops(collapsed=[], protected=[])
+    for task, counts in evidence.judged.items():
+        fall = -counts.delta
+        if task not in among or fall <= 0:
+            continue
+        if fall > tolerance:
+            drops.collapsed.append(task)
+        if counts.base_always_passed:
+            drops.protected.append(task)
+    return drops
 
 
-def _mismatches(confirm: Evidence, recheck: Evidence, asked: Sequence[str]) -> list[str]:
-    before, after = confirm.facts, recheck.facts
-    found = [f"The recheck's {name} is not the confirm's." for name in ("k", "model") if before[name] != after[name]]
-    if missing := [task for task in asked if task not in after["tasks"]]:
-        return [*found, f"The recheck left out {named(missing)}."]
-    if edited := [task for task in asked if before["hashes"]["tasks"].get(task) != after["hashes"]["tasks"].get(task)]:
-        found.append(f"Edited since the confirm: {named(edited)}.")
-    return found
+def _mismatches(confirm: SweepConditions, recheck: SweepConditions, asked: Sequence[str]) -> Iterator[str]:
+    """The ways in which a recheck is not the one that the confirm asked for."""
+    if recheck.repeats != confirm.repeats:
+        yield "The recheck's k is not the confirm's."
+    if recheck.model != confirm.model:
+        yield "The recheck's model is not the confirm's."
+
+    missing = [task for task in asked if task not in recheck.tasks]
+    if missing:
+        yield f"The recheck left out {name_tasks(missing)}."
+        return
+    versions_before = confirm.hashes["tasks"]
+    versions_after = recheck.hashes["tasks"]
+    edited = [task for task in asked if versions_before.get(task) != versions_after.get(task)]
+    if edited:
+        yield f"Edited since the confirm: {name_tasks(edited)}."
 
 
-def _least_chance(evidence: Evidence) -> Fraction:
-    return min(chance for chance in chances(evidence) if chance is not None)
+def _how_often(luck: PValues) -> str:
+    share = "less than 0.1%" if luck.least < 0.001 else f"{float(luck.least):.1%}"
+    if luck.least < luck.overall:
+        return f"{share} of the time on the theme's tasks"
+    return f"{share} of the time"
 
 
-def _often(evidence: Evidence) -> str:
-    least = _least_chance(evidence)
-    where = " on the theme's tasks" if least < chances(evidence)[0] else ""
-    return ("less than 0.1%" if least < 0.001 else f"{float(least):.1%}") + f" of the time{where}"
-
-
-def _gain_shown(evidence: Evidence) -> str:
-    return f"The gain is unlikely to be luck, which does this well {_often(evidence)}."
+def _gain_reason(luck: PValues) -> str:
+    return f"The gain is unlikely to be luck, which does this well {_how_often(luck)}."

@@ -1,136 +1,108 @@
-"""From results to a verdict. Pure: no file, clock or model has a say.
+"""From results to a verdict. Pure: no file, clock or model has a say."""
 
-After a recheck, `tasks`, `effect`, `p` and `firing` stay the confirm's and `rechecked` holds the recheck's tasks.
-`progress`, `invalid`, `cost_usd`, `tokens` and `seconds` are always those of the newest sweep alone.
-"""
-
-from collections import Counter
 from collections.abc import Sequence
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import bad_input, nearest
 from manyeyes.trials.results import Sweep
-from manyeyes.trials.scoring import advice, gates
+from manyeyes.trials.scoring.document import score_document
 from manyeyes.trials.scoring.evidence import Evidence
-from manyeyes.trials.scoring.exact import lower_bound, mean_delta, upper_bound
-from manyeyes.trials.scoring.gates import Ruling
-
-_FACTS = ("candidate", "kind", "phase", "mode", "replaces", "channel", "model", "k", "hashes")
+from manyeyes.trials.scoring.gates import Ruling, rule_on, rule_on_recheck
 
 
 def score_sweeps(sweeps: Sequence[Sweep], candidate: str | None = None) -> Json:
-    """`sweeps` are oldest first. Raises StopError if none is of that candidate."""
-    own = [sweep for sweep in sweeps if candidate in (None, sweep.start["candidate"])]
-    if not own:
-        close = nearest(candidate or "", {sweep.start["candidate"] for sweep in sweeps})
-        detail = f"there is no sweep of '{candidate}' to score. {close}" if candidate else "there is no sweep to score"
-        raise bad_input(detail.strip(), "Run `manyeyes trial sweep`.")
-    newest = Evidence(own[-1])
-    same = [sweep for sweep in own if _change(sweep) == _change(own[-1])]
-    if newest.facts["phase"] != "recheck":
-        document = _document(gates.rule_on(newest), newest, newest)
-        if document["verdict"] in ("KEEP", "ACCEPT") and (tries := _confirms_judged(same)) > 1:
-            document["notes"].append(f"This change has had {tries} confirms, and each gave luck another chance.")
-        return document
-    if (at := _last_confirm(same)) is None:
-        reason = "No earlier confirm tested this candidate with this harness."
-        return _document(Ruling("RERUN", [reason], ["trust"]), newest, newest)
-    confirm = Evidence(same[at])
-    ruling, deciding = gates.rule_on(confirm), None
-    asked = ruling.recheck_tasks
-    # The first recheck that can be scored decides: trying until it passes would prove nothing.
-    for recheck in (Evidence(sweep) for sweep in same[at:] if asked and sweep.start["phase"] == "recheck"):
-        ruling, deciding = gates.rule_on_recheck(confirm, recheck, asked), recheck
-        if ruling.verdict != "RERUN":
-            break
-    if not deciding or deciding.sweep is not newest.sweep:
-        ruling = ruling._replace(reasons=[*ruling.reasons, "The last recheck was not asked for, and changes nothing."])
-    return _document(ruling, confirm, newest) | {"rechecked": _tasks(deciding) if deciding else []}
+    """Scores a candidate's newest sweep, or the newest of all. `sweeps` are oldest first.
+
+    Raises StopError if there is no such sweep.
+    """
+    own_sweeps = _sweeps_of(candidate, sweeps)
+    newest = Evidence(own_sweeps[-1])
+    change = _tested_change(newest.sweep)
+    history = [sweep for sweep in own_sweeps if _tested_change(sweep) == change]
+    if newest.conditions.phase == "recheck":
+        return _score_recheck(newest, history)
+
+    ruling = rule_on(newest)
+    document = score_document(ruling, measured=newest, newest=newest)
+    if ruling.verdict in ("KEEP", "ACCEPT"):
+        confirms = _count_trusted_confirms(history)
+        if confirms > 1:
+            document["notes"].append(f"This change has had {confirms} confirms, and each gave luck another chance.")
+    return document
 
 
 def tasks_to_recheck(sweeps: Sequence[Sweep]) -> list[str]:
-    """What the latest confirm among them asks for."""
-    at = _last_confirm(sweeps)
-    return [] if at is None else list(gates.rule_on(Evidence(sweeps[at])).recheck_tasks)
+    """The tasks that the latest confirm among these sweeps asks to have rechecked."""
+    confirm, _ = _last_confirm_and_rechecks(sweeps)
+    if confirm is None:
+        return []
+    ruling = rule_on(Evidence(confirm))
+    return list(ruling.recheck_tasks)
 
 
-def _last_confirm(sweeps: Sequence[Sweep]) -> int | None:
-    return max((at for at, sweep in enumerate(sweeps) if sweep.start["phase"] == "confirm"), default=None)
+def _sweeps_of(candidate: str | None, sweeps: Sequence[Sweep]) -> Sequence[Sweep]:
+    own_sweeps = sweeps
+    if candidate is not None:
+        own_sweeps = [sweep for sweep in sweeps if sweep.start["candidate"] == candidate]
+    if own_sweeps:
+        return own_sweeps
+
+    detail = "there is no sweep to score"
+    if candidate:
+        known = {sweep.start["candidate"] for sweep in sweeps}
+        detail = f"there is no sweep of '{candidate}' to score. {nearest(candidate, known)}"
+    raise bad_input(detail.strip(), "Run `manyeyes trial sweep`.")
 
 
-def _confirms_judged(sweeps: Sequence[Sweep]) -> int:
-    return sum(sweep.start["phase"] == "confirm" and not any(Evidence(sweep).doubts()) for sweep in sweeps)
+def _tested_change(sweep: Sweep) -> tuple[str, ...]:
+    """Two sweeps test the same change if they agree in this."""
+    hashes = sweep.start["hashes"]
+    return sweep.start["candidate"], hashes["base"], hashes["cand"], hashes["candidate"]
 
 
-def _change(sweep: Sweep) -> list[str]:
-    return [sweep.start["candidate"], *(sweep.start["hashes"][name] for name in ("base", "cand", "candidate"))]
+def _score_recheck(newest: Evidence, history: Sequence[Sweep]) -> Json:
+    """A recheck has no verdict of its own. It settles that of the confirm before it."""
+    confirm_sweep, rechecks = _last_confirm_and_rechecks(history)
+    if confirm_sweep is None:
+        reason = "No earlier confirm tested this candidate with this harness."
+        ruling = Ruling("RERUN", [reason], failed_gates=["trust"])
+        return score_document(ruling, measured=newest, newest=newest)
+
+    confirm = Evidence(confirm_sweep)
+    ruling = rule_on(confirm)
+    asked = ruling.recheck_tasks
+    deciding = None
+    if asked:
+        # The first recheck that can be scored decides: trying until it passes would prove nothing.
+        for recheck in rechecks:
+            deciding = Evidence(recheck)
+            ruling = rule_on_recheck(confirm, deciding, asked)
+            if ruling.verdict != "RERUN":
+                break
+
+    if deciding is None or deciding.sweep is not newest.sweep:
+        reasons = [*ruling.reasons, "The last recheck was not asked for, and changes nothing."]
+        ruling = ruling._replace(reasons=reasons)
+    return score_document(ruling, measured=confirm, newest=newest, recheck=deciding)
 
 
-def _document(ruling: Ruling, measured: Evidence, newest: Evidence) -> Json:
-    facts, sweep = newest.facts, newest.sweep
-    settle = advice.rollouts_to_settle(measured) if ruling.verdict == "INCONCLUSIVE" else None
-    rerun, (p, p_theme) = ruling.verdict == "RERUN", gates.chances(measured)
-    spent = [*sweep.rows, *sweep.set_aside]
-    return {
-        "schema": 1,
-        "verdict": ruling.verdict,
-        "reasons": [*(advice.fault_reasons(newest) if rerun else ()), *ruling.reasons],
-        "next": advice.next_step(ruling, newest if rerun else measured, settle),
-        "notes": list(advice.notes(measured)),
-        "failed_gates": list(ruling.failed_gates),
-        "thresholds": facts["thresholds"] | {"alpha": float(gates.ALPHA), "loss_confidence": gates.LOSS_CONFIDENCE},
-        **{name: facts[name] for name in _FACTS},
-        "files": list(dict.fromkeys(str(path) for path in (*measured.sweep.files, *sweep.files))),
-        "recheck_tasks": list(ruling.recheck_tasks),
-        "rollouts_to_settle": settle,
-        "tasks": _tasks(measured),
-        "rechecked": [],
-        "effect": _effect(measured),
-        "p": float(p) if measured.judged else None,
-        "p_theme": None if p_theme is None else float(p_theme),
-        "firing": measured.firing(),
-        "invalid": dict(Counter(row["reason"] for row in newest.invalid)),
-        "problems": advice.faults(newest),
-        "progress": {"status": sweep.status, "valid": len(newest.valid), "jobs": facts["jobs"], "attempts": len(spent)},
-        "cost_usd": _total(spent, "cost_usd"),
-        "tokens": _total(spent, "tokens"),
-        "seconds": _total(spent, "seconds"),
-    }
+def _last_confirm_and_rechecks(sweeps: Sequence[Sweep]) -> tuple[Sweep | None, list[Sweep]]:
+    """The latest confirm, and the rechecks that came after it."""
+    confirm = None
+    rechecks: list[Sweep] = []
+    for sweep in sweeps:
+        phase = sweep.start["phase"]
+        if phase == "confirm":
+            confirm = sweep
+            rechecks = []
+        elif phase == "recheck":
+            rechecks.append(sweep)
+    return confirm, rechecks
 
 
-def _total(rows: list[Json], name: str) -> float | None:
-    """None if no rollout told."""
-    known = [row[name] for row in rows if row.get(name) is not None]
-    return round(sum(known), 6) if known or not rows else None
-
-
-def _tasks(evidence: Evidence) -> list[Json]:
-    def arm(passes: int, runs: int) -> Json:
-        return {"passes": passes, "runs": runs, "rate": passes / runs if runs else None}
-
-    return [
-        {
-            "task": task,
-            "base": arm(tally.base, tally.base_runs),
-            "cand": arm(tally.cand, tally.cand_runs),
-            "delta": float(tally.delta) if tally.base_runs and tally.cand_runs else None,
-            "exposed": task in evidence.exposed,
-            "theme": task in evidence.facts["theme_tasks"],
-        }
-        for task, tally in evidence.tallies.items()
-    ]
-
-
-def _effect(evidence: Evidence) -> Json | None:
-    """The mean delta of the exposed tasks, as a share, with its 90% interval."""
-    if not (tallies := list(evidence.judged.values())):
-        return None
-    one_sided = 1 - float(gates.ALPHA)
-    return {
-        "delta": round(mean_delta(tallies), 4),
-        "low": round(lower_bound(tallies, one_sided), 4),
-        "high": round(upper_bound(tallies, one_sided), 4),
-        "confidence": round(2 * one_sided - 1, 2),
-        "gain": float(sum(tally.delta for tally in tallies if tally.delta > 0)),
-        "net_runs": gates.net_runs(evidence),
-    }
+def _count_trusted_confirms(sweeps: Sequence[Sweep]) -> int:
+    confirms = 0
+    for sweep in sweeps:
+        if sweep.start["phase"] == "confirm" and not any(Evidence(sweep).doubts()):
+            confirms += 1
+    return confirms
