@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from manyeyes.trials.store import TrialStore, refused
 
-_HEADING = re.compile(r"## (\d{4}-\d\d-\d\d) ([A-Z]+)(?: (.*))?")
-_FIELD = re.compile(r"- ([a-z ]+): (.*)")
+_HEADING = re.compile(r"## (?P<date>\d{4}-\d\d-\d\d) (?P<decision>[A-Z]+)(?: (?P<name>.*))?")
+_FACT = re.compile(r"- (?P<field>[a-z ]+): (?P<value>.*)")
 
 
 class JournalEntry(NamedTuple):
@@ -26,46 +26,67 @@ def today() -> str:
 
 
 def note(store: TrialStore, text: str) -> None:
-    """One dated line, for something that is not the outcome of a cycle."""
-    _append(store, f"## {today()} note\n\n{_line(text)}\n")
+    """Adds one dated line, for something that is not the outcome of a cycle."""
+    _append(store, f"## {today()} note\n\n{_one_line(text)}\n")
 
 
 def record(store: TrialStore, decision: str, name: str, facts: Mapping[str, str]) -> None:
-    """`sweeps`, among the facts, tells one cycle from another."""
-    if is_recorded(store, decision, name, facts.get("sweeps", "")):
+    """Adds the outcome of a cycle, once. The fact `sweeps` tells one cycle from another."""
+    sweeps = facts.get("sweeps", "")
+    if is_recorded(store, decision, name, sweeps):
         raise refused(f"the journal already holds this cycle of {name}", "Measure it again first.")
-    lines = "".join(f"- {field}: {_line(value)}\n" for field, value in facts.items() if value)
-    _append(store, f"## {_line(f'{today()} {decision} {name}')}\n\n{lines}")
+
+    heading = _one_line(f"{today()} {decision} {name}")
+    text = f"## {heading}\n\n"
+    for field, value in facts.items():
+        if value:
+            text += f"- {field}: {_one_line(value)}\n"
+    _append(store, text)
 
 
 def is_recorded(store: TrialStore, decision: str, name: str, sweeps: str) -> bool:
-    return bool(sweeps) and (decision, name, sweeps) in (
-        (entry.decision, entry.name, entry.facts.get("sweeps")) for entry in entries(store)
-    )
+    if not sweeps:
+        return False
+    for entry in entries(store):
+        if entry.decision == decision and entry.name == name and entry.facts.get("sweeps") == sweeps:
+            return True
+    return False
 
 
 def entries(store: TrialStore) -> list[JournalEntry]:
-    """Oldest first. Notes, and whatever a person added, are passed over."""
-    path, found = store.path("journal.md"), list[JournalEntry]()
-    facts: dict[str, str] = {}
-    for line in path.read_text("utf-8-sig", "replace").splitlines() if path.exists() else ():
-        if line.startswith("#"):
-            facts = {}
-        if heading := _HEADING.fullmatch(line.rstrip()):
-            found.append(JournalEntry(heading[1], heading[2], heading[3] or "", facts))
-        elif field := _FIELD.fullmatch(line.rstrip()):
-            facts[field[1]] = field[2]
+    """The recorded outcomes, oldest first. Notes, and whatever a person added, are passed over."""
+    path = store.path("journal.md")
+    if not path.exists():
+        return []
+
+    found = []
+    current: JournalEntry | None = None
+    for line in path.read_text("utf-8-sig", "replace").splitlines():
+        line = line.rstrip()
+        heading = _HEADING.fullmatch(line)
+        fact = _FACT.fullmatch(line)
+        if heading:
+            current = JournalEntry(heading["date"], heading["decision"], heading["name"] or "", facts={})
+            found.append(current)
+        elif line.startswith("#"):
+            current = None
+        elif fact and current:
+            current.facts[fact["field"]] = fact["value"]
     return found
 
 
 def barren_streak(store: TrialStore) -> int:
+    """How many cycles have come to nothing since the last one that kept an item."""
     streak = 0
     for entry in entries(store):
-        streak = 0 if entry.decision == "KEEP" else streak + (entry.decision in ("KILL", "BARREN"))
+        if entry.decision == "KEEP":
+            streak = 0
+        elif entry.decision in ("KILL", "BARREN"):
+            streak += 1
     return streak
 
 
-def _line(text: str) -> str:
+def _one_line(text: str) -> str:
     return " ".join(text.split())
 
 
@@ -73,4 +94,6 @@ def _append(store: TrialStore, text: str) -> None:
     path = store.path("journal.md")
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8", errors="replace", newline="\n") as file:
-        file.write(f"\n{text}" if file.tell() else f"# Journal\n\n{text}")
+        if file.tell() == 0:
+            file.write("# Journal\n")
+        file.write(f"\n{text}")

@@ -20,12 +20,13 @@ from manyeyes.workspace.git import Git
 
 STORE = ".manyeyes/trials"
 LOCK_WAIT = 900  # seconds, while a preflight may be moving tasks
-NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
+NAME = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")  # of a candidate
+_LOCK_RETRY = 0.1  # seconds
 
 
 @dataclass(frozen=True)
 class TrialStore:
-    top: Path
+    top: Path  # the repository's top folder
     config: Config
 
     @property
@@ -33,32 +34,33 @@ class TrialStore:
         return Git(self.top)
 
     def path(self, *parts: str) -> Path:
-        """Inside the store: tasks, quarantine, candidate, graveyard, results, lessons.md, journal.md, config.yaml."""
+        """A path in the store, which holds tasks, quarantine, candidate, graveyard, results and a few files."""
         return self.top.joinpath(STORE, *parts)
 
     @property
     def private(self) -> Path:
-        """For locks and caches, which belong to this machine."""
-        return home() / "trials" / self._tag
+        """The folder for locks and caches, which belong to this machine."""
+        return home() / "trials" / self._repository_id
 
     def sandboxes(self) -> Path:
         """This repository's own subfolder of the sandbox root; nothing else there is ever removed."""
         temp = Path(tempfile.gettempdir()).resolve()
-        user = os.getuid() if hasattr(os, "getuid") else 0
-        root = temp / f"manyeyes-trials-{user}"
         if self.config.sandbox_root:
-            root = (self.top / Path(self.config.sandbox_root).expanduser()).resolve()
-        elif os.path.lexists(root) and root.lstat().st_uid != user:
-            raise bad_config(f"{root} belongs to another user", "Set sandbox_root to a folder of your own.")
-        if root in (Path(root.anchor), temp, Path.home().resolve()):
+            configured = Path(self.config.sandbox_root).expanduser()
+            root = (self.top / configured).resolve()
+        else:
+            root = _default_sandbox_root(temp)
+
+        shared_folders = (Path(root.anchor), temp, Path.home().resolve())
+        if root in shared_folders:
             raise bad_config(f"sandbox_root {root} is too shallow", "Name a folder that is for sandboxes alone.")
         if root.is_relative_to(self.top) or self.top.is_relative_to(root):
             raise bad_config(f"sandbox_root {root} overlaps the repository", "Name a folder outside it.")
-        return root / self._tag
+        return root / self._repository_id
 
     @contextmanager
     def lock(self, name: str, wait: float = 0) -> Iterator[None]:
-        """sweep, preflight, tasks or services. Raises BusyError."""
+        """Holds one of the locks sweep, preflight, tasks, services and cycle. Raises BusyError if it is taken."""
         with exclusive(self.private / f"{name}.lock", wait):
             yield
 
@@ -74,7 +76,7 @@ class TrialStore:
                 except BusyError:
                     if time.monotonic() >= deadline:
                         raise
-                await asyncio.sleep(0.1)
+                await asyncio.sleep(_LOCK_RETRY)
             yield
 
     def is_locked(self, name: str) -> bool:
@@ -85,17 +87,29 @@ class TrialStore:
             return True
 
     @property
-    def _tag(self) -> str:
-        return hashlib.sha256(os.fsencode(self.top)).hexdigest()[:12]
+    def _repository_id(self) -> str:
+        path = os.fsencode(self.top)
+        return hashlib.sha256(path).hexdigest()[:12]
+
+
+def _default_sandbox_root(temp: Path) -> Path:
+    user = os.getuid() if hasattr(os, "getuid") else 0
+    root = temp / f"manyeyes-trials-{user}"
+    if os.path.lexists(root) and root.lstat().st_uid != user:
+        raise bad_config(f"{root} belongs to another user", "Set sandbox_root to a folder of your own.")
+    return root
 
 
 async def open_store(console: Console, *, must_exist: bool = True) -> TrialStore:
     top = await Git(Path.cwd()).top()
-    if must_exist and not (top / STORE).is_dir():
+    folder = top / STORE
+    if must_exist and not folder.is_dir():
         raise bad_input("this repository has no trial store", "Run `manyeyes trial init`.")
-    return TrialStore(top, load_config(top / STORE / "config.yaml", console.say))
+    config = load_config(folder / "config.yaml", console.say)
+    return TrialStore(top, config)
 
 
 def refused(detail: str, fix: str, code: str = "bad_input") -> StopError:
-    """Nothing has been spent."""
-    return StopError(Exit.REFUSED, Problem(code, f"REFUSED: {detail}", fix=fix))
+    """The error for work that is turned down before anything has been spent."""
+    problem = Problem(code, f"REFUSED: {detail}", fix=fix)
+    return StopError(Exit.REFUSED, problem)

@@ -14,6 +14,8 @@ from manyeyes.trials.tasks.task import TrialTask, load_tasks
 
 
 class ItemUsage(NamedTuple):
+    """One row of `trial usage`, whose `--json` prints these fields."""
+
     tier: str
     sessions: int
     uses: int
@@ -23,30 +25,60 @@ class ItemUsage(NamedTuple):
 
 
 def usage_by_item(store: TrialStore, events: Sequence[Event] | None = None) -> dict[str, ItemUsage]:
-    """For every live item, over the last `usage_days`."""
-    events = read_events(store, store.config.usage_days) if events is None else events
+    """The usage of every live item, in the given events or else over the last `usage_days`."""
+    if events is None:
+        events = read_events(store, store.config.usage_days)
     tasks = load_tasks(store)
-    return {item.name: _usage(item, events, tasks) for item in items_of(read_harness(store))}
+    items = items_of(read_harness(store))
+    return {item.name: _usage_of(item, events, tasks) for item in items}
 
 
 def tasks_reached(item: Item, tasks: Sequence[TrialTask]) -> list[TrialTask]:
-    """With globs, those whose fix touches a match."""
-    facts = describe(item)
-    return [task for task in tasks if facts.tier != "manual" and (not facts.globs or covers(item, task.patched))]
+    """The tasks on which the item can load. If it has globs, these are the ones whose fix touches a match."""
+    description = describe(item)
+    if description.tier == "manual":
+        return []
+    if not description.globs:
+        return list(tasks)
+    return [task for task in tasks if covers(item, task.patched)]
 
 
-def _usage(item: Item, events: Sequence[Event], tasks: Sequence[TrialTask]) -> ItemUsage:
-    facts = describe(item)
-    names = (item.name, facts.declared_name) if item.kind == "skill" else (item.name,)
+def _usage_of(item: Item, events: Sequence[Event], tasks: Sequence[TrialTask]) -> ItemUsage:
+    description = describe(item)
+    names = {item.name}
+    if item.kind == "skill":
+        names.add(description.declared_name)
     uses = [event for event in events if event.kind == item.kind and event.text in names]
     sessions = {event.session for event in uses}
-    files = [event.text for event in events if event.kind == "file" and event.session in sessions]
-    folders = Counter(posixpath.dirname(path) or "." for path in files if not facts.globs or covers(item, [path]))
+
+    last_use = None
+    if uses:
+        last_time = datetime.fromtimestamp(uses[-1].time, UTC)
+        last_use = last_time.date().isoformat()
+
     return ItemUsage(
-        facts.tier,
-        len(sessions),
-        len(uses),
-        datetime.fromtimestamp(uses[-1].time, UTC).date().isoformat() if uses else None,
-        folders.most_common(1)[0][0] if folders else None,
-        [task.id for task in tasks_reached(item, tasks)],
+        tier=description.tier,
+        sessions=len(sessions),
+        uses=len(uses),
+        last_use=last_use,
+        main_folder=_main_folder(item, events, sessions),
+        tasks=[task.id for task in tasks_reached(item, tasks)],
     )
+
+
+def _main_folder(item: Item, events: Sequence[Event], sessions: set[str]) -> str | None:
+    """The folder in which those sessions touched most files, of the files that the item's globs match."""
+    has_globs = bool(describe(item).globs)
+    touches = Counter[str]()
+    for event in events:
+        if event.kind != "file" or event.session not in sessions:
+            continue
+        if has_globs and not covers(item, [event.text]):
+            continue
+        folder = posixpath.dirname(event.text) or "."
+        touches[folder] += 1
+
+    if not touches:
+        return None
+    busiest, _ = touches.most_common(1)[0]
+    return busiest

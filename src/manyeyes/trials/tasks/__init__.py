@@ -1,1 +1,1 @@
-"""Tasks: harvested from real fixes, and proved without a model."""
+"""Tasks: harvested from real fixes, and validated without a model."""

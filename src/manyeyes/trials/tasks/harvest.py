@@ -1,10 +1,11 @@
-"""A real fix becomes a task; a correction becomes a lesson."""
+"""`trial harvest`: a real fix becomes a task."""
 
 import json
 import os
 import shutil
 import tempfile
 import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,15 +21,20 @@ from manyeyes.trials.store import LOCK_WAIT, STORE, TrialStore, refused
 from manyeyes.trials.tasks.task import OVERLAY, is_test_code, next_id
 from manyeyes.trials.tasks.validation import TaskValidation, note_exclusive, validate_task
 from manyeyes.trials.tasks.workers import Services
+from manyeyes.workspace.git import Git
 
+LONGEST_TITLE = 70
+SHOWN_LINES = 10  # from the end of a failed check's output
+SHOWN_WIDTH = 200
 _DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv")
+_AS_PATCH = ("-p", "--binary", "--full-index", "--src-prefix=a/", "--dst-prefix=b/")
 
 
 @dataclass(frozen=True)
 class Fix:
     prompt: str
     check: str
-    commit: str | None = None  # the fix's last commit; None for what is on disk
+    commit: str | None = None  # the fix's last commit, or its range; None for what is on disk
     base: str | None = None
     title: str = ""
     precondition: str = ""
@@ -38,28 +44,27 @@ class Fix:
 async def harvest(store: TrialStore, fix: Fix, console: Console) -> Json:
     if not fix.prompt.strip() or not fix.check.strip():
         raise bad_input("--prompt and --check must not be empty")
-    base, tree = await _bounds(store, fix)
-    files, patched = await _task_files(store, fix, base, tree)
-    Gate(console.redactor.held, Policy("send")).check(
-        (data.decode("utf-8", "replace"), numbered(name)) for name, data in files.items()
-    )
-    area = [item.name for item in items_of(read_harness(store)) if covers(item, patched)]
-    notes = f"{console.redactor.deliverable(fix.notes)}\n\nArea: {', '.join(area) or 'no item covers these files'}\n"
-    files["notes.md"] = notes.lstrip().encode("utf-8", "replace")
+    base, fixed_tree = await _base_and_fixed_tree(store.git, fix)
+    files, patched = await _task_files(store, fix, base, fixed_tree)
+    _refuse_secrets(files, console)
+
+    live_items = items_of(read_harness(store))
+    area = [item.name for item in live_items if covers(item, patched)]
+    files["notes.md"] = _notes_file(console.redactor.deliverable(fix.notes), area)
+
     try:
         async with store.await_lock("preflight", LOCK_WAIT), store.await_lock("tasks", LOCK_WAIT):
             validation = await _admit(store, files, fix, base)
     except BusyError:
         raise refused("a preflight is still running", "Try again when it has ended.") from None
+
     if validation.verdict == "QUARANTINE":
-        for line in console.redactor.shareable(validation.output).strip().splitlines()[-10:]:
-            console.show(f"  | {line[:200]}")
+        _show_output(console, validation.output)
         detail = f"the task does not discriminate, and was not kept: {validation.reason}"
         advice = "Repair the check once: it must fail before the fix and pass after it. Failing that, let the task go."
         raise StopError(Exit.FAILED, Problem("bad_input", detail, fix=advice))
-    state = "fails before the fix and passes after it" if validation.verdict == "OK" else "is NOT PROVEN:"
-    console.say(f"Task {validation.task} {state} {validation.reason}".rstrip(), "bold")
-    console.say(f"  {STORE}/tasks/{validation.task}: {some_of(patched)}" + (f"; area: {some_of(area)}" if area else ""))
+
+    _show_kept_task(console, validation, patched, area)
     return {
         "schema": 1,
         "task": validation.task,
@@ -70,71 +75,141 @@ async def harvest(store: TrialStore, fix: Fix, console: Console) -> Json:
     }
 
 
-async def _bounds(store: TrialStore, fix: Fix) -> tuple[str, str]:
-    """The broken commit, and the fixed tree."""
-    git, last = store.git, fix.commit
-    first, dots, end = (last or "").partition("..")
-    last = await git.commit(end or "HEAD" if dots else last) if last else None
-    base = await git.commit(fix.base or (first if dots else f"{last}^" if last else "HEAD"))
-    for tip in dict.fromkeys(["HEAD", last or "HEAD"]):
-        if (await git.attempt("merge-base", "--is-ancestor", base, tip)).exit_code != 0:
-            raise bad_input(
-                f"the base {base[:12]} is not in the history of {tip[:12]}", "Name the commit just below the fix."
-            )
-    if last:
-        return base, last
-    with tempfile.TemporaryDirectory(prefix="manyeyes-") as scratch:  # the user's staging stays as it is
-        aside = git.using(GIT_INDEX_FILE=str(Path(scratch, "index")))
-        await aside.text("-c", "core.splitIndex=false", "read-tree", "HEAD")
-        await aside.text("-c", "core.splitIndex=false", "add", "-A", ".")
-        return base, await aside.text("write-tree")
+async def _base_and_fixed_tree(git: Git, fix: Fix) -> tuple[str, str]:
+    """The broken commit, and the commit or tree that has the fix."""
+    if not fix.commit:
+        last_commit = None
+        default_base = "HEAD"
+    elif ".." in fix.commit:
+        default_base, _, range_end = fix.commit.partition("..")
+        last_commit = await git.commit(range_end or "HEAD")
+    else:
+        last_commit = await git.commit(fix.commit)
+        default_base = f"{last_commit}^"
+
+    base = await git.commit(fix.base or default_base)
+    await _require_ancestor(git, base, "HEAD")
+    if not last_commit:
+        return base, await _tree_on_disk(git)
+    await _require_ancestor(git, base, last_commit)
+    return base, last_commit
 
 
-async def _task_files(store: TrialStore, fix: Fix, base: str, tree: str) -> tuple[dict[str, bytes], list[str]]:
-    left_out = [f":(exclude,literal){name}" for name in (".manyeyes", ".claude", *store.config.instruction_files)]
-    left_out += [f":(exclude,glob)**/{name}/**" for name in store.config.purge]
-    span = (base, tree, "--", ".", *left_out)
-    status = (await store.git.text(*_DIFF, "--name-status", "-z", *span)).split("\0")
-    patched = dict(zip(status[1::2], status[::2], strict=False))
-    if not patched:
-        raise bad_input(
-            "there is no fix to harvest: the diff is empty", "For a fix that is committed, give --commit REV."
-        )
+async def _require_ancestor(git: Git, base: str, tip: str) -> None:
+    result = await git.attempt("merge-base", "--is-ancestor", base, tip)
+    if result.exit_code != 0:
+        detail = f"the base {base[:12]} is not in the history of {tip[:12]}"
+        raise bad_input(detail, "Name the commit just below the fix.")
+
+
+async def _tree_on_disk(git: Git) -> str:
+    """Writes the working folder as a tree. It uses an index of its own, so that the user's staging stays as it is."""
+    with tempfile.TemporaryDirectory(prefix="manyeyes-") as scratch:
+        index = Path(scratch, "index")
+        scratch_git = git.using(GIT_INDEX_FILE=str(index))
+        await scratch_git.text("-c", "core.splitIndex=false", "read-tree", "HEAD")
+        await scratch_git.text("-c", "core.splitIndex=false", "add", "-A", ".")
+        return await scratch_git.text("write-tree")
+
+
+async def _task_files(store: TrialStore, fix: Fix, base: str, fixed_tree: str) -> tuple[dict[str, bytes], list[str]]:
+    """The files of the task's folder, and the paths that the fix changes."""
+    git = store.git
+    compared = (base, fixed_tree, "--", ".", *_excluded_pathspecs(store))
+    listing = await git.text(*_DIFF, "--name-status", "-z", *compared)
+    words = listing.split("\0")  # a status and its path, in turn
+    status_by_path = dict(zip(words[1::2], words[::2], strict=False))
+    if not status_by_path:
+        advice = "For a fix that is committed, give --commit REV."
+        raise bad_input("there is no fix to harvest: the diff is empty", advice)
+
     files = {
-        "fix.patch": await store.git.data(
-            *_DIFF, "-p", "--binary", "--full-index", "--src-prefix=a/", "--dst-prefix=b/", *span
-        ),
+        "fix.patch": await git.data(*_DIFF, *_AS_PATCH, *compared),
         "prompt.txt": os.fsencode(fix.prompt.strip() + "\n"),
-        "check.sh": os.fsencode(f"#!/bin/sh\n{fix.check.strip()}\n"),
+        "check.sh": _shell_script(fix.check),
     }
     if fix.precondition:
-        files["precondition.sh"] = os.fsencode(f"#!/bin/sh\n{fix.precondition.strip()}\n")
+        files["precondition.sh"] = _shell_script(fix.precondition)
+
     # A test written along with the fix belongs to the check; the agent never sees it.
-    for path in (path for path, change in patched.items() if change != "D" and is_test_code(path)):
-        files[OVERLAY + path] = await store.git.data("cat-file", "blob", f"{tree}:{path}")
-    return files, list(patched)
+    for path, status in status_by_path.items():
+        is_deleted = status == "D"
+        if not is_deleted and is_test_code(path):
+            files[OVERLAY + path] = await git.data("cat-file", "blob", f"{fixed_tree}:{path}")
+    return files, list(status_by_path)
 
 
-async def _admit(store: TrialStore, files: dict[str, bytes], fix: Fix, base: str) -> TaskValidation:
-    """It enters the store only once it has been proved."""
-    task_id, title = next_id(store), shorten(fix.title or fix.prompt, 70)
-    facts = {
+def _excluded_pathspecs(store: TrialStore) -> list[str]:
+    """The store, the harness and caches are no part of a fix."""
+    pathspecs = []
+    for name in (".manyeyes", ".claude", *store.config.instruction_files):
+        pathspecs.append(f":(exclude,literal){name}")
+    for name in store.config.purge:
+        pathspecs.append(f":(exclude,glob)**/{name}/**")
+    return pathspecs
+
+
+def _shell_script(command: str) -> bytes:
+    return os.fsencode(f"#!/bin/sh\n{command.strip()}\n")
+
+
+def _refuse_secrets(files: Mapping[str, bytes], console: Console) -> None:
+    gate = Gate(console.redactor.held, Policy(pii="send"))
+    texts = ((data.decode("utf-8", "replace"), numbered(name)) for name, data in files.items())
+    gate.check(texts)
+
+
+def _notes_file(notes: str, area: Sequence[str]) -> bytes:
+    names = ", ".join(area) or "no item covers these files"
+    text = f"{notes}\n\nArea: {names}\n"
+    return text.lstrip().encode("utf-8", "replace")
+
+
+def _settings_file(store: TrialStore, task_id: str, fix: Fix, base: str) -> bytes:
+    settings = {
         "schema": 1,
         "id": task_id,
-        "title": title,
+        "title": shorten(fix.title or fix.prompt, LONGEST_TITLE),
         "base_sha": base,
         "timeout": store.config.agent_timeout,
         "date": time.strftime("%Y-%m-%d"),
     }
-    files["task.yaml"] = "".join(
-        f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in facts.items()
-    ).encode("utf-8", "replace")
+    text = ""
+    for name, value in settings.items():
+        quoted = json.dumps(value, ensure_ascii=False)
+        text += f"{name}: {quoted}\n"
+    return text.encode("utf-8", "replace")
+
+
+async def _admit(store: TrialStore, files: dict[str, bytes], fix: Fix, base: str) -> TaskValidation:
+    """Validates the task in a scratch folder, and moves it into the store unless it fails."""
+    task_id = next_id(store)
+    files["task.yaml"] = _settings_file(store, task_id, fix, base)
     with tempfile.TemporaryDirectory(prefix="manyeyes-") as scratch:
-        lay_over(files, folder := Path(scratch, task_id))
+        folder = Path(scratch, task_id)
+        lay_over(files, folder)
         validation = await validate_task(store, folder, Services(store, wait=False))
         if validation.verdict == "OK":
-            validation = validation._replace(reason=await note_exclusive(store, folder))
+            remark = await note_exclusive(store, folder)
+            validation = validation._replace(reason=remark)
         if validation.verdict != "QUARANTINE":
             store.path("tasks").mkdir(exist_ok=True)
             shutil.move(folder, store.path("tasks", task_id))
     return validation
+
+
+def _show_output(console: Console, output: str) -> None:
+    lines = console.redactor.shareable(output).strip().splitlines()
+    for line in lines[-SHOWN_LINES:]:
+        console.show(f"  | {line[:SHOWN_WIDTH]}")
+
+
+def _show_kept_task(console: Console, validation: TaskValidation, patched: Sequence[str], area: Sequence[str]) -> None:
+    state = "fails before the fix and passes after it" if validation.verdict == "OK" else "is NOT PROVEN:"
+    headline = f"Task {validation.task} {state} {validation.reason}"
+    console.say(headline.rstrip(), "bold")
+
+    details = f"  {STORE}/tasks/{validation.task}: {some_of(patched)}"
+    if area:
+        details += f"; area: {some_of(area)}"
+    console.say(details)

@@ -1,6 +1,7 @@
 """A correction that the user had to make becomes a line of lessons.md."""
 
 import time
+from pathlib import Path
 
 from manyeyes.core.problems import bad_input
 from manyeyes.record.console import Console
@@ -9,13 +10,29 @@ from manyeyes.trials.tasks.task import resolve_ids, task_folders
 
 
 def add_lesson(store: TrialStore, text: str, task: str | None, wanted: str, console: Console) -> None:
-    """Repeats are kept, because they are what gets counted."""
-    words = " ".join(console.redactor.deliverable(text + (f" | wanted: {wanted}" if wanted else "")).split())
-    if not words:
+    """Adds a lesson even if it is there already, because repeats are what gets counted."""
+    if wanted:
+        text += f" | wanted: {wanted}"
+    redacted = console.redactor.deliverable(text)
+    lesson = " ".join(redacted.split())
+    if not lesson:
         raise bad_input("the lesson is empty")
-    ids = resolve_ids([task], [folder.name for folder in task_folders(store)]) if task else ["no task"]
-    path = store.path("lessons.md")
-    ends_open = path.exists() and path.read_bytes()[-1:] not in (b"", b"\n")
-    with path.open("a", encoding="utf-8") as lessons:
-        lessons.write("\n" * ends_open + f"- {time.strftime('%Y-%m-%d')} | {' '.join(ids)} | {words}\n")
+
+    task_ids = "no task"
+    if task:
+        known = [folder.name for folder in task_folders(store)]
+        task_ids = " ".join(resolve_ids([task], known))
+
+    date = time.strftime("%Y-%m-%d")
+    _append_line(store.path("lessons.md"), f"- {date} | {task_ids} | {lesson}\n")
     console.say(f"Noted in {STORE}/lessons.md")
+
+
+def _append_line(path: Path, line: str) -> None:
+    """Ends the file's last line first, if an editor left it open."""
+    if path.exists():
+        content = path.read_bytes()
+        if content and not content.endswith(b"\n"):
+            line = "\n" + line
+    with path.open("a", encoding="utf-8") as file:
+        file.write(line)

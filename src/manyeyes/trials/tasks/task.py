@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from manyeyes.core import fields
 from manyeyes.core.problems import bad_config, bad_input, nearest
@@ -14,10 +15,31 @@ from manyeyes.documents.exclude import Excluder
 from manyeyes.trials.store import TrialStore
 
 OVERLAY = "files/"  # in a task's folder: laid over the checkout before each check
-_CODE = r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|c|cc|cpp|h|cs|swift|scala|exs?|sh|bats|lua|dart|zig|vue)$"
-_TEST_NAME = r"^test_.*|.*_(test|spec)\..*|.*\.(test|spec)\..*|conftest\.py|.*Test\.java"
+
+_REQUIRED_FILES = ("task.yaml", "prompt.txt", "fix.patch", "check.sh")
+_TASK_ID = r"\d+(-[\w-]+)?"
+_COMMIT_ID = r"[0-9a-f]{7,64}"
+_CODE_SUFFIX = r"\.(py|[cm]?[jt]sx?|go|rs|java|kt|rb|php|c|cc|cpp|h|cs|swift|scala|exs?|sh|bats|lua|dart|zig|vue)$"
+_TEST_FOLDERS = frozenset({"tests", "test", "spec", "__tests__"})
+_TEST_FILE_NAME = r"""(?x)
+      test_.*
+    | .*_(test|spec)\..*
+    | .*\.(test|spec)\..*
+    | conftest\.py
+    | .*Test\.java
+"""
+
+
+def _anything(value: Any) -> Any:
+    return value
+
+
 _FIELDS: dict[str, fields.Check] = {
-    **dict.fromkeys(("id", "title", "base_sha", "date", "area"), lambda value: value),
+    "id": _anything,
+    "title": _anything,
+    "base_sha": _anything,
+    "date": _anything,
+    "area": _anything,
     "schema": fields.version(1),
     "timeout": fields.positive,
     "exclusive": fields.flag,
@@ -44,57 +66,88 @@ class TrialTask:
 
     @property
     def patched(self) -> list[str]:
-        diff = read_diff(self.patch.decode("utf-8", "replace"), Excluder())
+        """The paths that the fix changes."""
+        text = self.patch.decode("utf-8", "replace")
+        diff = read_diff(text, Excluder())
         if not diff:
             return []
-        return [each.path for each in diff.pieces if each.kind == "diff"] + [each.path for each in diff.left_out]
+        readable = [piece.path for piece in diff.pieces if piece.kind == "diff"]
+        left_out = [file.path for file in diff.left_out]
+        return readable + left_out
 
     @property
     def version(self) -> str:
-        measured = {name: data for name, data in self.files.items() if name not in ("notes.md", "task.yaml")}
-        return digest(measured | {"task.yaml": f"{self.base_sha} {self.timeout}".encode()})
+        """A hash of all that can affect a rollout, which the notes and the title cannot."""
+        measured = dict(self.files)
+        measured.pop("notes.md", None)
+        measured["task.yaml"] = f"{self.base_sha} {self.timeout}".encode()
+        return digest(measured)
 
 
 def digest(files: Mapping[str, bytes]) -> str:
-    """Of paths and contents."""
+    """A short hash of the files' paths and contents."""
     hasher = hashlib.sha256()
     for name in sorted(files):
-        hasher.update(f"{name}\0{len(files[name])}\0".encode("utf-8", "replace") + files[name])
+        data = files[name]
+        header = f"{name}\0{len(data)}\0"
+        hasher.update(header.encode("utf-8", "replace"))
+        hasher.update(data)
     return hasher.hexdigest()[:16]
 
 
 def is_test_code(path: str) -> bool:
-    """Fixtures and golden files are not."""
+    """Whether the file is the source of a test. Fixtures and golden files are not."""
     *folders, name = PurePosixPath(path).parts
-    in_tests = {"tests", "test", "spec", "__tests__"}.intersection(folders)
-    return bool(re.search(_CODE, name) and (in_tests or re.fullmatch(_TEST_NAME, name)))
+    if not re.search(_CODE_SUFFIX, name):
+        return False
+    if _TEST_FOLDERS.intersection(folders):
+        return True
+    return re.fullmatch(_TEST_FILE_NAME, name) is not None
 
 
 def task_folders(store: TrialStore, place: str = "tasks") -> list[Path]:
-    folders = (path for path in store.path(place).glob("*") if path.is_dir() and not path.name.startswith("."))
-    return sorted(folders, key=lambda path: (_number(path.name), path.name))
+    """The folders in `tasks` or `quarantine`, in the order of their numbers."""
+    folders = []
+    for path in store.path(place).glob("*"):
+        if path.is_dir() and not path.name.startswith("."):
+            folders.append(path)
+    return sorted(folders, key=lambda path: (_leading_number(path.name), path.name))
 
 
 def next_id(store: TrialStore) -> str:
-    used = [_number(folder.name) for place in ("tasks", "quarantine") for folder in task_folders(store, place)]
-    return f"{max(used, default=0) + 1:03}"
+    folders = task_folders(store, "tasks") + task_folders(store, "quarantine")
+    numbers = [_leading_number(folder.name) for folder in folders]
+    highest = max(numbers, default=0)
+    return f"{highest + 1:03}"
 
 
 def load_task(folder: Path, store: TrialStore) -> TrialTask:
-    """Raises StopError for a malformed one."""
-    if not re.fullmatch(r"\d+(-[\w-]+)?", folder.name, re.ASCII):
-        raise bad_config(f"{folder.name} is a malformed task id", "Name a task's folder with a number.")
-    for name in ("task.yaml", "prompt.txt", "fix.patch", "check.sh"):
+    """Raises StopError if the task is malformed."""
+    task_id = folder.name
+    if not re.fullmatch(_TASK_ID, task_id, re.ASCII):
+        raise bad_config(f"{task_id} is a malformed task id", "Name a task's folder with a number.")
+    for name in _REQUIRED_FILES:
         if not (folder / name).is_file():
-            raise bad_config(f"task {folder.name} lacks {name}", "Add it, or remove the task.")
-    facts = fields.read_fields(read_yaml(folder / "task.yaml"), _FIELDS, f"task {folder.name}: task.yaml")
-    base, prompt = str(facts.get("base_sha", "")), read_config_text(folder / "prompt.txt").strip()
-    if not re.fullmatch(r"[0-9a-f]{7,64}", base) or not prompt:
-        raise bad_config(f"task {folder.name} has {'a malformed base_sha' if prompt else 'an empty prompt'}")
-    paths = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file() and path != folder / "reason.txt")
-    files = {path.as_posix(): (folder / path).read_bytes() for path in paths if "__pycache__" not in path.parts}
-    timeout = facts.get("timeout", store.config.agent_timeout)
-    return TrialTask(folder.name, str(facts.get("title", "")), base, prompt, timeout, facts.get("exclusive"), files)
+            raise bad_config(f"task {task_id} lacks {name}", "Add it, or remove the task.")
+
+    written = read_yaml(folder / "task.yaml")
+    settings = fields.read_fields(written, _FIELDS, f"task {task_id}: task.yaml")
+    prompt = read_config_text(folder / "prompt.txt").strip()
+    if not prompt:
+        raise bad_config(f"task {task_id} has an empty prompt")
+    base_sha = str(settings.get("base_sha", ""))
+    if not re.fullmatch(_COMMIT_ID, base_sha):
+        raise bad_config(f"task {task_id} has a malformed base_sha")
+
+    return TrialTask(
+        id=task_id,
+        title=str(settings.get("title", "")),
+        base_sha=base_sha,
+        prompt=prompt,
+        timeout=settings.get("timeout", store.config.agent_timeout),
+        exclusive=settings.get("exclusive"),
+        files=_read_files(folder),
+    )
 
 
 def load_tasks(store: TrialStore) -> list[TrialTask]:
@@ -102,15 +155,36 @@ def load_tasks(store: TrialStore) -> list[TrialTask]:
 
 
 def resolve_ids(words: Sequence[str], known: Sequence[str]) -> list[str]:
-    """`7` names task 007."""
-    ids = []
-    for word in (word for each in words for word in each.replace(",", " ").split()):
-        found = [name for name in known if name == word or (word.isdecimal() and _number(name) == int(word))]
-        if not found:
-            raise bad_input(f"there is no task '{word}'. {nearest(word, known)}", "`manyeyes trial status` lists them.")
-        ids += found
-    return [name for name in known if name in ids]
+    """The known ids that the words name, in the order of `known`. `7` names task 007, and `7,8` names two tasks."""
+    chosen = set()
+    for word in " ".join(words).replace(",", " ").split():
+        matches = [task_id for task_id in known if _names_task(word, task_id)]
+        if not matches:
+            detail = f"there is no task '{word}'. {nearest(word, known)}"
+            raise bad_input(detail, "`manyeyes trial status` lists them.")
+        chosen.update(matches)
+    return [task_id for task_id in known if task_id in chosen]
 
 
-def _number(name: str) -> int:
-    return int(found[0]) if (found := re.match(r"[0-9]+", name)) else 0
+def _read_files(folder: Path) -> dict[str, bytes]:
+    """Everything but bytecode, and the reason for an earlier quarantine."""
+    files = {}
+    for path in folder.rglob("*"):
+        relative = path.relative_to(folder)
+        name = relative.as_posix()
+        if path.is_file() and name != "reason.txt" and "__pycache__" not in relative.parts:
+            files[name] = path.read_bytes()
+    return files
+
+
+def _names_task(word: str, task_id: str) -> bool:
+    if word == task_id:
+        return True
+    return word.isdecimal() and int(word) == _leading_number(task_id)
+
+
+def _leading_number(name: str) -> int:
+    digits = re.match(r"[0-9]+", name)
+    if not digits:
+        return 0
+    return int(digits[0])

@@ -13,16 +13,18 @@ from manyeyes.engine.sandbox_checks import Checked
 from manyeyes.state.locks import BusyError
 from manyeyes.state.store import Store
 from manyeyes.trials.store import TrialStore
-from manyeyes.trials.tasks.checkouts import checkout
+from manyeyes.trials.tasks.checkouts import Checkout, checkout
 from manyeyes.trials.tasks.task import TrialTask, is_test_code, load_task
 from manyeyes.trials.tasks.workers import Services, needs_services
 
 
 class TaskValidation(NamedTuple):
+    """What became of one task. `trial preflight --json` prints these fields."""
+
     task: str
     verdict: str  # OK, SKIP or QUARANTINE
-    broken: str = "-"
-    fixed: str = "-"
+    broken: str = "-"  # how the check ended before the fix: pass, fail or timeout
+    fixed: str = "-"  # how it ended with the fix
     reason: str = ""
     output: str = ""
 
@@ -31,65 +33,104 @@ async def validate_task(store: TrialStore, folder: Path, services: Services) -> 
     store.sandboxes()  # a bad root is the configuration's fault, not the task's
     try:
         task = load_task(folder, store)
-        if re.search(re.escape(os.fsencode(store.top)) + rb"(?![\w.-])", task.files["check.sh"]):
-            return TaskValidation(
-                task.id, "QUARANTINE", reason="the check names the real repository, so it measures the wrong code"
-            )
+        if _check_names_folder(task, store.top):
+            reason = "the check names the real repository, so it measures the wrong code"
+            return TaskValidation(task.id, "QUARANTINE", reason=reason)
+
         if not await store.git.find_commit(task.base_sha):
-            shallow = await store.git.text("rev-parse", "--is-shallow-repository") == "true"
-            return TaskValidation(
-                task.id, "SKIP" if shallow else "QUARANTINE", reason="its base commit is not in this clone"
-            )
-        async with services.for_task(task):
-            return await _discriminates(store, task)
+            is_shallow = await store.git.text("rev-parse", "--is-shallow-repository") == "true"
+            verdict = "SKIP" if is_shallow else "QUARANTINE"
+            return TaskValidation(task.id, verdict, reason="its base commit is not in this clone")
+
+        async with services.for_task(task), checkout(store, task, "preflight") as work:
+            return await _check_before_and_after(work, task)
     except BusyError:
         return TaskValidation(folder.name, "SKIP", reason="a sweep is using the shared services")
     except StopError as stop:
-        if stop.problems[0].code != "bad_config":
+        problem = stop.problems[0]
+        if problem.code != "bad_config":
             raise
-        return TaskValidation(folder.name, "QUARANTINE", reason=stop.problems[0].detail)
-
-
-async def _discriminates(store: TrialStore, task: TrialTask) -> TaskValidation:
-    async with checkout(store, task, "preflight") as work:
-        if task.has_precondition and (ready := await work.precondition()).exit_code != 0:
-            return TaskValidation(task.id, "SKIP", reason="its precondition failed", output=ready.output)
-        broken = await work.check()
-        validation = TaskValidation(task.id, "QUARANTINE", _word(broken), output=broken.output)
-        if broken.exit_code in (0, None):
-            return validation._replace(
-                reason=f"the check {'times out' if broken.exit_code is None else 'passes'} before the fix"
-            )
-        test_edits = [f"--exclude={re.sub(r'[][*?]', '?', path)}" for path in task.patched if is_test_code(path)]
-        ways: dict[str, list[str]] = {"the check fails with the fix": []}
-        ways |= {"the check needs the fix's edits to test code": test_edits} if test_edits else {}
-        for reason, options in ways.items():
-            await work.sandbox.reset()
-            try:
-                await work.sandbox.apply(task.patch, *options)
-            except StopError as stop:
-                return validation._replace(reason="the patch does not apply", output=stop.problems[0].detail)
-            if (fixed := await work.check()).exit_code != 0:
-                return validation._replace(fixed=_word(fixed), reason=reason, output=fixed.output)
-    return TaskValidation(task.id, "OK", "fail", "pass")
+        return TaskValidation(folder.name, "QUARANTINE", reason=problem.detail)
 
 
 async def note_exclusive(store: TrialStore, folder: Path) -> str:
-    """Once for each version of a task, two copies at the same time. A value that the user wrote stands."""
-    task, tried = load_task(folder, store), Store(store.private / "paired.json")
-    if task.exclusive is not None or needs_services(store, task) or task.version in tried.read():
+    """Marks a task as exclusive if two copies of it cannot pass at the same time, and returns a remark if it did.
+
+    Each version of a task is tried once. A value that the user wrote stands.
+    """
+    task = load_task(folder, store)
+    if task.exclusive is not None or needs_services(store, task):
         return ""
-    async with checkout(store, task, "preflight") as one, checkout(store, task, "preflight") as other:
-        for work in (one, other):
-            await work.sandbox.apply(task.patch)
-        together = await asyncio.gather(one.check(), other.check())
-    if all(result.exit_code == 0 for result in together):
-        with tried.update() as versions:
+    passed_in_pairs = Store(store.private / "paired.json")
+    if task.version in passed_in_pairs.read():
+        return ""
+
+    if await _passes_in_a_pair(store, task):
+        with passed_in_pairs.update() as versions:
             versions[task.version] = task.id
         return ""
-    write_whole(folder / "task.yaml", read_config_text(folder / "task.yaml").rstrip() + "\nexclusive: true\n")
+
+    settings_file = folder / "task.yaml"
+    settings = read_config_text(settings_file).rstrip()
+    write_whole(settings_file, settings + "\nexclusive: true\n")
     return "(passes only alone: marked exclusive)"
 
 
-def _word(result: Checked) -> str:
-    return "timeout" if result.exit_code is None else "fail" if result.exit_code else "pass"
+def _check_names_folder(task: TrialTask, folder: Path) -> bool:
+    whole_path = re.escape(os.fsencode(folder)) + rb"(?![\w.-])"
+    return re.search(whole_path, task.files["check.sh"]) is not None
+
+
+async def _check_before_and_after(work: Checkout, task: TrialTask) -> TaskValidation:
+    if task.has_precondition:
+        precondition = await work.precondition()
+        if precondition.exit_code != 0:
+            return TaskValidation(task.id, "SKIP", reason="its precondition failed", output=precondition.output)
+
+    before = await work.check()
+    quarantined = TaskValidation(task.id, "QUARANTINE", broken=_ending(before), output=before.output)
+    if before.exit_code is None:
+        return quarantined._replace(reason="the check times out before the fix")
+    if before.exit_code == 0:
+        return quarantined._replace(reason="the check passes before the fix")
+
+    for reason, apply_options in _ways_to_apply_the_fix(task).items():
+        await work.sandbox.reset()
+        try:
+            await work.sandbox.apply(task.patch, *apply_options)
+        except StopError as stop:
+            return quarantined._replace(reason="the patch does not apply", output=stop.problems[0].detail)
+        after = await work.check()
+        if after.exit_code != 0:
+            return quarantined._replace(fixed=_ending(after), reason=reason, output=after.output)
+    return TaskValidation(task.id, "OK", broken="fail", fixed="pass")
+
+
+def _ways_to_apply_the_fix(task: TrialTask) -> dict[str, list[str]]:
+    """Options for `git apply`, each under the reason to give if the check then fails."""
+    without_test_code = []
+    for path in task.patched:
+        if is_test_code(path):
+            pattern = re.sub(r"[][*?]", "?", path)  # git would read these characters as wildcards
+            without_test_code.append(f"--exclude={pattern}")
+
+    ways: dict[str, list[str]] = {"the check fails with the fix": []}
+    if without_test_code:
+        ways["the check needs the fix's edits to test code"] = without_test_code
+    return ways
+
+
+async def _passes_in_a_pair(store: TrialStore, task: TrialTask) -> bool:
+    async with checkout(store, task, "preflight") as first, checkout(store, task, "preflight") as second:
+        await first.sandbox.apply(task.patch)
+        await second.sandbox.apply(task.patch)
+        results = await asyncio.gather(first.check(), second.check())
+    return all(result.exit_code == 0 for result in results)
+
+
+def _ending(result: Checked) -> str:
+    if result.exit_code is None:
+        return "timeout"
+    if result.exit_code == 0:
+        return "pass"
+    return "fail"
