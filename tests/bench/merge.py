@@ -4,7 +4,7 @@ import random
 import time
 
 from manyeyes.documents.material import Material, Piece
-from manyeyes.findings.finding import Answer, Finding
+from manyeyes.findings.finding import Answer, Claim
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.locate import Locator
 
@@ -29,7 +29,7 @@ def answers_on(material, reviewers, each, problems):
     def finding(channel, index, path, line, words):
         quote = chance.choice([line] * 8 + [line.replace("(", "(x"), " ".join(chance.choices(WORDS, k=5))])
         title, why, fix = (" ".join(chance.sample(words, size)) for size in (8, 25, 10))
-        return Finding(channel, index, "high", title, path, quote, why, fix)
+        return Claim(channel, index, "high", title, path, quote, why, fix)
 
     for name in map(str, range(reviewers)):
         yield Answer(name, tuple(finding(name, i, *one) for i, one in enumerate(chance.sample(known, each)))), name

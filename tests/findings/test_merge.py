@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from same_line import LINES
 
 from manyeyes.documents.material import Material, Piece
-from manyeyes.findings.finding import Answer, Finding
+from manyeyes.findings.finding import Answer, Claim
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.recall import match_earlier
 
@@ -19,7 +19,7 @@ MATERIAL = Material("m", (Piece("users.py", CODE),))
 
 
 def said(title, why="", quote=QUERY, where="users.py", severity="high", fix=""):
-    return Finding("", 0, severity, title, where, quote, why, fix)
+    return Claim("", 0, severity, title, where, quote, why, fix)
 
 
 def worded(wording, quote=QUERY):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from manyeyes.findings.finding import Answer, Finding
+from manyeyes.findings.finding import Answer, Claim
 from manyeyes.findings.parse import parse_answer
 
 BODY = "Where: a.py\nQuote: rate * rate\nWhy: Totals are too big.\nFix: Drop one."
@@ -41,8 +41,8 @@ def fields_of(text):
     ids=range(9),
 )
 def test_what_stands_around_the_findings_changes_nothing(text):
-    second = Finding("acme", 1, "low", "Stale comment", "b.py", "# in cents", "It is in euros.", "Say euros.", SECOND)
-    assert parse(text) == Answer("acme", (Finding("acme", 0, *FIELDS, FIRST), second))
+    second = Claim("acme", 1, "low", "Stale comment", "b.py", "# in cents", "It is in euros.", "Say euros.", SECOND)
+    assert parse(text) == Answer("acme", (Claim("acme", 0, *FIELDS, FIRST), second))
 
 
 @pytest.mark.parametrize(

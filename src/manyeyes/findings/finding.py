@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Finding:
+class Claim:
     channel: str
     index: int
     severity: str
@@ -19,7 +19,7 @@ class Finding:
 @dataclass(frozen=True)
 class Answer:
     channel: str
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Claim, ...] = ()
     unasked: str = ""
     prose: str = ""  # what has substance and stands outside any finding
     clean: bool = False

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from manyeyes.core.answer import SEVERITY_WORDS
 from manyeyes.core.lookup import is_shallow, without_lone_surrogates
 from manyeyes.core.patterns import lazy
-from manyeyes.findings.finding import Finding
+from manyeyes.findings.finding import Claim
 
 _SYNONYMS = {
     "severity": ("severity", "priority", "level", "risk"),
@@ -29,7 +29,7 @@ TRIES = 20
 
 
 class JsonAnswer(NamedTuple):
-    findings: list[Finding]
+    findings: list[Claim]
     unasked: str
     prose: str
 
@@ -83,10 +83,10 @@ def _is_finding(item: object) -> bool:
     return isinstance(item, dict) and bool(_first(item, _SYNONYMS["title"] + _SYNONYMS["why"]))
 
 
-def _finding(item: object, channel: str, index: int) -> Finding:
+def _finding(item: object, channel: str, index: int) -> Claim:
     written = json.dumps(item, ensure_ascii=False, indent=2) if isinstance(item, dict) else _text(item)
     part = {name: _first(item, keys) if isinstance(item, dict) else "" for name, keys in _SYNONYMS.items()}
-    return Finding(
+    return Claim(
         channel,
         index,
         severity=SEVERITY_WORDS.get(part["severity"].casefold(), "medium"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
-from manyeyes.findings.finding import Finding
+from manyeyes.findings.finding import Claim
 from manyeyes.findings.locate import Location
 from manyeyes.findings.neighbours import ALL_PAIRS, candidate_pairs
 from manyeyes.findings.sites import Relation, Site, relation, site_of
@@ -20,7 +20,7 @@ MOST_SITES = 3
 
 
 class Source(NamedTuple):
-    finding: Finding
+    finding: Claim
     vendor: str
     answer: int
     location: Location

@@ -10,7 +10,7 @@ from manyeyes.core.outline import Block, fields, is_fence, outline
 from manyeyes.core.patterns import lazy
 from manyeyes.engine.weighing.refusal import is_refusal
 from manyeyes.findings.clean import describes_problem, says_clean
-from manyeyes.findings.finding import Answer, Finding
+from manyeyes.findings.finding import Answer, Claim
 from manyeyes.findings.from_json import from_json
 
 REMARK_CHARS = 70  # a shorter line that names no problem is a banner or a greeting
@@ -48,10 +48,10 @@ def parse_answer(text: str, channel: str, *, cut_off: bool = False) -> Answer:
     )
 
 
-def _finding(block: Block, channel: str, index: int) -> Finding:
+def _finding(block: Block, channel: str, index: int) -> Claim:
     parts = fields(block)
     why = (parts.get("why") or parts[""]).strip()
-    return Finding(
+    return Claim(
         channel,
         index,
         block.severity,
@@ -80,7 +80,7 @@ def _bare_quote(quote: str) -> str:
     return "" if _NO_QUOTE.fullmatch(quote) else quote
 
 
-def _is_partial(findings: list[Finding], line_ended: bool) -> bool:
+def _is_partial(findings: list[Claim], line_ended: bool) -> bool:
     """Whether the last finding evidently stops short, going by the habits of the one before."""
     last, before = findings[-1], findings[-2] if len(findings) > 1 else None
     if not (last.why or last.fix) and (not before or before.why or before.fix):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
-from manyeyes.findings.finding import Finding
+from manyeyes.findings.finding import Claim
 from manyeyes.findings.folding import fold
 from manyeyes.findings.locate import Location, Span
 from manyeyes.findings.terms import terms
@@ -32,7 +32,7 @@ class Site:
     lines: tuple[int, int] | None
     labels: tuple[str, ...]
     quote: str
-    finding: Finding = field(compare=False)
+    finding: Claim = field(compare=False)
 
     @cached_property
     def quoted(self) -> set[str]:
@@ -48,7 +48,7 @@ class Site:
         return set(other_words(self.finding.where, self.path))
 
 
-def site_of(finding: Finding, location: Location) -> Site | None:
+def site_of(finding: Claim, location: Location) -> Site | None:
     claim, span = read_where(finding.where), location.span if location.settled else None
     path = (location.path if span or not location.span else None) or claim.path
     lines = (location.line, location.end_line or location.line) if span and location.line else claim.lines

@@ -32,17 +32,18 @@ _PLAIN = frozenset(
 _KINDS = {"p.": "page", "": "clause", "section": "clause", "article": "clause"}
 
 
-class Claim(NamedTuple):
+class PlaceHint(NamedTuple):
     path: str = ""
     lines: tuple[int, int] | None = None
     labels: tuple[str, ...] = ()
 
 
-def read_where(where: str) -> Claim:
+def read_where(where: str) -> PlaceHint:
     where = where[:LONGEST].replace("\\", "/")
     path, line = _FILE.search(where), _LINE.search(where)
     first = int(line[1] or line[3]) if line else 0
-    return Claim(path[0] if path else "", (first, max(first, int(line[2] or 0))) if line else None, labels_in(where))
+    lines = (first, max(first, int(line[2] or 0))) if line else None
+    return PlaceHint(path[0] if path else "", lines, labels_in(where))
 
 
 def labels_in(text: str) -> tuple[str, ...]:
