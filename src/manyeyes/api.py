@@ -12,15 +12,18 @@ from manyeyes.core import fields
 from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import StopError, bad_input
+from manyeyes.core.result import (
+    Result,
+)
 from manyeyes.documents.files import read_bytes
 from manyeyes.documents.material import Material
 from manyeyes.engine.context import Context
 from manyeyes.privacy.gate import Policy
-from manyeyes.privacy.redact import redact_json
 from manyeyes.record.console import Console
 from manyeyes.report.markdown import render_markdown
 from manyeyes.review import command
 from manyeyes.review.briefing.source import Source
+from manyeyes.review.conclusion.publish import redacted
 from manyeyes.review.conclusion.result import empty_result
 from manyeyes.review.options import Options
 from manyeyes.workspace.changes import reviewable
@@ -71,7 +74,7 @@ class Round:
 
     @property
     def report(self) -> str:
-        return render_markdown(self.result)
+        return render_markdown(Result.from_json(self.result))
 
 
 def review(*paths: PathLike, **keywords: Any) -> Round:
@@ -119,11 +122,11 @@ async def _run(
     try:
         result, code = await command.review(options, read, console)
     except StopError as stop:  # there is no folder to keep a record in
-        result = redact_json(empty_result(None, "refused", stop.problems), console.redactor.deliverable)
+        result = redacted(empty_result(None, "refused", stop.problems), console.redactor)
         code = stop.exit_code
     if (task := asyncio.current_task()) and task.cancelling():  # the round has ended in good order, and can be resumed
         raise asyncio.CancelledError
-    return Round(result, int(code))
+    return Round(result.as_json(), int(code))
 
 
 def _understand(paths: tuple[str, ...], keywords: Json, *, asking: bool) -> tuple[Source, Options]:

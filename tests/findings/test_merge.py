@@ -5,8 +5,10 @@ from itertools import combinations
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import structs
 from same_line import LINES
 
+from manyeyes.core.remembered import RememberedFinding
 from manyeyes.documents.material import Material, Piece
 from manyeyes.findings.finding import Answer, Claim
 from manyeyes.findings.listing import merged_findings
@@ -16,6 +18,7 @@ QUERY = """row = db.execute("SELECT * FROM users WHERE name = '" + name + "'")""
 TWIN = """row = db.execute("SELECT * FROM orders WHERE name = '" + name + "'")"""
 CODE = f"def load(db, name):\n    {QUERY}\n    return row[0]\n" + "\n" * 30 + f"def orders(db, name):\n    {TWIN}\n"
 MATERIAL = Material("m", (Piece("users.py", CODE),))
+CLEAR_WITH_A_REMARK = "No findings.\n\nThe code is tidy, and I read every function in it twice, the helpers included."
 
 
 def said(title, why="", quote=QUERY, where="users.py", severity="high", fix=""):
@@ -41,7 +44,7 @@ def merge(*answers, material=MATERIAL, vendors="abcdefgh"):
 
 
 def sizes(findings):
-    return sorted(len(finding["sources"]) for finding in findings)
+    return sorted(len(finding.sources) for finding in findings)
 
 
 @pytest.mark.parametrize("material", [MATERIAL, None])
@@ -67,7 +70,7 @@ def test_the_same_mistake_in_another_place_is_another_finding(material):
 def test_the_same_line_in_two_files_is_two_findings():
     material = Material("m", (Piece("users.py", CODE), Piece("copy.py", CODE)))
     found = merge([INJECTION[0]], [replace(INJECTION[0], where="copy.py")], material=material)
-    assert [finding["path"] for finding in found] == ["copy.py", "users.py"]
+    assert [finding.path for finding in found] == ["copy.py", "users.py"]
 
 
 def test_two_ends_of_one_contradiction_are_one_finding():
@@ -87,7 +90,7 @@ def test_many_like_findings_of_one_answer_stay_apart(copies):
     findings = [said(f"Problem number {n}", "It breaks the build.", "", "") for n in range(25)]
     found = merge(*[findings] * copies)
     assert sizes(found) == [copies] * 25
-    assert len({finding["id"] for finding in found}) == 25
+    assert len({finding.id for finding in found}) == 25
 
 
 def test_two_hundred_answers_agree():
@@ -99,26 +102,26 @@ def test_rank_is_by_severity_then_vendors_and_an_invented_quote_is_last():
     invented = said("Shell command from input", quote="os.system(command)", severity="critical")
     low = said("Empty result is indexed", quote="return row[0]", severity="low")
     found = merge([invented, low, OTHERS[0]], [OTHERS[0]], [OTHERS[0], INJECTION[0]], [INJECTION[1]], vendors="aaab")
-    assert [(f["severity"], f["vendors"], f["line"], f["quote_status"]) for f in found] == [
-        ("high", ["a", "b"], 2, "verified"),
-        ("high", ["a"], 2, "verified"),
-        ("low", ["a"], 3, "verified"),
-        ("critical", ["a"], None, "not_found"),
+    assert [(f.severity, f.vendors, f.line, f.quote_status) for f in found] == [
+        ("high", ("a", "b"), 2, "verified"),
+        ("high", ("a",), 2, "verified"),
+        ("low", ("a",), 3, "verified"),
+        ("critical", ("a",), None, "not_found"),
     ]
 
 
 def test_an_invented_quote_does_not_sink_a_verified_one():
     (found,) = merge([replace(INJECTION[0], quote="cursor.run(sql % person)")], [INJECTION[0]])
-    assert (found["quote_status"], found["quote"], found["line"]) == ("verified", QUERY, 2)
-    assert [source["quote_status"] for source in found["sources"]] == ["not_found", "verified"]
-    assert CODE[found["span"]["start"] : found["span"]["end"]] == QUERY
+    assert (found.quote_status, found.quote, found.line) == ("verified", QUERY, 2)
+    assert [source.quote_status for source in found.sources] == ["not_found", "verified"]
+    assert CODE[found.span.start : found.span.end] == QUERY
 
 
 @pytest.mark.parametrize(("vendors", "agreed"), [("abc", "low"), ("abb", "critical")])
 def test_a_vendor_has_one_vote_on_severity(vendors, agreed):
     (found,) = merge(*([replace(INJECTION[0], severity=s)] for s in ("critical", "low", "low")), vendors=vendors)
-    assert (found["severity"], found["disputed"]) == (agreed, True)
-    assert found["severities"] == {"critical": ["c0"], "low": ["c1", "c2"]}
+    assert (found.severity, found.disputed) == (agreed, True)
+    assert found.severities == {"critical": ("c0",), "low": ("c1", "c2")}
 
 
 ANY_FINDING = st.sampled_from(INJECTION + OTHERS) | st.builds(said, st.text(), st.text(), st.text(), st.text())
@@ -127,14 +130,15 @@ ANY_FINDING = st.sampled_from(INJECTION + OTHERS) | st.builds(said, st.text(), s
 @given(st.lists(st.lists(ANY_FINDING, max_size=5), max_size=5))
 def test_nothing_is_lost_and_ids_are_unique_and_stable(answers):
     found = merge(*answers)
-    kept = sorted((source["channel"], source["index"]) for finding in found for source in finding["sources"])
+    kept = sorted((source.channel, source.index) for finding in found for source in finding.sources)
     assert kept == [(f"c{n}", i) for n, answer in enumerate(answers) for i in range(len(answer))]
-    assert len({finding["id"] for finding in found if re.fullmatch("[0-9a-f]{6}", finding["id"])}) == len(found)
+    assert len({finding.id for finding in found if re.fullmatch("[0-9a-f]{6}", finding.id)}) == len(found)
     assert merge(*answers) == found
 
 
-def stored(finding, line=2, path="users.py"):
-    return {**{name: getattr(finding, name) for name in ("title", "quote", "why", "fix")}, "path": path, "line": line}
+def stored(claim, line=2, path="users.py", where=""):
+    wording = {name: getattr(claim, name) for name in ("severity", "title", "quote", "why", "fix")}
+    return RememberedFinding(**wording, id="", path=path, line=line, place=None, where=where, by=())
 
 
 @pytest.mark.parametrize("before", INJECTION)
@@ -161,9 +165,9 @@ def test_one_stored_finding_does_not_cover_a_copy_of_its_line():
 
 
 def test_the_same_mistake_in_another_function_is_not_recalled():
-    before = stored(INJECTION[0]) | {"where": "users.py, load()"}
-    assert match_earlier([before | {"where": "users.py, orders()", "line": 35}], [before]) == {}
-    assert match_earlier([before | {"where": "function load in users.py", "line": 35}], [before]) == {0: 0}
+    before = stored(INJECTION[0], where="users.py, load()")
+    assert match_earlier([stored(INJECTION[0], 35, where="users.py, orders()")], [before]) == {}
+    assert match_earlier([stored(INJECTION[0], 35, where="function load in users.py")], [before]) == {0: 0}
 
 
 def test_without_a_quote_the_wording_must_be_close():
@@ -204,7 +208,8 @@ def test_a_short_fragment_is_recalled_only_in_its_place():
 
 def test_a_long_list_is_recalled():
     before = [stored(said(f"Unchecked result {n}", quote=f"step_{n}()"), n + 1) for n in range(300)]
-    assert match_earlier([each | {"line": each["line"] + 20} for each in before], before) == {n: n for n in range(300)}
+    moved = [structs.replace(each, line=each.line + 20) for each in before]
+    assert match_earlier(moved, before) == {n: n for n in range(300)}
 
 
 def written(*findings):
@@ -258,6 +263,8 @@ def test_a_non_answer_is_a_named_problem(rig, text, code):
     [
         (["No findings.", "**No issues found.**"], (), (0, "clean")),
         (["No findings.", "No findings.", ""], (), (4, "inconclusive")),
+        (["No findings.", CLEAR_WITH_A_REMARK], (), (0, "clean")),
+        (["No findings.", CLEAR_WITH_A_REMARK, ""], (), (4, "inconclusive")),
         (["The loop skips the last row."], (), (0, "findings")),
         (["## UNASKED\nThere are no backups."], (), (0, "findings")),
         (["The loop skips the last row."], ("--fail-on", "low"), (4, "inconclusive")),

@@ -3,6 +3,7 @@
 from fuzzing import ODD_WORDS, assert_writable, damaged_json, damaged_text, dumps, examples
 from hypothesis import example, given
 from hypothesis import strategies as st
+from msgspec import to_builtins
 
 from manyeyes.core.answer import MARKER, SEVERITIES
 from manyeyes.documents.material import Material, Piece
@@ -24,11 +25,11 @@ answers = damaged_text(GOOD_REVIEW, CLEAN_REVIEW, LOOSE, PROMPT, dumps([ITEM]), 
 def merged(texts, material=MATERIAL, cut_off=False):
     parsed = [parse_answer(text, f"c{number}", cut_off=cut_off) for number, text in enumerate(texts)]
     findings = merged_findings([(answer, answer.channel) for answer in parsed], material)
-    assert_writable([parsed, findings])
+    assert_writable([parsed, to_builtins(findings)])
     assert not any(answer.clean and answer.findings for answer in parsed)
     assert bool(findings) == any(answer.findings for answer in parsed)
-    assert len({finding["id"] for finding in findings}) == len(findings)
-    assert all(finding["severity"] in SEVERITIES for finding in findings)
+    assert len({finding.id for finding in findings}) == len(findings)
+    assert all(finding.severity in SEVERITIES for finding in findings)
     return parsed
 
 

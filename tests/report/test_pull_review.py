@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from made_rounds import answer, finding, reviewed
 from markdown_it import MarkdownIt
 
+from manyeyes.core.result import Result
 from manyeyes.health.standin import Reply
 from manyeyes.health.standin.github import GitHubStandIn, refusal
 from manyeyes.report.github import PullReview
@@ -125,7 +126,7 @@ def test_a_long_review_fits_and_says_what_is_missing(rig, hub):
     review(rig, SHELL)
     result = rig.result()
     result["findings"] = [result["findings"][0] | {"title": f"T{n}", "why": "<" * 3000} for n in range(300)]
-    payload = PullReview(result, None).payload({("app.py", "RIGHT", 22)})
+    payload = PullReview(Result.from_json(result), None).payload({("app.py", "RIGHT", 22)})
     shown = sum(mark.kind == "finding" for mark in marks_in(payload["body"]))
     assert len(payload["comments"]) == 50 and len(payload["body"]) < 65_536
     assert f"{250 - shown} more did not fit" in payload["body"]

@@ -10,8 +10,10 @@ from xml.etree.ElementTree import TreeBuilder
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from made_results import finding, finished, reviewer
 
 from manyeyes.core.problems import Problem
+from manyeyes.core.result import Result
 from manyeyes.documents.diff import read_diff
 from manyeyes.documents.exclude import Excluder
 from manyeyes.documents.material import Material, Piece, Place
@@ -51,9 +53,13 @@ class Tree(HTMLParser):
             self.builder.data(data)
 
 
+def rendered(result, material=None, answers=None):
+    return render_html(Result.from_json(result), material, answers or {})
+
+
 def parsed(result, material=None, answers=None):
     tree = Tree()
-    tree.feed(render_html(result, material, answers or {}))
+    tree.feed(rendered(result, material, answers))
     assert not tree.open
     return tree.builder.close()
 
@@ -68,38 +74,6 @@ def of_class(element, name):
 
 def by_id(element, name):
     return element.find(f".//*[@id='{name}']")
-
-
-def reviewer(channel, **fields):
-    return {
-        **{"channel": channel, "seat": channel, "answered_for": None, "part": [1, 1], "covers": "all"},
-        **{"vendor": channel, "model": f"{channel}-1", "billing": "paid", "counts": True, "never_read": False},
-        **{"ok": True, "problem": None, "findings": 1, "answer": f"answers/{channel}.md", "cost_usd": 0.02},
-        **{"started_at": 1_800_000_000, "seconds": 10, "tokens": {"input": 900, "output": 80}, **fields},
-    }
-
-
-def finding(title="It divides by zero", start=None, end=None, piece=0, by=None, **fields):
-    by = by or {"a": "high"}
-    return {
-        **{"id": "abc123", "severity": next(iter(by.values())), "disputed": len(set(by.values())) > 1, "title": title},
-        **{"path": "mean.py", "line": 3, "where": "mean", "quote": "len(values)", "quote_status": "verified"},
-        "span": None if start is None else {"piece": piece, "start": start, "end": end},
-        **{"why": "The list may be empty.", "fix": "Check it.", "vendors": list(by)},
-        "sources": [{"channel": name, "severity": rating, "text": f"So says {name}."} for name, rating in by.items()],
-        **fields,
-    }
-
-
-def finished(*findings, **fields):
-    return empty_result(None, "finished") | {
-        "verdict": "findings" if findings else "clean",
-        "reviews": {"seated": 3, "valid": 2, "vendors": 2, "required": 1},
-        "material": {"name": "mean.py", "files": ["mean.py"], "left_out": []},
-        "reviewers": [reviewer("a"), reviewer("b"), reviewer("c", ok=False, counts=False, problem="timeout")],
-        "findings": list(findings),
-        **fields,
-    }
 
 
 def material_of(text=CODE, path="mean.py", **fields):
@@ -130,7 +104,7 @@ def hostile():
             return {name: poison(each, name) for name, each in value.items()}
         if isinstance(value, list):
             return [poison(each, key) for each in value]
-        ours = key in ("severity", "verdict", "state", "kind", "status", "quote_status", "answer")
+        ours = key in ("severity", "verdict", "state", "kind", "status", "quote_status", "answer", "billing")
         return value + HOSTILE if isinstance(value, str) and not ours else value
 
     material = material_of(HOSTILE * 2, HOSTILE, places=(Place(0, 1, HOSTILE),))
@@ -140,7 +114,7 @@ def hostile():
 def test_it_opens_with_how_many_reviews_count_and_what_was_not_covered():
     result, *rest = eventful()
     header = parsed(result, *rest).find("body/header")
-    assert words(header.find("h1")) == headline(result)
+    assert words(header.find("h1")) == headline(Result.from_json(result))
     assert [words(gap) for gap in header.iter("li")] == [
         "Left out: logo.png (binary file)",
         "No review from c (failed: timeout)",
@@ -156,13 +130,13 @@ def test_a_round_leaves_a_page_with_its_findings_marked(rig):
 
 
 def test_pasted_reviews_have_a_grid_and_no_timeline(rig):
-    page = parsed(merge_files([rig.write(f"{name}.md", GOOD_REVIEW) for name in "ab"], None, gate=False))
+    page = parsed(merge_files([rig.write(f"{name}.md", GOOD_REVIEW) for name in "ab"], None, gate=False).as_json())
     assert by_id(page, "grid") is not None and by_id(page, "timeline") is None
 
 
 @pytest.mark.parametrize("state", ["refused", "dry_run", "interrupted", "running", "crashed"])
 def test_a_round_that_reviewed_nothing_never_looks_clean(state):
-    body = parsed(empty_result(None, state, [Problem("bad_input", "no such file")])).find("body")
+    body = parsed(empty_result(None, state, [Problem("bad_input", "no such file")]).as_json()).find("body")
     assert "INCONCLUSIVE" in words(body.find("header/h1")) and "Everything" in words(body.find("header"))
     assert "no such file" in words(body.find("main")[0])
 
@@ -206,7 +180,7 @@ def test_the_timeline_places_each_call():
 
 def test_an_answer_that_must_never_be_read_is_not_shown():
     result = finished(reviewers=[reviewer("a", never_read=True)])
-    assert "hush" not in render_html(result, None, {"answers/a.md": "hush"})
+    assert "hush" not in rendered(result, None, {"answers/a.md": "hush"})
 
 
 def test_foreign_text_stays_text():
@@ -217,7 +191,7 @@ def test_foreign_text_stays_text():
     assert shapes(page) <= shapes(parsed(*eventful())) and len(page.findall(".//script")) == 1
     assert all(link.get("href").startswith("#") for link in page.iter("a"))
     assert "<script>document.title" in words(by_id(page, "f1")) and "\\u202eevil" in words(by_id(page, "f1"))
-    assert not re.search("[\x1b\u202e\ud800]", render_html(*hostile()))
+    assert not re.search("[\x1b\u202e\ud800]", rendered(*hostile()))
 
 
 def test_no_folder_of_the_users_machine_is_named():
@@ -233,7 +207,7 @@ def test_no_folder_of_the_users_machine_is_named():
         notes=["see /var/private/rounds/20270101T000000Z-3fa9/run.log"],
     )
     material = Material("x", tuple(Piece(path, f"--- a{root}/x\n-{root}/data") for path in files), root=root)
-    page = render_html(result, material, {"answers/a.md": f"I read `{root}/mean.py`"})
+    page = rendered(result, material, {"answers/a.md": f"I read `{root}/mean.py`"})
     assert not [name for name in (home, "client x", "private", "/opt/") if name in page]
     assert all(kept in page for kept in ("…/other.py", "~/notes.txt", "/etc/hosts", "https://example.org/a/b"))
 
@@ -287,7 +261,7 @@ def test_long_material_is_folded_and_every_line_is_accounted_for(spans):
 def test_the_page_grows_with_the_findings_and_not_with_the_material(unit):
     material = material_of(unit * 300_000)
     findings = [finding("t", 2500 * number, 2500 * number + 1_000_000) for number in range(200)]
-    page = render_html(finished(*findings), material, {})
+    page = rendered(finished(*findings), material, {})
     assert len(page) < 1_000_000 and page.count('class="pin') == 200
 
 
@@ -302,7 +276,7 @@ def visit(tmp_path):
         browser = playwright.chromium.launch(executable_path=CHROMIUM, env={**os.environ, "PATH": os.defpath})
 
         def visit(inputs, **options):
-            report.write_text(render_html(*inputs), "utf-8")
+            report.write_text(rendered(*inputs), "utf-8")
             page = browser.new_page(**options)
             for event in ("console", "pageerror", "dialog"):
                 page.on(event, lambda happened: events.append(happened))

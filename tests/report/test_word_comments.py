@@ -7,16 +7,17 @@ import subprocess
 import zipfile
 from xml.etree.ElementTree import fromstring, parse
 
+import made_results
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from made_documents import docx, para, run, table, zipped
 from made_rounds import answer, finding, reviewed
 
+from manyeyes.core.result import Result
 from manyeyes.documents.word import read_word
 from manyeyes.documents.word.package import W
 from manyeyes.report.word import with_comments
-from manyeyes.review.conclusion.result import empty_result
 
 SOFFICE = shutil.which("soffice", path=os.defpath + os.pathsep + "/usr/local/bin")
 WHO = 'w:author="Ann" w:date="2026-01-01T00:00:00Z"'
@@ -152,10 +153,9 @@ def test_a_source_with_a_secret_is_not_copied_into_the_round(rig):
 
 def on_spans(source, spans):
     material = read_word("a.docx", source)
-    plain = {"severity": "low", "path": "a.docx", "why": "\0\uffff", "fix": "", "quote_status": "verified", "id": "x"}
-    plain |= {"sources": [], "vendors": []}
-    findings = [plain | {"title": str(n), "span": {"start": a, "end": b}} for n, (a, b) in enumerate(spans)]
-    copy = with_comments(source, empty_result(None, "finished") | {"findings": findings}, material, material.pieces[0])
+    plain = {"by": {"a": "low"}, "path": "a.docx", "why": "\0\uffff"}
+    findings = [made_results.finding(str(number), *span, **plain) for number, span in enumerate(spans)]
+    copy = with_comments(source, Result.from_json(made_results.finished(*findings)), material, material.pieces[0])
     assert body_text(copy) == body_text(source)
     return [comments_in(copy)[f"Low: {number}"] for number in range(len(spans))]
 

@@ -41,7 +41,7 @@ class Web:
         return asyncio.run(check_links(answers, resolver=self.resolve, connector=self.connect, **options))
 
     def statuses(self, text, **options):
-        return [link["status"] for link in self.check(text, **options)]
+        return [link.status for link in self.check(text, **options)]
 
 
 @pytest.mark.parametrize(
@@ -69,8 +69,8 @@ def test_only_a_servers_word_makes_a_link_dead(reply, status):
 def test_redirects():
     pages = {f"{SITE}/{name}": Reply(301, to) for name, to in {"a": "/b", "c": "/c/", "d": "/x", "e": "/e"}.items()}
     found = Web(pages | {f"{SITE}/x": Reply(404)}).check(" ".join(pages))
-    assert [link["status"] for link in found] == ["moved", "live", "dead", "unchecked"]
-    assert found[0]["detail"] == f"to {SITE}/b"
+    assert [link.status for link in found] == ["moved", "live", "dead", "unchecked"]
+    assert found[0].detail == f"to {SITE}/b"
 
 
 def test_an_unknown_name_is_dead_only_if_the_network_works():
@@ -119,7 +119,7 @@ def test_a_secret_is_neither_sent_nor_shown():
     token, held = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hJ3lM6", "plain/words+held"
     web = Web()
     found = web.check(f"{SITE}/?t={token} https://{token}.site.org {SITE}/{quote(held, '')}", held={held: "KEY"})
-    assert [link["detail"] for link in found] == ["not fetched: it holds a secret"] * 3
+    assert [link.detail for link in found] == ["not fetched: it holds a secret"] * 3
     assert token not in str(found) and not web.looked_up
 
 
@@ -144,10 +144,10 @@ def test_the_next_address_is_tried_when_one_is_down():
 def test_the_count_is_bounded_and_shared_between_channels():
     web = Web()
     found = web.check({"a": " ".join(f"{SITE}/{n}" for n in range(100)), "b": f"{SITE}/0 {SITE}/mine"})
-    by_url = {link["url"]: link for link in found}
+    by_url = {link.url: link for link in found}
     assert len(found) == 101 and len(web.asked) == links.MOST_LINKS
-    assert by_url[f"{SITE}/0"]["channels"] == ["a", "b"]
-    assert (by_url[f"{SITE}/mine"]["status"], by_url[f"{SITE}/99"]["status"]) == ("live", "unchecked")
+    assert by_url[f"{SITE}/0"].channels == ("a", "b")
+    assert (by_url[f"{SITE}/mine"].status, by_url[f"{SITE}/99"].status) == ("live", "unchecked")
 
 
 @pytest.fixture
@@ -193,7 +193,7 @@ def test_a_real_request_is_pinned_reads_no_body_and_carries_nothing(server, monk
 
 def test_a_silent_server_is_unchecked(server, monkeypatch):
     monkeypatch.setattr(links, "SECONDS", 0.2)
-    assert server.check(f"{SITE}/silent")[0]["detail"] == "no answer within 0.2 seconds"
+    assert server.check(f"{SITE}/silent")[0].detail == "no answer within 0.2 seconds"
 
 
 @pytest.mark.parametrize(("code", "error"), [(socket.EAI_NONAME, NoSuchHostError), (socket.EAI_AGAIN, NetworkError)])

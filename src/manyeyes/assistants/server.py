@@ -14,6 +14,9 @@ from pydantic import Field
 from manyeyes import __version__, api
 from manyeyes.channels.settings import load_settings
 from manyeyes.core.problems import Exit, StopError
+from manyeyes.core.result import (
+    Result,
+)
 from manyeyes.health.doctor import Visit
 from manyeyes.health.doctor import doctor as run_doctor
 from manyeyes.record.console import Console
@@ -102,7 +105,8 @@ async def _reported(
         with anyio.CancelScope(shield=True):
             await asyncio.wait([running])
     round_ = running.result()
-    text = "\n".join(said) if round_.result["state"] == "dry_run" else round_.report
+    is_dry_run = Result.from_json(round_.result).state == "dry_run"
+    text = "\n".join(said) if is_dry_run else round_.report
     return CallToolResult(content=[TextContent(type="text", text=text)], is_error=round_.exit_code > Exit.FAILED)
 
 

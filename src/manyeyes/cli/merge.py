@@ -25,18 +25,21 @@ def merge(
     from manyeyes.documents.files import read_paths
     from manyeyes.engine.context import load_context
     from manyeyes.report.summary import summary_lines
+    from manyeyes.review.conclusion.publish import redacted
     from manyeyes.review.conclusion.result import exit_code
     from manyeyes.review.offline.merge import merge_files
 
     load_context(channels, console)  # so that the console knows the user's keys, and redacts them
     result = merge_files(answers, read_paths(against) if against else None, gate=bool(fail_on))
+    result = redacted(result, console.redactor)
     if as_json:
-        console.print_json(result)
+        console.print_json(result.as_json())
     else:
         for line in summary_lines(result):
             console.show(line.text, line.style)
-        for title, key in (("Free prose", "prose"), ("Unasked points", "unasked")):  # there is no report to hold them
-            for each in result[key]:
-                console.show(f"\n{title} from {each['channel']}", "bold")
-                console.show(each["text"])
+        # There is no report to hold these.
+        for title, remarks in (("Free prose", result.prose), ("Unasked points", result.unasked)):
+            for remark in remarks:
+                console.show(f"\n{title} from {remark.channel}", "bold")
+                console.show(remark.text)
     return exit_code(result, fail_on)

@@ -141,5 +141,5 @@ def _finish(work: Coroutine[Any, Any, "Ending"], console: Console, *, as_json: b
 
     ending = run_interruptible(work)
     if as_json:
-        console.print_json(ending.result)
+        console.print_json(ending.result.as_json())
     return ending.exit_code

@@ -2,12 +2,14 @@
 
 import re
 from itertools import compress
+from typing import Literal, get_args
 
 from manyeyes.core.patterns import lazy
 
 MARKER = "REVIEW-COMPLETE"
-SEVERITIES = ("critical", "high", "medium", "low")
-SEVERITY_WORDS = {
+Severity = Literal["critical", "high", "medium", "low"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)  # gravest first
+SEVERITY_WORDS: dict[str, Severity] = {
     **{severity: severity for severity in SEVERITIES},
     **dict.fromkeys(("blocker", "p0"), "critical"),
     **dict.fromkeys(("crítico", "crítica", "critique", "kritisch", "критично", "严重"), "critical"),
@@ -43,7 +45,7 @@ _DECORATION = " \t\r*_`~#>.!\"'[]<"
 _COLOUR = lazy(r"\x1b\[[\d;]{0,20}m")
 
 
-def finding_heading(line: str) -> tuple[str, str] | None:
+def finding_heading(line: str) -> tuple[Severity, str] | None:
     """Severity and title, if the line opens a finding."""
     line = line.rstrip()
     hashed, bold, bracketed = "#" in line[:4], "**" in line, "[" in line or "【" in line

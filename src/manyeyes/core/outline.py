@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from manyeyes.core.answer import SEVERITY_WORDS, UNASKED, finding_heading, plain_title
+from manyeyes.core.answer import SEVERITY_WORDS, UNASKED, Severity, finding_heading, plain_title
 from manyeyes.core.patterns import lazy
 
 _LABELS = {
@@ -33,7 +33,7 @@ _TITLE = lazy(r" {0,3}(?:#{1,6} |(?=\*\*|\d{1,5}[.)] ))(?:(?:finding |issue )?\d
 class Block:
     kind: Literal["finding", "unasked", "prose"]
     lines: list[str] = field(default_factory=list)
-    severity: str = ""
+    severity: Severity = "medium"  # only a finding has one of its own
     title: str = ""
 
     @property
@@ -136,7 +136,7 @@ def _starts_section(line: str, finding: Block) -> bool:
     return not own or len(section["level"]) <= len(own["level"])
 
 
-def _heading_above_severity(lines: list[str], at: int) -> tuple[str, str] | None:
+def _heading_above_severity(lines: list[str], at: int) -> tuple[Severity, str] | None:
     """A plain title, with the severity as one of its fields."""
     if not (title := _TITLE.match(lines[at])) or labelled(lines[at])[0]:
         return None

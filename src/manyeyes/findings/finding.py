@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from manyeyes.core.answer import Severity
+
 
 @dataclass(frozen=True)
 class Claim:
     channel: str
     index: int
-    severity: str
+    severity: Severity
     title: str
     where: str = ""
     quote: str = ""

@@ -2,11 +2,17 @@
 
 from collections.abc import Sequence
 
-from manyeyes.core.answer import SEVERITIES
-from manyeyes.core.lookup import Json
+from msgspec.structs import replace
+
+from manyeyes.core.answer import SEVERITIES, Severity
+from manyeyes.core.result import (
+    Finding,
+    FindingSource,
+    QuoteSpan,
+)
 from manyeyes.core.stamps import fingerprint
 from manyeyes.documents.material import Material
-from manyeyes.findings.finding import Answer
+from manyeyes.findings.finding import Answer, Claim
 from manyeyes.findings.folding import fold
 from manyeyes.findings.locate import Location, Locator
 from manyeyes.findings.merge import Source, group_sources
@@ -16,7 +22,7 @@ _TRUST = ("verified", "approximate", "none", "not_found")
 
 def merged_findings(
     answers: Sequence[tuple[Answer, str]], material: Material | None, locator: Locator | None = None
-) -> list[Json]:
+) -> tuple[Finding, ...]:
     """Each answer comes with its vendor. Without material, no quote is checked."""
     locator = locator or (Locator(material) if material else None)
     sources = [
@@ -24,45 +30,62 @@ def merged_findings(
         for number, (answer, vendor) in enumerate(answers)
         for finding in answer.findings
     ]
-    findings = sorted(map(_merged, group_sources(sources)), key=_rank)
+    ranked = sorted(map(_merged, group_sources(sources)), key=_rank)
     taken: dict[str, int] = {}
-    return [{"id": _new_id(finding, taken), **finding} for finding in findings]
+    return tuple(replace(finding, id=_new_id(finding, taken)) for finding in ranked)
 
 
-def _merged(group: list[Source]) -> Json:
+def _merged(group: list[Source]) -> Finding:
+    """With no id yet, since a clash of ids is settled in the order of rank."""
     severity = _agreed_severity(group)
     lead, _, _, at = min(group, key=lambda source: _fitness_to_lead(source, severity))
-    severities = {
-        level: channels
-        for level in SEVERITIES
-        if (channels := list(dict.fromkeys(s.finding.channel for s in group if s.finding.severity == level)))
-    }
-    return {
-        "severity": severity,
-        "severities": severities,
-        "disputed": len(severities) > 1 and len({source.finding.channel for source in group}) > 1,
-        "title": lead.title,
-        **{name: getattr(at, name) for name in ("path", "line", "end_line", "place", "removed")},
-        "span": at.span._asdict() if at.span else None,
-        "quote": lead.quote,
-        "quote_status": at.status,
-        "where": lead.where,
-        "why": lead.why or next((source.finding.why for source in group if source.finding.why), ""),
-        "fix": lead.fix or next((source.finding.fix for source in group if source.finding.fix), ""),
-        "vendors": sorted({source.vendor for source in group}),
-        "sources": [
-            {
-                "channel": finding.channel,
-                "vendor": vendor,
-                **{name: getattr(finding, name) for name in ("index", "severity", "title", "text")},
-                "quote_status": location.status,
-            }
-            for finding, vendor, _, location in group
-        ],
-    }
+    claims = [source.finding for source in group]
+    severities = _channels_by_severity(claims)
+    return Finding(
+        id="",
+        severity=severity,
+        severities=severities,
+        disputed=len(severities) > 1 and len({claim.channel for claim in claims}) > 1,
+        title=lead.title,
+        path=at.path,
+        line=at.line,
+        end_line=at.end_line,
+        place=at.place,
+        removed=at.removed,
+        span=QuoteSpan(piece=at.span.piece, start=at.span.start, end=at.span.end) if at.span else None,
+        quote=lead.quote,
+        quote_status=at.status,
+        where=lead.where,
+        why=lead.why or next((claim.why for claim in claims if claim.why), ""),
+        fix=lead.fix or next((claim.fix for claim in claims if claim.fix), ""),
+        vendors=tuple(sorted({source.vendor for source in group})),
+        sources=tuple(map(_finding_source, group)),
+    )
 
 
-def _agreed_severity(group: list[Source]) -> str:
+def _channels_by_severity(claims: list[Claim]) -> dict[Severity, tuple[str, ...]]:
+    by_severity = {}
+    for severity in SEVERITIES:
+        channels = dict.fromkeys(claim.channel for claim in claims if claim.severity == severity)
+        if channels:
+            by_severity[severity] = tuple(channels)
+    return by_severity
+
+
+def _finding_source(source: Source) -> FindingSource:
+    claim = source.finding
+    return FindingSource(
+        channel=claim.channel,
+        vendor=source.vendor,
+        index=claim.index,
+        severity=claim.severity,
+        title=claim.title,
+        text=claim.text,
+        quote_status=source.location.status,
+    )
+
+
+def _agreed_severity(group: list[Source]) -> Severity:
     """The median of one vote a vendor, which is its gravest. A tie goes to the graver."""
     votes: dict[str, int] = {}
     for source in group:
@@ -77,20 +100,20 @@ def _fitness_to_lead(source: Source, severity: str) -> tuple[int | bool, ...]:
     return trust, not location.settled, not finding.why, finding.severity != severity, not finding.fix
 
 
-def _rank(finding: Json) -> tuple[object, ...]:
+def _rank(finding: Finding) -> tuple[object, ...]:
     return (
-        finding["quote_status"] == "not_found",
-        SEVERITIES.index(finding["severity"]),
-        -len(finding["vendors"]),
-        _TRUST.index(finding["quote_status"]),
-        finding["path"] or "",
-        finding["span"]["start"] if finding["span"] else 0,
+        finding.quote_status == "not_found",
+        SEVERITIES.index(finding.severity),
+        -len(finding.vendors),
+        _TRUST.index(finding.quote_status),
+        finding.path or "",
+        finding.span.start if finding.span else 0,
     )
 
 
-def _new_id(finding: Json, taken: dict[str, int]) -> str:
+def _new_id(finding: Finding, taken: dict[str, int]) -> str:
     """`taken` counts the clashes on each id, so that many equal findings do not retry the same ones."""
-    seed = f"{finding['path']}\n{fold(finding['quote'])}\n{finding['title']}"
+    seed = f"{finding.path}\n{fold(finding.quote)}\n{finding.title}"
     first = name = _digest(seed)
     while name in taken:
         taken[first] += 1

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from manyeyes.core.result import (
+    QuoteStatus,
+)
 from manyeyes.documents.material import Material
 from manyeyes.findings.folding import fold
 from manyeyes.findings.haystack import Haystack
@@ -26,7 +29,7 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Location:
-    status: str = "none"
+    status: QuoteStatus = "none"
     path: str | None = None
     line: int | None = None
     end_line: int | None = None
@@ -150,7 +153,8 @@ class Locator:
         places = [sheet.piece.place_at(row) for row in range(rows[0], rows[1] + 1)]
         kept = [place for place in places if place.line and not place.removed]
         shown = kept or [place for place in places if place.line] or places
-        status, first = "verified" if hit.exact else "approximate", shown[0]
+        status: QuoteStatus = "verified" if hit.exact else "approximate"
+        first = shown[0]
         return Location(
             status, sheet.piece.path, first.line, shown[-1].line, first.label or None, first.removed, span, rows
         )

@@ -4,7 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from manyeyes.core.lookup import Json
+from manyeyes.core.remembered import RememberedFinding
+from manyeyes.core.result import (
+    Finding,
+)
 from manyeyes.findings.folding import fold
 from manyeyes.findings.neighbours import candidate_pairs
 from manyeyes.findings.quotes import readings
@@ -20,6 +23,8 @@ EDITED = 0.6
 NEARBY_LINES = 3
 RUNNER_UP = 0.1  # a second finding on the same line must fit nearly as well as the best
 
+Recallable = Finding | RememberedFinding
+
 
 class _Known(NamedTuple):
     wording: Vector
@@ -30,12 +35,12 @@ class _Known(NamedTuple):
     scope: frozenset[str]  # the function or section that the Where names
 
 
-def match_earlier(current: Sequence[Json], earlier: Sequence[Json]) -> dict[int, int]:
+def match_earlier(current: Sequence[Recallable], earlier: Sequence[Recallable]) -> dict[int, int]:
     """From an index in `current` to the index in `earlier` of the same problem."""
     by_path: dict[str | None, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
     for side, findings in enumerate((current, earlier)):
         for index, finding in enumerate(findings):
-            by_path[finding.get("path")][side].append(index)
+            by_path[finding.path][side].append(index)
     matches: dict[int, int] = {}
     for today, before in by_path.values():
         if today and before:
@@ -44,12 +49,12 @@ def match_earlier(current: Sequence[Json], earlier: Sequence[Json]) -> dict[int,
     return matches
 
 
-def _known(finding: Json) -> _Known:
-    title, why, fix, quote, where = (finding.get(name) or "" for name in ("title", "why", "fix", "quote", "where"))
+def _known(finding: Recallable) -> _Known:
+    title, why, fix, quote, where = finding.title, finding.why, finding.fix, finding.quote, finding.where
     wording = unit(weighted(title, why, fix, quote, where).items())  # no IDF, which would depend on the other findings
-    scope = frozenset(word.casefold() for word in other_words(where, finding.get("path")))
+    scope = frozenset(word.casefold() for word in other_words(where, finding.path))
     bare = min(map(fold, readings(quote)), key=len, default="")
-    return _Known(wording, bare, frozenset(terms(quote)), finding.get("line"), finding.get("place"), scope)
+    return _Known(wording, bare, frozenset(terms(quote)), finding.line, finding.place, scope)
 
 
 def _match(today: list[_Known], before: list[_Known]) -> Iterator[tuple[int, int]]:

@@ -4,7 +4,19 @@ import runpy
 import sys
 from importlib.util import find_spec
 
-DEPENDENCIES = ("httpx", "typer", "rich", "yaml", "psutil", "filelock", "pathspec", "pypdf", "chardet", "lxml")
+DEPENDENCIES = (
+    "httpx",
+    "typer",
+    "rich",
+    "yaml",
+    "psutil",
+    "filelock",
+    "pathspec",
+    "pypdf",
+    "chardet",
+    "lxml",
+    "msgspec",
+)
 INSTALL = "python3 -m venv .venv && .venv/bin/pip install -e ."
 
 

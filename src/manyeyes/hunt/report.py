@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import count, dollars, shorten, some_of
 from manyeyes.report.escape import cell, fenced, inline
-from manyeyes.report.wording import place_of
+from manyeyes.report.wording import place_name
 
 _FAILURES = {
     "setup": "the hunt could not go on",
@@ -124,6 +124,10 @@ def _lane(lane: Json) -> str:
     state = state if lane["preflight"] == "ok" else f"FAILED its preflight ({lane['preflight']})"
     facts = [", ".join(lane["answered_as"]) or lane["model"], lane["vendor"], lane["binary"], lane["version"]]
     return f"- {lane['channel']}: {state}; {inline(', '.join(dict.fromkeys(filter(None, facts))))}"
+
+
+def place_of(finding: Json) -> str:
+    return place_name(finding["path"], finding["line"], finding["place"])
 
 
 def safe_url(url: str | None) -> str:

@@ -11,9 +11,8 @@ from manyeyes.core.problems import Problem
 from manyeyes.core.wording import shorten
 from manyeyes.drivers.http import Http, NetworkError
 from manyeyes.hunt.ledger import hunt_home
-from manyeyes.hunt.report import failures, headline, safe_url
+from manyeyes.hunt.report import failures, headline, place_of, safe_url
 from manyeyes.privacy.redact import Redactor
-from manyeyes.report.wording import place_of
 from manyeyes.state.locks import exclusive
 from manyeyes.state.store import Store
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from manyeyes.channels.cost import likely_cost
 from manyeyes.channels.plan import Plan
-from manyeyes.core.lookup import Json, parse_json
+from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem, StopError
 from manyeyes.documents.material import Material
 from manyeyes.engine.context import Context
@@ -21,6 +21,7 @@ from manyeyes.record.console import Console
 from manyeyes.record.folder import new_folder
 from manyeyes.record.run_log import RunLog
 from manyeyes.review.command import Ending, conduct, recorded
+from manyeyes.review.conclusion.publish import published_result
 from manyeyes.review.options import Options
 from manyeyes.review.preflight import prepare
 from manyeyes.review.resumable import SavedRound
@@ -95,8 +96,12 @@ class Sweep:
         if "row" in known:  # reviewed by a hunt that died before it could report
             return dict(known["row"])
         folder = Path(known["round"]) if "round" in known else None
-        result = _result_in(folder) if folder else None
-        if result and (row := rows.reviewed(target, pull, result, known["secrets"]))["done"]:
+        result = published_result(folder) if folder else None
+        if (
+            result
+            and result.state == "finished"
+            and (row := rows.reviewed(target, pull, result, known["secrets"]))["done"]
+        ):
             return _noted(entry, row)
         if not self._plan.seats:
             return rows.left(target, pull, "no lane could start")
@@ -133,7 +138,7 @@ class Sweep:
                     self._promised -= prepared.estimate.likely
 
         result = (await recorded(record, work())).result
-        if result["state"] in ("refused", "crashed"):
+        if result.state in ("refused", "crashed"):
             if record.problems[-1].code != "over_budget":
                 return rows.stopped(ledger.target, pull, record.problems[-1])
             for unused in (folder, saved.folder) if material else ():
@@ -164,10 +169,3 @@ def _noted(entry: Store, row: Json) -> Json:
     if row["done"]:
         entry.write({"row": row})
     return row
-
-
-def _result_in(folder: Path) -> Json | None:
-    """That of a round which ran to its end."""
-    path = folder / "result.json"
-    result = parse_json(path.read_text("utf-8")) if path.is_file() else None
-    return result if isinstance(result, dict) and result["state"] == "finished" else None

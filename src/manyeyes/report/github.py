@@ -3,7 +3,13 @@
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from manyeyes.core.lookup import Json
+from manyeyes.core.result import (
+    Finding,
+    Result,
+)
 from manyeyes.core.wording import count
 from manyeyes.documents.material import Material
 from manyeyes.report.inert import inert, inert_block
@@ -31,7 +37,7 @@ def lines_of(material: Material | None, top: str = "", kinds: Container[str] = (
 
 @dataclass(frozen=True)
 class PullReview:
-    result: Json
+    result: Result
     material: Material | None
     top: str = ""  # the root of the repository
     posted: Sequence[Mark] = ()  # in our earlier reviews, oldest first
@@ -53,14 +59,14 @@ class PullReview:
             else:
                 rest.append(("\n\n".join(_finding(finding, placed=False)), [mark]))
         rest += [(f"**{inert(title)}**\n\n{inert_block(text, 6000)}", []) for title, text in remarks(self.result)]
-        opening = self._opening(len(comments), len(self.result["findings"]) - len(fresh))
+        opening = self._opening(len(comments), len(self.result.findings) - len(fresh))
         body = _body(opening, rest, [round_mark(self.result), standing_mark(self.result)])
         return ({"commit_id": commit} if commit else {}) | {"event": "COMMENT", "body": body, "comments": comments}
 
-    def _fresh(self) -> list[tuple[Json, Mark]]:
+    def _fresh(self) -> list[tuple[Finding, Mark]]:
         root = self.material.root if self.material else ""
-        findings = [f | {"path": f["path"] and from_top(f["path"], root, self.top)} for f in self.result["findings"]]
-        marks = [finding_mark(f["path"] or "", anchor_text(f, self.material), f["title"]) for f in findings]
+        findings = [replace(f, path=f.path and from_top(f.path, root, self.top)) for f in self.result.findings]
+        marks = [finding_mark(f.path or "", anchor_text(f, self.material), f.title) for f in findings]
         old = repeated(marks, self.posted)
         return [pair for index, pair in enumerate(zip(findings, marks, strict=True)) if index not in old]
 
@@ -90,20 +96,20 @@ def _body(opening: str, entries: list[tuple[str, list[Mark]]], marks: list[Mark]
     return "\n\n---\n\n".join(blocks) + f"\n\n{marker(marks)}"
 
 
-def _anchor(finding: Json, shown: Container[Spot]) -> Json | None:
-    path, side, first = finding["path"], "LEFT" if finding.get("removed") else "RIGHT", finding["line"]
-    if (path, side, first) not in shown or finding["quote_status"] == "not_found":
+def _anchor(finding: Finding, shown: Container[Spot]) -> Json | None:
+    path, side, first = finding.path, "LEFT" if finding.removed else "RIGHT", finding.line
+    if not path or not first or (path, side, first) not in shown or finding.quote_status == "not_found":
         return None
-    last = finding.get("end_line") or first
+    last = finding.end_line or first
     if last > first and all((path, side, line) in shown for line in range(first, last + 1)):
         return {"path": path, "start_line": first, "start_side": side, "line": last, "side": side}
     return {"path": path, "line": first, "side": side}
 
 
-def _finding(finding: Json, *, placed: bool) -> Iterator[str]:
-    yield f"**{finding['severity'].capitalize()}:** {inert(finding['title'], 300)}"
+def _finding(finding: Finding, *, placed: bool) -> Iterator[str]:
+    yield f"**{finding.severity.capitalize()}:** {inert(finding.title, 300)}"
     if not placed and place(finding):
         yield f"At {inert(place(finding), 300)}"
-    if not placed and finding["quote"]:
-        yield inert_block(finding["quote"])
+    if not placed and finding.quote:
+        yield inert_block(finding.quote)
     yield from map(inert, explanation(finding))

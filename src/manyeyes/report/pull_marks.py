@@ -4,8 +4,12 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from manyeyes.core.lookup import Json
+import msgspec
+
 from manyeyes.core.patterns import lazy
+from manyeyes.core.result import (
+    Result,
+)
 from manyeyes.report.plain import digest
 from manyeyes.report.wording import gaps
 
@@ -23,14 +27,14 @@ class Mark(NamedTuple):
         return len(self.words & other.words) / len(self.words | other.words) if self.words else 1
 
 
-def round_mark(result: Json) -> Mark:
-    ids = [finding["id"] for finding in result["findings"]]
-    return Mark("round", digest(re.split(r"[/\\]", result["folder"])[-1], result["reviews"], ids))
+def round_mark(result: Result) -> Mark:
+    ids = [finding.id for finding in result.findings]
+    return Mark("round", digest(re.split(r"[/\\]", result.folder or "")[-1], msgspec.to_builtins(result.reviews), ids))
 
 
-def standing_mark(result: Json) -> Mark:
+def standing_mark(result: Result) -> Mark:
     """What is worth another review even with no further finding."""
-    return Mark("standing", digest(result["verdict"], list(gaps(result)), [each["text"] for each in result["prose"]]))
+    return Mark("standing", digest(result.verdict, list(gaps(result)), [each.text for each in result.prose]))
 
 
 def finding_mark(path: str, anchor: str, title: str) -> Mark:

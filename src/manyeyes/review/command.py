@@ -5,8 +5,16 @@ import contextlib
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-from manyeyes.core.lookup import Json, parse_json
+import msgspec
+from msgspec.structs import replace
+
 from manyeyes.core.problems import Exit, Problem, StopError
+from manyeyes.core.result import (
+    CostEstimate,
+    PlannedChannel,
+    Result,
+    RoundState,
+)
 from manyeyes.documents.material import Material
 from manyeyes.engine.context import Context, load_context
 from manyeyes.engine.engine import Engine, open_engine
@@ -14,7 +22,7 @@ from manyeyes.record.console import Console
 from manyeyes.record.folder import new_folder
 from manyeyes.record.run_log import RunLog
 from manyeyes.report.summary import summary_lines
-from manyeyes.review.conclusion.publish import publish, publish_html
+from manyeyes.review.conclusion.publish import publish, publish_html, published_result
 from manyeyes.review.conclusion.result import empty_result, exit_code
 from manyeyes.review.options import Options
 from manyeyes.review.preflight import Prepared, prepare, probe_all
@@ -32,7 +40,7 @@ _CHECK_OF = {
 
 
 class Ending(NamedTuple):
-    result: Json
+    result: Result
     exit_code: Exit
 
 
@@ -61,7 +69,8 @@ async def review(options: Options, read: Callable[[Context], Awaitable[Material]
 
 async def conduct(prepared: Prepared, engine: Engine, record: RunLog, saved: SavedRound) -> Ending:
     """Runs a prepared round. Being cancelled is one of its endings."""
-    round_, state = Round(prepared, record, saved), "finished"
+    round_ = Round(prepared, record, saved)
+    state: RoundState = "finished"
     record.console.say()
     try:
         await round_.run(engine)
@@ -107,15 +116,20 @@ async def _dry_run(prepared: Prepared, engine: Engine, record: RunLog) -> Ending
     record.console.say(
         "\nDry run: nothing was sent." + (f" The exact text that would be is in {copy}" if copy else ""), "bold"
     )
-    result = empty_result(record.folder, "dry_run", record.problems)
-    result["reviews"]["seated"] = len(prepared.plan.seats)
-    estimate: Json = {"likely_usd": prepared.estimate.likely, "ceiling_usd": prepared.estimate.ceiling}
+    estimate = CostEstimate(likely_usd=prepared.estimate.likely, ceiling_usd=prepared.estimate.ceiling)
     if None in prepared.estimate.by_channel.values():
-        estimate = dict.fromkeys(estimate)
-    return Ending(_publish(record, result | {"plan": record.sections["plan"], "estimate": estimate}), Exit.DONE)
+        estimate = CostEstimate(likely_usd=None, ceiling_usd=None)
+    empty = empty_result(record.folder, "dry_run", record.problems)
+    result = replace(
+        empty,
+        reviews=replace(empty.reviews, seated=len(prepared.plan.seats)),
+        plan=msgspec.convert(record.sections["plan"], tuple[PlannedChannel, ...]),
+        estimate=estimate,
+    )
+    return Ending(_publish(record, result), Exit.DONE)
 
 
-def _cut_short(record: RunLog, state: str, code: Exit, *problems: Problem) -> Ending:
+def _cut_short(record: RunLog, state: RoundState, code: Exit, *problems: Problem) -> Ending:
     record.add(*problems)
     record.console.fatal(*problems)
     result = empty_result(record.folder, state, record.problems)
@@ -123,11 +137,11 @@ def _cut_short(record: RunLog, state: str, code: Exit, *problems: Problem) -> En
     if earlier.exists() and state == "refused":  # a resume that was refused changes nothing
         return Ending(result, code)
     if earlier.exists() and state == "interrupted":  # before a resume's first call, or after the last: answers stand
-        return Ending(parse_json(earlier.read_text("utf-8")) or result, code)
+        return Ending(published_result(record.folder) or result, code)
     return Ending(_publish(record, result), code)
 
 
-def _publish(record: RunLog, result: Json) -> Json:
+def _publish(record: RunLog, result: Result) -> Result:
     result = publish(record, result)
     publish_html(record, result, None, {})
     return result

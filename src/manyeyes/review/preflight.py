@@ -47,7 +47,7 @@ def prepare(
     if material.pieces:
         record.console.show(f"Reviewing {material.name} ({size}, {instructions.name} preset)")
         record.console.log(f"Reviewing {size} ({instructions.name} preset)")
-    for line in left_out_lines([entry._asdict() for entry in material.left_out]):
+    for line in left_out_lines(material.left_out):
         record.console.say(f"  {line}")
     for note in brief.notes():
         record.console.show(f"  Note: {note}")

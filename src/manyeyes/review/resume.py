@@ -6,7 +6,7 @@ from pathlib import Path
 
 from manyeyes.channels.plan import Plan, Seat, make_plan
 from manyeyes.channels.settings import load_settings
-from manyeyes.core.lookup import Json, parse_json
+from manyeyes.core.lookup import Json
 from manyeyes.core.places import rounds_folder
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.engine.assignment import Lane
@@ -18,6 +18,7 @@ from manyeyes.record.run_log import RunLog
 from manyeyes.report.wording import headline
 from manyeyes.review.briefing.brief import Brief
 from manyeyes.review.command import Ending, conduct, recorded
+from manyeyes.review.conclusion.publish import published_result
 from manyeyes.review.conclusion.result import exit_code
 from manyeyes.review.options import Options
 from manyeyes.review.preflight import Prepared, announce
@@ -142,10 +143,9 @@ def _replan(context: Context, options: Options, state: Json, lanes: list[Lane]) 
 
 
 def _already_complete(folder: Path, options: Options, console: Console) -> Ending:
-    path = folder / "result.json"
-    result = parse_json(path.read_text("utf-8")) if path.is_file() else None
-    if not isinstance(result, dict):
-        raise bad_input(f"that round was complete, but {path} is gone", "Run the review again.")
+    result = published_result(folder)
+    if result is None:
+        raise bad_input(f"that round was complete, but {folder / 'result.json'} is gone", "Run the review again.")
     console.say(f"{headline(result)}\nNothing to resume: every reviewer has answered. Report: {folder / 'report.md'}")
     return Ending(result, exit_code(result, options.fail_on))
 

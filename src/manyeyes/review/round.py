@@ -4,11 +4,13 @@ import asyncio
 import time
 from collections import defaultdict
 
+from msgspec.structs import replace
+
 from manyeyes.channels.plan import Seat
 from manyeyes.core.answer import without_thinking
 from manyeyes.core.channel import Channel
-from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import Outcome, combined, total_cost
+from manyeyes.core.result import CitedLink, Result, RoundState
 from manyeyes.engine import progress
 from manyeyes.engine.assignment import Lane, LiveCall, Watcher
 from manyeyes.engine.engine import Engine
@@ -18,7 +20,7 @@ from manyeyes.record.run_log import RunLog
 from manyeyes.review.conclusion.challenge import Challenge
 from manyeyes.review.conclusion.memory import Memory
 from manyeyes.review.conclusion.publish import publish, publish_html
-from manyeyes.review.conclusion.result import answer_path, build_result, is_whole, verdict
+from manyeyes.review.conclusion.result import answer_path, build_result, with_verdict
 from manyeyes.review.conclusion.tally import Tally, read_entry
 from manyeyes.review.preflight import Prepared
 from manyeyes.review.resumable import SavedRound
@@ -37,7 +39,7 @@ class Round(Watcher):
         self._memory = Memory(prepared.brief.material, record.folder.name)
         self._challenge = Challenge(prepared.brief, record, saved)
         self._locator = Locator(prepared.brief.material)
-        self._links: list[Json] = []
+        self._links: list[CitedLink] = []
         self._changed = False
         self._written: dict[str, int] = {}
         self._announced: dict[str, float] = {}
@@ -57,7 +59,7 @@ class Round(Watcher):
             ticker.cancel()
             self._record.note_versions(engine.probes.versions)
         if self._prepared.options.challenge:
-            await self._challenge.run(engine, self.publish("running")["findings"], self._judges())
+            await self._challenge.run(engine, self.publish("running").findings, self._judges())
         if self._prepared.options.check_links:
             from manyeyes.review.conclusion.links import check_links
 
@@ -65,24 +67,24 @@ class Round(Watcher):
                 self._readable(by_channel=True), console.redactor.held, console.redactor.terms
             )
 
-    def finish(self, state: str) -> Json:
+    def finish(self, state: RoundState) -> Result:
         result = self.publish(state)
         publish_html(self._record, result, self._prepared.brief.material, self._readable(by_channel=False))
-        if result["kind"] == "review" and (trouble := self._memory.keep(result)):
+        if result.kind == "review" and (trouble := self._memory.keep(result)):
             self._record.console.say(f"Note: {trouble}")
         return result
 
-    def publish(self, state: str) -> Json:
+    def publish(self, state: RoundState) -> Result:
         """Rewrites the result, the report and the diagnostics."""
         record, by_channel = self._record, defaultdict(list)
         for entry in self._tally.latest():
             by_channel[entry.outcome.channel.name].append(entry.outcome)
         record.sections["channels"] = {name: combined(outcomes).as_json() for name, outcomes in by_channel.items()}
         result = build_result(self._tally, self._prepared.brief, self._locator, record.folder, state, record.problems)
-        result |= self._memory.apply(self._challenge.apply(result["findings"]), whole=is_whole(result))
-        result["cost_usd"] = total_cost([result["cost_usd"], *self._challenge.costs])
-        result["notes"] += filter(None, [self._memory.trouble])
-        return publish(record, result | {"links": self._links, "verdict": verdict(result, self._tally)})
+        result = self._memory.apply(self._challenge.apply(result))
+        cost = total_cost([result.cost_usd, *self._challenge.costs])
+        result = replace(result, cost_usd=cost, links=tuple(self._links))
+        return publish(record, with_verdict(result, weak_panel=self._tally.only_embedded()))
 
     def _judges(self) -> list[Seat]:
         """Only a channel that the plan showed, and that has just proved itself."""

@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from manyeyes.core.lookup import Json
+from manyeyes.core.result import (
+    Finding,
+)
 from manyeyes.core.wording import count, shorten, some_of
 from manyeyes.documents.material import Material, Piece, Place
 from manyeyes.report.html.excerpts import Mark, Run, runs, windows
-from manyeyes.report.html.findings import is_refuted
 from manyeyes.report.html.markup import inline, text
 
 WHOLE_CHARACTERS = 100_000
@@ -15,15 +16,15 @@ WHOLE_LINES = 1_500
 _PROSE = (".md", ".markdown", ".txt", ".rst", ".adoc", ".tex")
 
 
-def marks_in(material: Material | None, findings: Sequence[Json]) -> dict[int, list[Mark]]:
+def marks_in(material: Material | None, findings: Sequence[Finding]) -> dict[int, list[Mark]]:
     """By the index of the piece."""
     marks: dict[int, list[Mark]] = {}
     for number, finding in enumerate(findings, 1):
-        if material and (span := finding.get("span")) and span["piece"] < len(material.pieces):
-            end = min(span["end"], len(material.pieces[span["piece"]].text.removesuffix("\n")))
-            if span["start"] < end:
-                mark = Mark(span["start"], end, number, finding["severity"], finding["title"], is_refuted(finding))
-                marks.setdefault(span["piece"], []).append(mark)
+        if material and (span := finding.span) and span.piece < len(material.pieces):
+            end = min(span.end, len(material.pieces[span.piece].text.removesuffix("\n")))
+            if span.start < end:
+                mark = Mark(span.start, end, number, finding.severity, finding.title, finding.is_refuted)
+                marks.setdefault(span.piece, []).append(mark)
     return marks
 
 

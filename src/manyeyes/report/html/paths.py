@@ -4,8 +4,10 @@ import os
 import re
 from pathlib import PurePath
 
-from manyeyes.core.lookup import Json
 from manyeyes.core.patterns import lazy
+from manyeyes.core.result import (
+    Result,
+)
 from manyeyes.report.html.markup import text
 
 _START = r"(?:(?<![\w.~/\\…])|(?<=file://)|(?<= [ab]))"  # the last for the header of a diff
@@ -17,10 +19,10 @@ def own_words(raw: str) -> str:
     return _FOLDERS.sub("…", raw)
 
 
-def private_folders(result: Json, root: str) -> dict[str, str]:
+def private_folders(result: Result, root: str) -> dict[str, str]:
     """The folders that this round is known to have touched, each with what stands for it."""
-    material = result["material"]
-    named = [material["name"], *material["files"], *(entry["path"] for entry in material["left_out"])]
+    material = result.material
+    named = [material.name, *material.files, *(entry.path for entry in material.left_out)]
     short: dict[str, str] = {}
     alike: dict[tuple[str, ...], list[PurePath]] = {}
     for path in map(PurePath, filter(os.path.isabs, named)):
@@ -29,7 +31,7 @@ def private_folders(result: Json, root: str) -> dict[str, str]:
         elif path.name:
             short[str(path)] = f"…{os.sep}{path.name}"
     short |= {os.path.commonpath(parents): "…" for parents in alike.values()}
-    if (folder := PurePath(result["folder"] or "")).is_absolute():
+    if (folder := PurePath(result.folder or "")).is_absolute():
         short[str(folder)] = f"…{os.sep}{folder.name}"
     # A top folder such as /app or /root names nobody, and code often mentions it.
     ours = {root: "…", os.path.expanduser("~"): "~"}  # noqa: PTH111 (pathlib raises where there is no home)

@@ -5,12 +5,20 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+import msgspec
+from msgspec.structs import replace
+
 from manyeyes.channels.plan import Seat
 from manyeyes.core.fence import fenced, inside
-from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.patterns import lazy
 from manyeyes.core.problems import Problem, StopError
+from manyeyes.core.result import (
+    Finding,
+    Result,
+    Ruling,
+    RulingVerdict,
+)
 from manyeyes.core.wording import count, shorten
 from manyeyes.documents.presets import read_preset
 from manyeyes.engine.assignment import OnEnd
@@ -27,14 +35,14 @@ _RULING = lazy(
     r"(upheld|uphold|refuted?|unclear)\b[\s*_:.,\-–—]*(.*)"
 )
 _AGAIN = "Judge those findings yourself, or rerun with --challenge, which calls every reviewer again."
-_VERDICTS = {"uph": "upheld", "ref": "refuted", "unc": "unclear"}
+_VERDICTS: dict[str, RulingVerdict] = {"uph": "upheld", "ref": "refuted", "unc": "unclear"}
 
 
 @dataclass
 class _Hearing:
     seat: Seat
     part: Task
-    findings: list[Json] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
 
 
 class Challenge:
@@ -43,21 +51,29 @@ class Challenge:
     def __init__(self, brief: Brief, record: RunLog, saved: SavedRound) -> None:
         self._brief, self._record, self._saved = brief, record, saved
         stored = saved.read_step("challenge")
-        self._rulings: dict[str, Json] = stored.get("rulings", {})
+        self._rulings = msgspec.convert(stored.get("rulings", {}), dict[str, Ruling])
         self.costs: list[float | None] = stored.get("costs", [])
 
-    async def run(self, engine: Engine, findings: Sequence[Json], judges: Sequence[Seat]) -> None:
-        doubtful = [f for f in findings if _is_doubtful(f) and self._rulings.get(_key(f), _OPEN)["verdict"] == "failed"]
+    async def run(self, engine: Engine, findings: Sequence[Finding], judges: Sequence[Seat]) -> None:
+        doubtful = [finding for finding in findings if finding.is_doubtful and not self._is_decided(finding)]
         if hearings := list(self._assign(doubtful, judges)):
             self._record.console.say(f"  challenging {count(sum(len(each.findings) for each in hearings), 'finding')}")
             await asyncio.gather(*(self._hear(engine, hearing) for hearing in hearings))
 
-    def apply(self, findings: list[Json]) -> list[Json]:
+    def apply(self, result: Result) -> Result:
         """Refuted findings stay, after the others."""
-        ruled = [f | {"challenge": self._rulings.get(_key(f)) if _is_doubtful(f) else None} for f in findings]
-        return sorted(ruled, key=lambda finding: (finding["challenge"] or _OPEN)["verdict"] == "refuted")
+        ruled = []
+        for finding in result.findings:
+            ruling = self._rulings.get(_key(finding)) if finding.is_doubtful else None
+            ruled.append(replace(finding, challenge=ruling))
+        ruled.sort(key=lambda finding: finding.is_refuted)
+        return replace(result, findings=tuple(ruled))
 
-    def _assign(self, findings: Sequence[Json], judges: Sequence[Seat]) -> Iterator[_Hearing]:
+    def _is_decided(self, finding: Finding) -> bool:
+        ruling = self._rulings.get(_key(finding))
+        return ruling is not None and ruling.verdict != "failed"
+
+    def _assign(self, findings: Sequence[Finding], judges: Sequence[Seat]) -> Iterator[_Hearing]:
         """One hearing for each judge and part, which is what the plan priced."""
         hearings: dict[tuple[str, int], _Hearing] = {}
         for finding in findings:
@@ -69,14 +85,14 @@ class Challenge:
                 cheapest = min(options, key=lambda hearing: (hearing.seat.channel.paid, len(hearing.findings)))
                 cheapest.findings.append(finding)
             else:
-                self._rulings[_key(finding)] = _OPEN | {"reason": "no other vendor could take it"}
+                self._rulings[_key(finding)] = Ruling(verdict="failed", by=None, reason="no other vendor could take it")
         return (hearing for hearing in hearings.values() if hearing.findings)
 
-    def _able_to_judge(self, finding: Json, judges: Sequence[Seat]) -> Iterator[tuple[Seat, Task]]:
+    def _able_to_judge(self, finding: Finding, judges: Sequence[Seat]) -> Iterator[tuple[Seat, Task]]:
         """Seats of other vendors, with each part of their material that holds the quote."""
-        quote = self._brief.gate.masks.mask(finding["quote"]).strip().partition("\n")[0]
+        quote = self._brief.gate.masks.mask(finding.quote).strip().partition("\n")[0]
         for seat in judges:
-            if seat.channel.vendor not in finding["vendors"]:
+            if seat.channel.vendor not in finding.vendors:
                 for part in self._brief.tasks(self._brief.room(seat)):
                     if part.part[1] == 1 or (quote and quote in part.prompt.user):
                         yield seat, part
@@ -100,8 +116,7 @@ class Challenge:
         """A claim carries no name, no vendor and no severity."""
         gate, marker = self._brief.gate, hearing.part.marker
         claims = "\n\n".join(
-            f"Claim {number}: {f['title']}\nWhere: {f['path'] or f['where']}\n"
-            f"Quote: {f['quote'][:1000]}\nWhy: {f['why'][:1000]}"
+            f"Claim {number}: {f.title}\nWhere: {f.path or f.where}\nQuote: {f.quote[:1000]}\nWhy: {f.why[:1000]}"
             for number, f in enumerate(hearing.findings, 1)
         )
         claims = gate.masks.mask(self._record.console.redactor.deliverable(claims))
@@ -118,7 +133,7 @@ class Challenge:
         said = {int(number): (_VERDICTS[word[:3].lower()], reason) for number, word, reason in _RULING.findall(text)}
         for number, finding in enumerate(hearing.findings, 1):
             verdict, reason = said.get(number, ("failed", problem.code if problem else "it gave no ruling"))
-            self._rulings[_key(finding)] = {"verdict": verdict, "by": name, "reason": shorten(reason, 600)}
+            self._rulings[_key(finding)] = Ruling(verdict=verdict, by=name, reason=shorten(reason, 600))
         if problem or not said:
             code, detail = (problem.code, problem.detail) if problem else ("empty", "its answer holds no ruling")
             detail = f"the challenge failed, so its findings stand unchallenged: {detail}"
@@ -126,15 +141,8 @@ class Challenge:
             self._record.add(Problem(code, detail, name, fix=_AGAIN if alone else ""))
         if outcome.text:
             self._record.deliver(f"challenges/{name}.part{hearing.part.part[0]}.md", outcome.text)
-        self._saved.write_step("challenge", {"rulings": self._rulings, "costs": self.costs})
+        self._saved.write_step("challenge", {"rulings": msgspec.to_builtins(self._rulings), "costs": self.costs})
 
 
-_OPEN: Json = {"verdict": "failed", "by": None, "reason": ""}
-
-
-def _is_doubtful(finding: Json) -> bool:
-    return len(finding["vendors"]) == 1 or bool(finding["disputed"])
-
-
-def _key(finding: Json) -> str:
-    return min(f"{source['channel']} {source['index']} {source['title']}" for source in finding["sources"])
+def _key(finding: Finding) -> str:
+    return min(f"{source.channel} {source.index} {source.title}" for source in finding.sources)

@@ -9,8 +9,11 @@ from itertools import zip_longest
 from urllib.parse import unquote_plus, urldefrag, urljoin
 
 from manyeyes.core.held import held_values
-from manyeyes.core.lookup import Json
 from manyeyes.core.patterns import lazy
+from manyeyes.core.result import (
+    CitedLink,
+    LinkStatus,
+)
 from manyeyes.core.wording import printable, shorten
 from manyeyes.drivers.http import NetworkError
 from manyeyes.drivers.public_web import Connector, NoSuchHostError, RefusedError, Resolver, connect, resolve, visit
@@ -40,13 +43,15 @@ async def check_links(
     *,
     resolver: Resolver = resolve,
     connector: Connector = connect,
-) -> list[Json]:
+) -> list[CitedLink]:
     """`answers` is the text by channel. `held` and `terms` are the redactor's: a URL that holds one is not fetched."""
     checker = _Checker(held_values(os.environ) if held is None else held, terms, resolver, connector)
     cited = {channel: dict.fromkeys(urls_in(mask_secrets(text, checker.held))) for channel, text in answers.items()}
     # The channels take turns, so that one long list does not use up the others' share.
     urls = list(dict.fromkeys(url for turn in zip_longest(*cited.values()) for url in turn if url))
-    verdicts = {url: ("unchecked", f"not fetched: {reason}") for url in urls if (reason := checker.objection(url))}
+    verdicts: dict[str, tuple[LinkStatus, str]] = {
+        url: ("unchecked", f"not fetched: {reason}") for url in urls if (reason := checker.objection(url))
+    }
     wanted = [url for url in urls if url not in verdicts][:MOST_LINKS]
     slots = asyncio.Semaphore(AT_ONCE)
     verdicts |= zip(wanted, await asyncio.gather(*(checker.check(url, slots) for url in wanted)), strict=True)
@@ -55,9 +60,9 @@ async def check_links(
         status, detail = verdicts.get(url, ("unchecked", f"not fetched: over the limit of {MOST_LINKS} links"))
         if detail == _NO_HOST and checker.online:
             status = "dead"
-        channels = [channel for channel, found in cited.items() if url in found]
+        channels = tuple(channel for channel, found in cited.items() if url in found)
         detail = printable(shorten(mask_secrets(detail, checker.held), 300))
-        links.append({"url": shorten(url, LONGEST_URL), "status": status, "detail": detail, "channels": channels})
+        links.append(CitedLink(url=shorten(url, LONGEST_URL), status=status, detail=detail, channels=channels))
     return links
 
 
@@ -90,7 +95,7 @@ class _Checker:
                 return "it holds a placeholder"
         return "an example address" if _EXAMPLE.match(url) else ""
 
-    async def check(self, url: str, slots: asyncio.Semaphore) -> tuple[str, str]:
+    async def check(self, url: str, slots: asyncio.Semaphore) -> tuple[LinkStatus, str]:
         try:
             async with slots, asyncio.timeout(SECONDS):
                 return await self._follow(url)
@@ -105,7 +110,7 @@ class _Checker:
         except NetworkError as error:
             return "unchecked", f"could not connect: {error}"
 
-    async def _follow(self, cited: str) -> tuple[str, str]:
+    async def _follow(self, cited: str) -> tuple[LinkStatus, str]:
         url, moved = urldefrag(cited).url, False
         for _ in range(MOST_REDIRECTS + 1):
             status, location = await visit(url, self.resolver, self.connector)

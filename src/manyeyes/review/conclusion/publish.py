@@ -1,24 +1,45 @@
-"""A result and its reports, to the round's folder."""
+"""A result and its reports, to the round's folder and back."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
-from manyeyes.core.lookup import Json
+import msgspec
+
+from manyeyes.core.lookup import parse_json
+from manyeyes.core.result import Result
 from manyeyes.documents.material import Material
+from manyeyes.privacy.redact import Redactor, redact_json
 from manyeyes.record.run_log import RunLog
 from manyeyes.report.markdown import render_markdown
 
 
-def publish(record: RunLog, result: Json) -> Json:
+def publish(record: RunLog, result: Result) -> Result:
     """Returns the result as it was written: redacted."""
-    record.sections["state"] = result["state"]
-    result = record.deliver_json("result.json", result)
-    record.deliver("report.md", render_markdown(result))
+    record.sections["state"] = result.state
+    written = Result.from_json(record.deliver_json("result.json", msgspec.to_builtins(result)))
+    record.deliver("report.md", render_markdown(written))
     record.save()
-    return result
+    return written
 
 
-def publish_html(record: RunLog, result: Json, material: Material | None, answers: Mapping[str, str]) -> None:
+def publish_html(record: RunLog, result: Result, material: Material | None, answers: Mapping[str, str]) -> None:
     from manyeyes.report.html import render_html
 
     # Its parts are redacted already, and its own hashes must stay as they are.
     record.deliver("report.html", render_html(result, material, answers).encode("utf-8", "replace"))
+
+
+def redacted(result: Result, redactor: Redactor) -> Result:
+    """For a result that has no folder to be published in. A secret must be out before a writer cuts or escapes it."""
+    return Result.from_json(redact_json(msgspec.to_builtins(result), redactor.deliverable))
+
+
+def published_result(folder: Path) -> Result | None:
+    """None if the folder has none, or a damaged one."""
+    path = folder / "result.json"
+    if not path.is_file():
+        return None
+    try:
+        return Result.from_json(parse_json(path.read_text("utf-8")))
+    except msgspec.ValidationError:
+        return None

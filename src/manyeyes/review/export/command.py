@@ -6,11 +6,15 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from manyeyes.channels.keys import Keys, read_keys_file
 from manyeyes.core.files import write_whole
 from manyeyes.core.held import GITHUB_TOKENS
-from manyeyes.core.lookup import Json
 from manyeyes.core.problems import bad_input, stop_on_disk_error
+from manyeyes.core.result import (
+    Result,
+)
 from manyeyes.core.wording import printable
 from manyeyes.record.console import Console
 from manyeyes.record.folder import find_run
@@ -25,7 +29,7 @@ _TEXTS: dict[str, Callable[[StoredRound], str]] = {
     "summary": lambda kept: "".join(f"{printable(line.text)}\n" for line in summary_lines(kept.result)),
     "md": lambda kept: render_markdown(kept.result),
     "html": lambda kept: render_html(kept.result, kept.material, kept.answers()),
-    "json": lambda kept: _json(kept.result),
+    "json": lambda kept: _json(kept.result.as_json()),
     "sarif": lambda kept: _json(render_sarif(_for_others(kept), kept.material, kept.top())),
     "github": lambda kept: _json(_pull_review(kept).payload(lines_of(kept.material, kept.top()))),
 }
@@ -68,9 +72,9 @@ def _pull_review(kept: StoredRound) -> PullReview:
     return PullReview(_for_others(kept), kept.material, kept.top())
 
 
-def _for_others(kept: StoredRound) -> Json:
+def _for_others(kept: StoredRound) -> Result:
     """Notes may name the user's home folder."""
-    return kept.result | {"notes": list(map(kept.redactor.shareable, kept.result["notes"]))}
+    return replace(kept.result, notes=tuple(map(kept.redactor.shareable, kept.result.notes)))
 
 
 def _json(document: object) -> str:
@@ -79,7 +83,7 @@ def _json(document: object) -> str:
 
 def _write(kept: StoredRound, path: Path, content: str | bytes, console: Console) -> None:
     root = Path(kept.material.root if kept.material else "")
-    inputs = [root / name for name in kept.result["material"]["files"]] + [*kept.folder.glob("*.json")]
+    inputs = [root / name for name in kept.result.material.files] + [*kept.folder.glob("*.json")]
     with stop_on_disk_error(f"cannot write {path}", "Give --output another name."):
         if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
             raise bad_input(f"{path} is a file that the report is made from", "Give --output another name.")

@@ -5,13 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
+from msgspec.structs import replace
+
 from manyeyes.core.lookup import Json, count_at, parse_json
 from manyeyes.core.places import repository_around
 from manyeyes.core.problems import StopError, bad_input
+from manyeyes.core.result import (
+    SCHEMA,
+    Result,
+)
 from manyeyes.documents.material import Material
 from manyeyes.privacy.redact import Redactor, redact_json
-from manyeyes.report.markdown import render_markdown
-from manyeyes.review.conclusion.result import SCHEMA, empty_result
 
 _RESTORE = "Restore the round's folder, or review again."
 
@@ -19,24 +24,14 @@ _RESTORE = "Restore the round's folder, or review again."
 @dataclass(frozen=True)
 class StoredRound:
     folder: Path
-    result: Json
+    result: Result
     material: Material | None  # a run that was refused has none
     redactor: Redactor
 
     @classmethod
     def load(cls, folder: Path, redactor: Redactor) -> "StoredRound":
-        result = _read(folder / "result.json", redactor)
-        if (schema := count_at(result, "schema") or 0) > SCHEMA:
-            detail = f"{folder} was written by a newer manyeyes (schema {schema}; this one reads {SCHEMA})"
-            raise bad_input(detail, "Upgrade manyeyes.")
-        for name, empty in empty_result(folder, "").items():
-            if name not in result or (isinstance(empty, list | dict) and type(result[name]) is not type(empty)):
-                raise _damaged(folder / "result.json", f"it has no usable '{name}'")
-        if result["verdict"] not in ("clean", "findings", "inconclusive"):
-            raise _damaged(folder / "result.json", "it has no usable 'verdict'")
-        result["folder"], material = str(folder), None
-        with expecting_shape(folder / "result.json"):
-            render_markdown(result)  # it reads nearly every field
+        result = replace(_read_result(folder, redactor), folder=str(folder))
+        material = None
         if (path := folder / "material.json").exists():
             with expecting_shape(path):
                 material = Material.from_json(_read(path, redactor))
@@ -45,7 +40,7 @@ class StoredRound:
     def answers(self) -> dict[str, str]:
         """By their path. A name that leads out of answers/ is not followed."""
         home = self.folder.resolve() / "answers"
-        names = [each["answer"] for each in self.result["reviewers"] if each["answer"] and not each["never_read"]]
+        names = [each.answer for each in self.result.reviewers if each.answer and not each.never_read]
         if strays := [name for name in names if (self.folder / name).resolve().parent != home]:
             raise _damaged(self.folder / "result.json", f"{strays[0]} is not in answers/")
         return {name: self.redactor.deliverable(_text(self.folder / name)) for name in names}
@@ -66,6 +61,18 @@ def expecting_shape(path: Path) -> Iterator[None]:
         yield
     except (LookupError, TypeError, AttributeError, ValueError) as error:
         raise _damaged(path, f"a field is missing or of the wrong kind ({type(error).__name__}: {error})") from None
+
+
+def _read_result(folder: Path, redactor: Redactor) -> Result:
+    path = folder / "result.json"
+    document = _read(path, redactor)
+    if (schema := count_at(document, "schema") or 0) > SCHEMA:
+        detail = f"{folder} was written by a newer manyeyes (schema {schema}; this one reads {SCHEMA})"
+        raise bad_input(detail, "Upgrade manyeyes.")
+    try:
+        return Result.from_json(document)
+    except msgspec.ValidationError as error:
+        raise _damaged(path, f"a field is missing or of the wrong kind ({error})") from None
 
 
 def _read(path: Path, redactor: Redactor) -> Json:

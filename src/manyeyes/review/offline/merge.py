@@ -1,12 +1,20 @@
 """`manyeyes merge`: the result of a round, from reviews that were written elsewhere."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from manyeyes.core.answer import MARKER
-from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
+from manyeyes.core.result import (
+    Finding,
+    Remark,
+    Result,
+    ReviewCounts,
+    Reviewer,
+)
 from manyeyes.documents.material import Material
 from manyeyes.documents.text import read_text
 from manyeyes.engine.weighing.content import judge
@@ -14,7 +22,7 @@ from manyeyes.findings.finding import Answer
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.parse import parse_answer
 from manyeyes.review.briefing.prompt import load_instructions, user_text
-from manyeyes.review.conclusion.result import empty_result, is_whole, material_json
+from manyeyes.review.conclusion.result import empty_result, material_summary, with_verdict
 
 
 class _Review(NamedTuple):
@@ -24,32 +32,25 @@ class _Review(NamedTuple):
     counts: bool
 
 
-def merge_files(paths: Sequence[Path], material: Material | None, *, gate: bool) -> Json:
+def merge_files(paths: Sequence[Path], material: Material | None, *, gate: bool) -> Result:
     """With `gate`, free prose does not count, since --fail-on cannot weigh it."""
     instructions = load_instructions("general", "", MARKER, ask=False).text
     prompt = f"{instructions}\n\n{user_text(material.render() if material else '', '', MARKER, ask=False)}"
     reviews = [_read(path, name, prompt, gate=gate) for name, path in _channels(paths).items()]
-    answers, valid = [review.answer for review in reviews], sum(review.counts for review in reviews)
-    result: Json = empty_result(None, "finished", [review.problem for review in reviews if review.problem]) | {
-        "reviews": {"seated": len(reviews), "valid": valid, "vendors": valid, "required": min(2, len(reviews))},
-        "findings": merged_findings([(answer, answer.channel) for answer in answers], material),
-        "unasked": [{"channel": answer.channel, "text": answer.unasked} for answer in answers if answer.unasked],
-        "prose": [{"channel": answer.channel, "text": answer.prose} for answer in answers if answer.prose],
-        "reviewers": [_reviewer(review) for review in reviews],
-        "notes": [
-            f"{review.answer.channel}: its answer is free prose, which does not count under --fail-on"
-            for review in reviews
-            if not (review.counts or review.problem)
-        ],
-    }
+    answers = [review.answer for review in reviews]
+    findings = merged_findings([(answer, answer.channel) for answer in answers], material)
+    result = replace(
+        empty_result(None, "finished", [review.problem for review in reviews if review.problem]),
+        reviews=_counts(reviews),
+        findings=findings,
+        unasked=tuple(Remark(channel=answer.channel, text=answer.unasked) for answer in answers if answer.unasked),
+        prose=tuple(Remark(channel=answer.channel, text=answer.prose) for answer in answers if answer.prose),
+        reviewers=tuple(_reviewer(review) for review in reviews),
+        notes=tuple(_notes(reviews, findings, material)),
+    )
     if material:
-        result["material"] = material_json(material)
-        result["notes"] += material.notes
-    elif any(finding["quote"] for finding in result["findings"]):
-        result["notes"].append("No quote was checked; --against PATH checks them and computes their lines")
-    if not (result["findings"] or result["prose"]):  # an all-clear needs every review that was given
-        result["reviews"]["required"] = len(reviews)
-    return result | {"verdict": _verdict(result, reviews)}
+        result = replace(result, material=material_summary(material))
+    return with_verdict(result, all_clear_from={answer.channel for answer in answers if answer.clean})
 
 
 def _channels(paths: Sequence[Path]) -> dict[str, Path]:
@@ -79,25 +80,34 @@ def _read(path: Path, name: str, prompt: str, *, gate: bool) -> _Review:
     return _Review(path, answer, None, counts=bool(answer.findings or answer.clean or not gate))
 
 
-def _reviewer(review: _Review) -> Json:
-    return {
-        **dict.fromkeys(("channel", "seat", "vendor"), review.answer.channel),
-        **dict.fromkeys(("answered_for", "model", "billing", "answer", "terminal_reason", "free_inround")),
-        **dict.fromkeys(("started_at", "seconds", "attempts", "tool_calls", "cost_usd"), 0),
-        "file": str(review.path),
-        "part": [1, 1],
-        "covers": "all",
-        "counts": review.counts,
-        "never_read": False,
-        "ok": not review.problem,
-        "problem": review.problem.code if review.problem else None,
-        "findings": None if review.problem else len(review.answer.findings),
-        "tokens": dict.fromkeys(("input", "output", "reasoning")),
-        "warnings": [],
-    }
+def _counts(reviews: Sequence[_Review]) -> ReviewCounts:
+    """An all-clear needs every review that was given."""
+    valid = sum(review.counts for review in reviews)
+    nothing_found = all(review.answer.clean or review.problem for review in reviews)
+    required = len(reviews) if nothing_found else min(2, len(reviews))
+    return ReviewCounts(seated=len(reviews), valid=valid, vendors=valid, required=required)
 
 
-def _verdict(result: Json, reviews: Sequence[_Review]) -> str:
-    if not is_whole(result):
-        return "inconclusive"
-    return "clean" if all(review.answer.clean for review in reviews if not review.problem) else "findings"
+def _reviewer(review: _Review) -> Reviewer:
+    name = review.answer.channel
+    return Reviewer(
+        channel=name,
+        seat=name,
+        vendor=name,
+        counts=review.counts,
+        never_read=False,
+        findings=None if review.problem else len(review.answer.findings),
+        ok=not review.problem,
+        problem=review.problem.code if review.problem else None,
+        file=str(review.path),
+    )
+
+
+def _notes(reviews: Sequence[_Review], findings: Sequence[Finding], material: Material | None) -> Iterator[str]:
+    for review in reviews:
+        if not (review.counts or review.problem):
+            yield f"{review.answer.channel}: its answer is free prose, which does not count under --fail-on"
+    if material:
+        yield from material.notes
+    elif any(finding.quote for finding in findings):
+        yield "No quote was checked; --against PATH checks them and computes their lines"

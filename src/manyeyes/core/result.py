@@ -1,0 +1,252 @@
+"""result.json as frozen types, field for field and in its key order. Every report is made from a `Result`."""
+
+import json
+from typing import Literal, Self
+
+import msgspec
+from msgspec import UNSET, Struct, UnsetType
+
+from manyeyes.core.answer import Severity
+from manyeyes.core.channel import Billing
+from manyeyes.core.lookup import Json
+from manyeyes.core.problems import Problem
+
+SCHEMA = 1
+
+Verdict = Literal["clean", "findings", "inconclusive"]
+RoundState = Literal["running", "finished", "interrupted", "dry_run", "refused", "crashed"]
+QuoteStatus = Literal["verified", "approximate", "none", "not_found"]
+FindingStatus = Literal["new", "open"]
+RulingVerdict = Literal["upheld", "refuted", "unclear", "failed"]
+LinkStatus = Literal["live", "moved", "dead", "unchecked"]
+Number = int | float  # with `float` alone, a 0 that is read would be written as 0.0
+
+
+class QuoteSpan(Struct, frozen=True, kw_only=True):
+    piece: int  # an index into the material's pieces
+    start: int  # in characters of that piece's text
+    end: int
+
+
+class FindingSource(Struct, frozen=True, kw_only=True):
+    """One reviewer's claim, as a part of a merged finding."""
+
+    channel: str
+    vendor: str
+    index: int  # among the claims of that answer, from 0
+    severity: Severity
+    title: str
+    text: str  # the whole block, as written
+    quote_status: QuoteStatus
+
+
+class Ruling(Struct, frozen=True, kw_only=True):
+    """What another vendor said of a finding under --challenge."""
+
+    verdict: RulingVerdict
+    by: str | None  # the channel; None if nobody could be asked
+    reason: str
+
+
+class Finding(Struct, frozen=True, kw_only=True):
+    """One problem, merged from all the claims that describe it."""
+
+    id: str
+    severity: Severity  # the median of the vendors' votes
+    severities: dict[Severity, tuple[str, ...]]  # the channels that gave each, gravest first
+    disputed: bool  # its reviewers differ on the severity
+    title: str
+    path: str | None
+    line: int | None  # computed from where the quote stands
+    end_line: int | None
+    place: str | None  # such as "page 3", in a document that has no lines
+    removed: bool  # a diff removes the line, so its number is that of the old file
+    span: QuoteSpan | None
+    quote: str
+    quote_status: QuoteStatus
+    where: str  # the reviewer's own words for the place, unchecked
+    why: str
+    fix: str
+    vendors: tuple[str, ...]
+    sources: tuple[FindingSource, ...]
+    challenge: Ruling | None = None
+    status: FindingStatus | None = None  # None if there is no earlier review to compare with
+
+    @property
+    def channels(self) -> list[str]:
+        """Those that reported it, each once."""
+        return list(dict.fromkeys(source.channel for source in self.sources))
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether --challenge puts it to another vendor."""
+        return len(self.vendors) == 1 or self.disputed
+
+    @property
+    def is_refuted(self) -> bool:
+        return self.challenge is not None and self.challenge.verdict == "refuted"
+
+
+class DismissedFinding(Finding, frozen=True, kw_only=True):
+    reason: str  # what the user gave to `dismiss`
+
+
+class GoneFinding(Struct, frozen=True, kw_only=True):
+    """A finding of the last review that nobody reported this time."""
+
+    id: str
+    severity: Severity
+    title: str
+    path: str | None
+
+
+class Remark(Struct, frozen=True, kw_only=True):
+    """What a reviewer wrote outside any finding."""
+
+    channel: str
+    text: str
+
+
+class CitedLink(Struct, frozen=True, kw_only=True):
+    url: str
+    status: LinkStatus
+    detail: str
+    channels: tuple[str, ...]  # those that cited it
+
+
+class TokenCounts(Struct, frozen=True, kw_only=True):
+    """None where the vendor did not say."""
+
+    input: int | None = None
+    output: int | None = None
+    reasoning: int | None = None
+
+
+class Reviewer(Struct, frozen=True, kw_only=True):
+    """One call, or one file given to `merge`. The defaults are those of a file, for which nobody was called."""
+
+    channel: str
+    seat: str  # the channel whose place on the panel this call fills
+    answered_for: str | None = None  # set if this channel stood in for another
+    part: tuple[int, int] = (1, 1)  # which part of the material, and of how many
+    covers: str = "all"  # what that part holds
+    vendor: str
+    billing: Billing | None = None
+    counts: bool  # the answer is a valid review
+    never_read: bool  # the channel's answers are saved, but neither merged nor shown
+    findings: int | None  # None if the answer was not read
+    answer: str | None = None  # its file, from the round's folder
+    started_at: Number = 0  # Unix time; 0 if the call never started
+    ok: bool
+    problem: str | None  # a code of the catalogue
+    seconds: Number = 0
+    attempts: int = 0
+    tokens: TokenCounts = TokenCounts()
+    cost_usd: Number | None = 0  # None: money may have been spent, and we cannot say how much
+    tool_calls: int = 0
+    model: str | None = None
+    terminal_reason: str | None = None  # the vendor's word for why the answer ended
+    free_inround: str | None = None  # which branch a free channel's failure took
+    warnings: tuple[str, ...] = ()
+    file: str | UnsetType = UNSET  # only from `merge`
+
+    @property
+    def part_number(self) -> int:
+        return self.part[0]
+
+    @property
+    def part_count(self) -> int:
+        return self.part[1]
+
+
+class ReviewCounts(Struct, frozen=True, kw_only=True):
+    seated: int
+    valid: int
+    vendors: int  # among the valid reviews
+    required: int  # fewer valid reviews than this are inconclusive
+
+
+class LeftOutFile(Struct, frozen=True, kw_only=True):
+    path: str
+    reason: str
+    unread: bool  # it should have been reviewed, so the round is inconclusive
+
+
+class MaterialSummary(Struct, frozen=True, kw_only=True):
+    name: str
+    files: tuple[str, ...]
+    left_out: tuple[LeftOutFile, ...]
+
+    @property
+    def unread(self) -> list[LeftOutFile]:
+        return [file for file in self.left_out if file.unread]
+
+
+class ReportedProblem(Struct, frozen=True, kw_only=True):
+    """A problem with the catalogue's cause and fix written out."""
+
+    code: str
+    channel: str | None
+    detail: str
+    likely_cause: str
+    suggested_fix: str
+
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        return msgspec.convert(problem.as_json(), cls)
+
+
+class PlannedChannel(Struct, frozen=True, kw_only=True):
+    channel: str
+    action: Literal["run", "standby", "skip"]
+    model: str
+    billing: Billing
+    why: str
+
+
+class CostEstimate(Struct, frozen=True, kw_only=True):
+    """Both are None if any channel's price is unknown."""
+
+    likely_usd: Number | None
+    ceiling_usd: Number | None
+
+
+class Result(Struct, frozen=True, kw_only=True):
+    schema: int
+    verdict: Verdict
+    state: RoundState
+    kind: Literal["review", "ask"]
+    folder: str | None  # None if nothing was kept, as after `merge`
+    reviews: ReviewCounts
+    cost_usd: Number | None  # None if any call's cost is unknown
+    material: MaterialSummary
+    findings: tuple[Finding, ...]  # ranked, with the refuted ones last
+    dismissed: tuple[DismissedFinding, ...]
+    gone: tuple[GoneFinding, ...]
+    unasked: tuple[Remark, ...]  # what the reviewers think matters, although the request did not cover it
+    prose: tuple[Remark, ...]  # free text in a review, and the answers to a question
+    links: tuple[CitedLink, ...]
+    reviewers: tuple[Reviewer, ...]
+    notes: tuple[str, ...]
+    problems: tuple[ReportedProblem, ...]
+    plan: tuple[PlannedChannel, ...] | UnsetType = UNSET  # only from a dry run
+    estimate: CostEstimate | UnsetType = UNSET  # only from a dry run
+
+    @property
+    def has_enough_reviews(self) -> bool:
+        return self.reviews.valid >= self.reviews.required
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the round ended with enough valid reviews of all the material."""
+        return self.state == "finished" and self.has_enough_reviews and not self.material.unread
+
+    def as_json(self) -> Json:
+        """Plain dicts and lists. `json` makes them, since msgspec keeps tuples and cannot encode a lone surrogate."""
+        document: Json = json.loads(json.dumps(msgspec.to_builtins(self)))
+        return document
+
+    @classmethod
+    def from_json(cls, document: object) -> Self:
+        """Ignores unknown fields, and raises `msgspec.ValidationError` for one that is missing or of the wrong kind."""
+        return msgspec.convert(document, cls)

@@ -1,0 +1,115 @@
+"""A result is typed from the merge to the writer, and one function gives every verdict."""
+
+import ast
+import json
+import signal
+from pathlib import Path
+
+import made_results
+import pytest
+from made_rounds import answer, finding
+from msgspec import ValidationError
+
+import manyeyes
+from manyeyes.core.result import Result
+from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
+
+SOURCE = Path(manyeyes.__file__).parent
+LONE_FINDING = finding("A password is logged", "log.info(password)", why="See https://example.org/logs.")
+
+
+def printed_result(ran):
+    """What a command printed, which must come back from `Result` with the same fields, order and kinds of number."""
+    result = Result.from_json(ran.json)
+    assert json.dumps(result.as_json(), indent=2) == json.dumps(ran.json, indent=2)
+    return result
+
+
+@pytest.fixture
+def panel(rig):
+    rig.channels(a=rig.api("a"), b=rig.api("b", billing="paid", price={"input": 1, "output": 1}))
+    return rig
+
+
+def test_a_review_with_everything_in_it_and_its_report(panel, vendor):
+    vendor.script("a", answer(LONE_FINDING, finding("Tests are missing")), answer(LONE_FINDING))
+    vendor.script("b", GOOD_REVIEW, GOOD_REVIEW, "1: refuted. Nothing is logged.\nREVIEW-COMPLETE")
+    first = printed_result(panel.run("review", "users.py", "--json"))
+    panel.run("dismiss", first.findings[0].id)
+
+    second = printed_result(panel.run("review", "users.py", "--challenge", "--check-links", "--json"))
+    assert second.dismissed and second.gone and second.links and second.findings[0].is_refuted
+    assert printed_result(panel.run("report", "--format", "json")) == second
+
+
+def test_a_question(panel):
+    assert printed_result(panel.run("ask", "Is it safe?", "users.py", "--json")).kind == "ask"
+
+
+def test_only_a_dry_run_has_a_plan_and_an_estimate(panel):
+    dry = printed_result(panel.run("review", "users.py", "--dry-run", "--json"))
+    assert [row.channel for row in dry.plan] == ["a", "b"] and dry.estimate.likely_usd
+    assert not {"plan", "estimate"} & panel.run("review", "users.py", "--json").json.keys()
+
+
+def test_a_refused_round(panel):
+    assert printed_result(panel.run("review", "users.py", "--max-cost", "0", "--json")).state == "refused"
+
+
+def test_an_interrupted_round_and_its_resumption(panel, vendor, start):
+    vendor.script("b", Reply(GOOD_REVIEW, delay=60), failure("auth"), GOOD_REVIEW)
+    run = start("review", "users.py", "--json")
+    run.wait_until(lambda: vendor.calls("b"))
+    run.send_signal(signal.SIGINT)
+    assert printed_result(run.finish()).state == "interrupted"
+    assert printed_result(panel.run("resume", "--json")).verdict == "inconclusive"
+    finished = printed_result(panel.run("resume", "--json"))
+    assert finished.verdict == "findings"
+    assert printed_result(panel.run("resume", "--json")) == finished
+
+
+def test_a_merge(rig):
+    files = [rig.write(f"{number}.md", text) for number, text in enumerate([GOOD_REVIEW, CLEAN_REVIEW, ""])]
+    merged = printed_result(rig.run("merge", *files, "--against", "users.py", "--json"))
+    assert [reviewer.file for reviewer in merged.reviewers] == list(map(str, files))
+
+
+def test_unknown_fields_are_ignored_and_missing_ones_are_not():
+    document = made_results.finished(made_results.finding(mood="calm"), weather="fine")
+    assert Result.from_json(document) == Result.from_json(made_results.finished(made_results.finding()))
+    del document["findings"]
+    with pytest.raises(ValidationError):
+        Result.from_json(document)
+
+
+def test_half_a_character_is_written_and_read():
+    document = made_results.finished(made_results.finding("Half of \ud83d"))
+    assert Result.from_json(document).as_json()["findings"][0]["title"] == "Half of \ud83d"
+
+
+def verdicts_given(source):
+    """Each `verdict=` that a result is made or copied with: the function that holds it, and its value as code."""
+    for function in ast.walk(ast.parse(source)):
+        if not isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
+            continue
+        for call in ast.walk(function):
+            if isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] in ("Result", "replace"):
+                for keyword in call.keywords:
+                    if keyword.arg == "verdict":
+                        yield function.name, ast.unparse(keyword.value)
+
+
+def test_one_function_gives_every_verdict():
+    given = []
+    for path in SOURCE.rglob("*.py"):
+        source = path.read_text("utf-8")
+        if any(module in source for module in ("manyeyes.core.result", "manyeyes.review")):
+            given += [(path, function, value) for function, value in verdicts_given(source)]
+    deciding = {(path, function) for path, function, _ in given if function != "empty_result"}
+    assert [function for _, function in deciding] == ["with_verdict"]
+    assert [value for _, function, value in given if function == "empty_result"] == ["'inconclusive'"]
+
+
+def test_a_second_place_would_be_noticed():
+    source = "def merge(result):\n    return structs.replace(result, verdict=mine(result))"
+    assert list(verdicts_given(source)) == [("merge", "mine(result)")]
