@@ -18,6 +18,7 @@ from manyeyes.core.stamps import iso
 from manyeyes.core.wording import count
 from manyeyes.engine.context import SERVICE_KEYS, Context, hold_keys, load_context
 from manyeyes.engine.engine import open_engine
+from manyeyes.forges.github.client import GitHub, api_url_in
 from manyeyes.hunt import rows
 from manyeyes.hunt.closing import Closing, beat, close_hunt
 from manyeyes.hunt.discovery import discover, parse_since, parse_target
@@ -30,7 +31,6 @@ from manyeyes.record.run_log import record_crash
 from manyeyes.review.briefing.prompt import load_instructions
 from manyeyes.review.options import Options
 from manyeyes.state.locks import BusyError, exclusive
-from manyeyes.workspace.github import GitHub, api_url_in
 
 TYPICAL_TOKENS = 6_000  # of a pull request, for the estimate that comes before any diff is fetched
 _SETTINGS: dict[str, fields.Check] = {

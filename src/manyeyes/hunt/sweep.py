@@ -14,6 +14,8 @@ from manyeyes.core.problems import Problem, StopError
 from manyeyes.documents.material import Material
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.forges.github.client import GitHub
+from manyeyes.forges.github.pulls import read_pull
 from manyeyes.hunt import rows
 from manyeyes.hunt.discovery import Pull
 from manyeyes.hunt.ledger import Ledger, state_trouble
@@ -29,8 +31,6 @@ from manyeyes.review.resume import can_carry_on, carry_on
 from manyeyes.state.store import Store
 from manyeyes.workspace.changes import ChangeChoice, read_changes
 from manyeyes.workspace.git import Git
-from manyeyes.workspace.github import GitHub
-from manyeyes.workspace.pulls import read_pull
 
 AT_ONCE = 4
 SMALLEST_TOKENS = 1_000

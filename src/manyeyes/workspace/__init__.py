@@ -1,1 +1,1 @@
-"""Git repositories, GitHub, and throwaway copies."""
+"""The repository that the user works in: git, its changes, and the files that Claude Code keeps there."""

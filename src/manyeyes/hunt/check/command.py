@@ -11,6 +11,7 @@ from manyeyes.core.stamps import iso
 from manyeyes.core.wording import count, shorten
 from manyeyes.drivers.http import Http
 from manyeyes.engine.context import load_context
+from manyeyes.forges.github.client import GitHub, api_url_in
 from manyeyes.hunt.check.find import read_last, read_path
 from manyeyes.hunt.check.reading import BUCKETS, Line, Reading
 from manyeyes.hunt.check.recount import failed_row, recount, whose_limit
@@ -18,7 +19,6 @@ from manyeyes.hunt.check.remedy import next_step
 from manyeyes.hunt.check.screen import show
 from manyeyes.hunt.discovery import parse_since, parse_target
 from manyeyes.record.console import Console
-from manyeyes.workspace.github import GitHub, api_url_in
 
 USUAL_WINDOW = 2 * 86_400
 MOST_LINES = 8  # for each bucket

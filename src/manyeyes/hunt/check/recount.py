@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from manyeyes.core.lookup import Json, count_at, text_at
 from manyeyes.core.problems import Problem, StopError
 from manyeyes.core.stamps import iso
+from manyeyes.forges.github.client import GitHub
 from manyeyes.hunt.discovery import discover, parse_target
-from manyeyes.workspace.github import GitHub
 
 _LIMITED = re.compile(r"(?i)rate limit (?:already )?exceeded for (?:(user|installation) ID (\d+)|[\d.:a-f]{7,})")
 

@@ -48,7 +48,7 @@ class Source:
         if len(given) > 1:
             raise bad_input(f"give only one of {' and '.join(given)}")
         if self.pr is not None:
-            from manyeyes.workspace.pulls import read_pull_request
+            from manyeyes.forges.github.pulls import read_pull_request
 
             if self.paths:
                 raise bad_input("--pr takes no paths", "Narrow it with --exclude.")

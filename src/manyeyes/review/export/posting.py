@@ -10,10 +10,11 @@ from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.wording import count
 from manyeyes.documents.material import Material
 from manyeyes.drivers.http import Http
+from manyeyes.forges.github.client import GitHub, GitHubError, api_url_in
+from manyeyes.forges.github.pull_reference import find_pull
+from manyeyes.forges.github.pulls import read_pull
 from manyeyes.report.github import PullReview, Spot, lines_of
 from manyeyes.report.pull_marks import Mark, marks_in
-from manyeyes.workspace.github import GitHub, GitHubError, api_url_in
-from manyeyes.workspace.pulls import find_pull, read_pull
 
 _NAME = lazy(r"(?P<repo>[\w.-]+/[\w.-]+)#(?P<number>\d+) at (?P<commit>[0-9a-f]{7,64})")
 

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from manyeyes.core.channel import is_loopback
 from manyeyes.core.problems import StopError, bad_input
+from manyeyes.forges.github.client import api_url_in
 from manyeyes.workspace.git import Git
-from manyeyes.workspace.github import api_url_in
 
 REPO = r"(?P<repo>\w[\w-]*/(?!\.\.?(?![\w.-]))[\w.-]+?)"
 _NUMBER = r"(?P<number>[1-9][0-9]{0,9})"

@@ -8,10 +8,11 @@ import pytest
 
 from manyeyes.core.problems import StopError
 from manyeyes.drivers.http import Http
+from manyeyes.forges.github.client import GitHub, GitHubError
+from manyeyes.forges.github.pull_reference import find_pull
+from manyeyes.forges.github.pulls import read_pull
 from manyeyes.health.standin import Reply
 from manyeyes.health.standin.github import GitHubStandIn, burst_limit, refusal
-from manyeyes.workspace.github import GitHub, GitHubError
-from manyeyes.workspace.pulls import find_pull, read_pull
 
 TOKEN = "ghp_" + "a1B2c3" * 6
 FILES = {"app.py": ("a\nb\n", "a\nc\n"), "p.png": (None, b"\0"), "uv.lock": ("1\n", "2\n"), "moved": ("m\n", "m\n")}

@@ -13,12 +13,10 @@ from manyeyes.documents.exclude import Excluder
 from manyeyes.documents.limits import MOST_INPUT
 from manyeyes.documents.material import LeftOut, Material
 from manyeyes.drivers.http import Http
+from manyeyes.forges.github.client import DIFF, GitHub, GitHubError, api_url_in, token_in, unexpected
+from manyeyes.forges.github.pull_reference import find_pull
 from manyeyes.workspace.blobs import too_large
 from manyeyes.workspace.changes import reviewable
-from manyeyes.workspace.github import DIFF, GitHub, GitHubError, api_url_in, token_in, unexpected
-from manyeyes.workspace.pull_reference import find_pull
-
-__all__ = ["find_pull", "read_pull", "read_pull_request"]
 
 _READINGS = 2  # a push may land between the calls
 _MOST_LISTED = 3000  # files of one pull request
