@@ -25,7 +25,7 @@ _NEXT = re.compile(r'<([^>]+)>\s*;\s*rel="next"')
 _LATER = "Try again later; see www.githubstatus.com if it lasts."
 
 
-class Answer(NamedTuple):
+class GitHubResponse(NamedTuple):
     status: int
     headers: Mapping[str, str]
     body: bytes
@@ -38,7 +38,7 @@ class Answer(NamedTuple):
 class GitHubError(StopError):
     """`code` is rate_limited, auth, not_found, vendor_error, network or bad_request."""
 
-    def __init__(self, code: str, detail: str, fix: str, answer: Answer | None = None) -> None:
+    def __init__(self, code: str, detail: str, fix: str, answer: GitHubResponse | None = None) -> None:
         super().__init__(Exit.USAGE, Problem(code, detail, fix=fix))
         self.code, self.status = code, answer.status if answer else None
 
@@ -90,11 +90,11 @@ class GitHub:
             url = link[1]
         raise unexpected("a list that ends")
 
-    async def request(self, method: str, path: str, body: Any = None, *, accept: str = JSON) -> Answer:
+    async def request(self, method: str, path: str, body: Any = None, *, accept: str = JSON) -> GitHubResponse:
         """A successful answer, or GitHubError. A write that may have arrived is not sent again."""
         return await self._request(method, self.api_url + path, body, accept)
 
-    async def _request(self, method: str, url: str, body: Any, accept: str) -> Answer:
+    async def _request(self, method: str, url: str, body: Any, accept: str) -> GitHubResponse:
         pauses, patience = list(self.pauses), self.max_wait
         while True:
             try:
@@ -117,7 +117,7 @@ class GitHub:
             else:
                 raise self._error(f"{method} {urlsplit(url).path}", answer)
 
-    async def _follow(self, method: str, url: str, body: Any, accept: str) -> Answer:
+    async def _follow(self, method: str, url: str, body: Any, accept: str) -> GitHubResponse:
         """A renamed repository answers with a redirect."""
         headers = {"accept": accept, "x-github-api-version": "2022-11-28"}
         headers |= {"authorization": f"Bearer {self._token}"} if self._token else {}
@@ -126,7 +126,7 @@ class GitHub:
                 raise unexpected(f"usable: it points away from {self.api_url}")
             try:
                 async with asyncio.timeout(self.seconds), self._http.stream(method, url, headers, body) as response:
-                    answer = Answer(response.status, response.headers, await response.read(MOST_INPUT))
+                    answer = GitHubResponse(response.status, response.headers, await response.read(MOST_INPUT))
             except TimeoutError:
                 raise NetworkError(f"no whole answer within {duration(self.seconds)}", sent=True) from None
             if len(answer.body) > MOST_INPUT:
@@ -136,7 +136,7 @@ class GitHub:
             url = urljoin(self.api_url, url) if re.match(r"/[^/]", url) else url
         raise unexpected("usable: it redirects in a circle")
 
-    def _error(self, call: str, answer: Answer) -> GitHubError:
+    def _error(self, call: str, answer: GitHubResponse) -> GitHubError:
         rows = found if isinstance(found := at(answer.json, "errors"), list) else []
         errors = [text_at(row) or text_at(row, "message") or text_at(row, "code") for row in rows]
         said = "; ".join(filter(None, [text_at(answer.json, "message"), *errors]))
@@ -165,7 +165,7 @@ def _origin(url: str) -> tuple[str, str, int] | None:
         return None
 
 
-def _limited_for(answer: Answer) -> float:
+def _limited_for(answer: GitHubResponse) -> float:
     """Seconds until a rate limit ends, or 0 if this is none. A 403 may be a limit or a lack of permission."""
     if answer.status not in (403, 429):
         return 0
