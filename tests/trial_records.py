@@ -2,7 +2,7 @@
 
 import json
 
-from manyeyes.trials.config import Config
+from manyeyes.trials.config import TrialConfig
 from manyeyes.trials.items.harness import changed, live_item, read_candidate, read_harness
 from manyeyes.trials.store import TrialStore
 from manyeyes.trials.tasks.task import digest
@@ -12,7 +12,7 @@ GAIN, NO_GAIN, SAME, LOSS, SLIGHT = (0, 3), (1, 1), (3, 3), (3, 0), (1, 2)
 
 def measured(repo, passes, candidate="careful", *, replaces=(), phase="confirm", tasks=3, fired=("base", "cand")):
     """`passes` are of 3 runs in base and in cand, the same on each task."""
-    store = TrialStore(repo.rig.work, Config())
+    store = TrialStore(repo.rig.work, TrialConfig())
     base = read_harness(store)
     added, removed = candidate and read_candidate(store, candidate), [live_item(base, name) for name in replaces]
     subject, ids, number = added or removed[0], [f"{n + 1:03}" for n in range(tasks)], len(repo.result_files())

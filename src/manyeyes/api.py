@@ -5,11 +5,11 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from manyeyes.channels.selection import Selection
-from manyeyes.core import fields
 from manyeyes.core.answer import SEVERITIES
+from manyeyes.core.fields import Amount, AnyAsText, Flag, Positive, Text, Texts, Whole, one_of, read_fields
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import StopError, bad_input
 from manyeyes.core.result import (
@@ -32,29 +32,44 @@ __all__ = ["Round", "ask", "ask_async", "review", "review_async"]
 
 PathLike = str | os.PathLike[str]
 
-_SOURCE: dict[str, fields.Check] = {
-    **dict.fromkeys(("uncommitted", "staged"), fields.flag),
-    **dict.fromkeys(("base", "commit", "pr"), str),
-    "exclude": fields.texts,
+# The keywords, by the object that each goes into.
+_SOURCE = {
+    "uncommitted": Flag,
+    "staged": Flag,
+    "base": AnyAsText,
+    "commit": AnyAsText,
+    "pr": AnyAsText,
+    "exclude": Texts,
 }
-_SELECTION: dict[str, fields.Check] = {
-    **dict.fromkeys(("panel", "route"), fields.text),
-    **dict.fromkeys(("only", "skip", "models"), fields.texts),
-    **dict.fromkeys(("no_fallback", "no_training", "local_only", "web"), fields.flag),
-    "timeout": fields.positive,
+_SELECTION = {
+    "panel": Text,
+    "route": Text,
+    "only": Texts,
+    "skip": Texts,
+    "models": Texts,
+    "no_fallback": Flag,
+    "no_training": Flag,
+    "local_only": Flag,
+    "web": Flag,
+    "timeout": Positive,
 }
-_OPTIONS: dict[str, fields.Check] = {
-    **dict.fromkeys(("question", "system"), fields.text),
-    **dict.fromkeys(("channels", "out"), Path),
-    **dict.fromkeys(("quorum", "min_reviews"), fields.whole),
-    **dict.fromkeys(("challenge", "check_links", "dry_run"), fields.flag),
-    "max_cost": fields.amount,
-    "fail_on": fields.one_of(SEVERITIES),
+_OPTIONS = {
+    "question": Text,
+    "system": Text,
+    "channels": Annotated[Path, Path],
+    "out": Annotated[Path, Path],
+    "quorum": Whole,
+    "min_reviews": Whole,
+    "challenge": Flag,
+    "check_links": Flag,
+    "dry_run": Flag,
+    "max_cost": Amount,
+    "fail_on": Annotated[str, one_of(SEVERITIES)],
 }
-_POLICY: dict[str, fields.Check] = {
-    "pii": fields.one_of(("mask", "send", "refuse")),
-    "mask_secrets": fields.flag,
-    "mask": fields.texts,
+_POLICY = {
+    "pii": Annotated[str, one_of(("mask", "send", "refuse"))],
+    "mask_secrets": Flag,
+    "mask": Texts,
 }
 
 
@@ -132,7 +147,7 @@ async def _run(
 def _understand(paths: tuple[str, ...], keywords: Json, *, asking: bool) -> tuple[Source, Options]:
     listed = {name: list(value) if isinstance(value, tuple) else value for name, value in keywords.items()}
     try:
-        given = fields.read_fields(listed, _SOURCE | _SELECTION | _OPTIONS | _POLICY, "manyeyes.api")
+        given = read_fields(listed, _SOURCE | _SELECTION | _OPTIONS | _POLICY, "manyeyes.api")
     except StopError as stop:
         raise TypeError(str(stop)) from None
 

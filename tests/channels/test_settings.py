@@ -7,7 +7,7 @@ import pytest
 
 from manyeyes.channels.keys import Keys, read_keys_file
 from manyeyes.channels.registry import load_registry
-from manyeyes.channels.settings import load_settings
+from manyeyes.channels.settings import DefaultFlags, load_settings
 from manyeyes.core.places import home
 from manyeyes.core.problems import StopError
 from manyeyes.health.checks.base import called, made_up_key
@@ -35,7 +35,7 @@ def test_every_way_of_saving(saved):
     save("settings.yaml", saved("# mine, naïvely\nmax-cost: 0.5\nchannels:\n  a:\n    enabled: false\n"))
     save("keys.env", saved("# keys\nA_KEY=k-123456789\n"))
     path = save("c.json", saved(json.dumps({"schema": 1, "channels": {"a": {"command": ["x"]}}}, indent=1)))
-    assert load_settings().defaults == {"max_cost": 0.5} and read_keys_file() == {"A_KEY": "k-123456789"}
+    assert load_settings().defaults == DefaultFlags(max_cost=0.5) and read_keys_file() == {"A_KEY": "k-123456789"}
     assert not load_registry(path, load_settings()).channels["a"].enabled
 
 
@@ -181,7 +181,7 @@ def test_a_channel_that_is_pointed_elsewhere_is_not_still_called_free(name, chan
 def test_a_blank_switch_changes_nothing_and_skip_takes_commas():
     save("settings.yaml", "skip: grok, codex\nchannels:\n  gemini-free:\n    enabled:\n")
     assert not load_registry(None, load_settings()).channels["gemini-free"].enabled
-    assert load_settings().defaults["skip"] == ("grok", "codex")
+    assert load_settings().defaults.skip == ("grok", "codex")
 
 
 def test_set_key_refuses_a_stray_key_press(rig):

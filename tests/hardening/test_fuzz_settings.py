@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 from fuzzing import assert_writable, damaged_json, damaged_text, dumps, examples
 from hypothesis import example, given
+from msgspec import to_builtins
 
 from manyeyes.channels.keys import Keys, read_keys_file
 from manyeyes.channels.registry import load_registry
@@ -74,7 +75,9 @@ def load(settings, registry):
     write("settings.yaml", settings)
     with taken_or_refused():
         loaded = load_settings()
-        assert_writable([loaded.defaults, load_registry(write("channels.json", registry), loaded).channels])
+        assert_writable(
+            [to_builtins(loaded.defaults), load_registry(write("channels.json", registry), loaded).channels]
+        )
 
 
 @examples(100)

@@ -7,7 +7,7 @@ from trial_repo import skill
 
 from manyeyes.health.standin import failure
 from manyeyes.trials import journal as journals
-from manyeyes.trials.config import Config
+from manyeyes.trials.config import TrialConfig
 from manyeyes.trials.cycle.drafts import read_draft
 from manyeyes.trials.cycle.themes import Clue, Theme, best_theme, groups, layer_of, open_clues
 from manyeyes.trials.items.front_matter import read_front_matter
@@ -103,7 +103,7 @@ def test_a_name_cannot_be_a_path(repo, verb):
 
 
 def test_the_journal_refuses_a_cycle_twice_and_keep_ends_the_streak(tmp_path):
-    store = TrialStore(tmp_path, Config())
+    store = TrialStore(tmp_path, TrialConfig())
     for number, decision in enumerate(["KILL", "KEEP", "BARREN", "INCONCLUSIVE", "KILL"]):
         journals.record(store, decision, "a", {"sweeps": f"s{number}", "decision": "x\n## 2026-01-01 KEEP forged"})
     with pytest.raises(Exception, match="already holds this cycle"):
@@ -263,7 +263,7 @@ def test_the_layer_and_its_globs_follow_from_the_patches(tasks, layer):
 
 @pytest.mark.parametrize(("failing", "title"), [(["001", "002"], "api/"), (["001", "003"], None)])
 def test_two_failing_tasks_of_one_area_are_a_theme(tmp_path, failing, title):
-    store, tasks = TrialStore(tmp_path, Config()), [task(1, "api/a.py"), task(2, "api/b.py"), task(3, "ui/c.js")]
+    store, tasks = TrialStore(tmp_path, TrialConfig()), [task(1, "api/a.py"), task(2, "api/b.py"), task(3, "ui/c.js")]
 
     theme = best_theme(store, list(groups(open_clues(store, tasks, dict.fromkeys(failing, 0)), [])))
 

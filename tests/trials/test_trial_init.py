@@ -10,7 +10,7 @@ from trial_repo import repo as repo
 
 from manyeyes.cli.trial import app
 from manyeyes.core.places import shipped
-from manyeyes.trials.config import Config, load_config
+from manyeyes.trials.config import TrialConfig, load_config
 from manyeyes.trials.store import TrialStore
 
 
@@ -45,8 +45,8 @@ def test_the_commented_settings_are_all_the_defaults(tmp_path):
     text = re.sub(r"^# (?=\w+:)", "", shipped("presets/trials/config.yaml").read_text(), flags=re.M)
     (tmp_path / "config.yaml").write_text(text)
 
-    assert load_config(tmp_path / "config.yaml", pytest.fail) == Config()
-    assert set(re.findall(r"^(\w+):", text, re.M)) == {"schema", *(field.name for field in fields(Config))}
+    assert load_config(tmp_path / "config.yaml", pytest.fail) == TrialConfig()
+    assert set(re.findall(r"^(\w+):", text, re.M)) == {"schema", *(field.name for field in fields(TrialConfig))}
 
 
 def test_the_slash_commands_name_only_commands_that_exist():
@@ -108,7 +108,7 @@ def test_clean_spares_a_running_sweep_and_what_is_not_ours(repo, monkeypatch):
     root = repo.rig.folder / "boxes"
     repo.configure(sandbox_root=str(root))
     monkeypatch.setenv("HOME", str(repo.rig.home))
-    store = TrialStore(repo.rig.work, Config(sandbox_root=str(root)))
+    store = TrialStore(repo.rig.work, TrialConfig(sandbox_root=str(root)))
     places = (store.sandboxes() / "sweep/a", store.sandboxes() / "preflight/b", root / "other/sweep/c")
     files = [repo.rig.write(place / "file", "x") for place in places]
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 from made_transcripts import attached, called, said, write_session
 from trial_repo import repo as repo
 
-from manyeyes.trials.config import Config
+from manyeyes.trials.config import TrialConfig
 from manyeyes.trials.sessions.transcripts import user_turns
 from manyeyes.trials.store import TrialStore
 
@@ -58,4 +58,4 @@ def test_user_turns_hold_only_what_was_typed(rig, monkeypatch):
         {"type": "assistant", "message": {"content": [{"type": "text", "text": "AGENT"}]}},
     )
 
-    assert user_turns(TrialStore(rig.work, Config()), 7) == ["Fix the <b>tax</b>.", "Cents!", "the api"]
+    assert user_turns(TrialStore(rig.work, TrialConfig()), 7) == ["Fix the <b>tax</b>.", "Cents!", "the api"]

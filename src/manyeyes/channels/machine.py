@@ -8,7 +8,6 @@ from pathlib import Path
 
 from manyeyes.agents import AGENTS, embedded
 from manyeyes.channels.keys import Keys
-from manyeyes.channels.schema import is_exposed
 from manyeyes.core.channel import Channel, Provider
 from manyeyes.core.places import expand
 from manyeyes.core.problems import Problem
@@ -63,7 +62,7 @@ class Machine:
 
     def _key_obstacle(self, channel: str, provider: Provider) -> Problem | None:
         if self.keys.usable(provider.key_env):
-            if is_exposed(provider):
+            if provider.is_exposed:
                 return Problem(
                     "bad_config", "its key would travel over plain http", channel, "Use https, or unset the key."
                 )

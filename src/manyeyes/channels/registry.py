@@ -1,26 +1,30 @@
-"""channels.json with the user's settings laid over it."""
+"""The registry: channels.json with the user's settings laid over it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
+from typing import Annotated, Any
 
-from manyeyes.channels.schema import ROUTES, parse_channel, parse_provider
+from msgspec import Struct, field
+
+from manyeyes.channels.overlay import overlay
+from manyeyes.channels.rows import ROUTE_FIELDS, RegistryRow, parse_channel, parse_provider
 from manyeyes.channels.settings import Settings
-from manyeyes.core import fields
 from manyeyes.core.channel import Channel, Provider
+from manyeyes.core.fields import Table, Text, Whole, read_fields, up_to_version
 from manyeyes.core.lookup import Json
 from manyeyes.core.places import shipped
 from manyeyes.core.problems import bad_config, nearest
 from manyeyes.documents.config import read_json
 
-_TOP = {
-    "schema": fields.version(1),
-    "prices_as_of": fields.text,
-    "providers": fields.mapping,
-    "channels": fields.mapping,
-    "pipeline": fields.mapping,  # read by pipeline/tasks/config.py
-}
+
+class _RegistryFile(Struct):
+    schema: Annotated[Whole, up_to_version(1)] = 1
+    prices_as_of: Text = ""
+    providers: Table = field(default_factory=dict)
+    channels: Table = field(default_factory=dict)
+    pipeline: Table = field(default_factory=dict)  # the pipeline reads this itself
 
 
 @dataclass(frozen=True)
@@ -33,95 +37,106 @@ class Registry:
 
     def chain(self, name: str) -> list[str]:
         """The channel and every route behind it, in the order in which they are tried."""
-        chain, waiting = {}, [name]
+        chain: dict[str, None] = {}  # an ordered set
+        waiting = [name]
         while waiting:
-            if (current := waiting.pop()) not in chain:
-                chain[current] = True
-                waiting += reversed(self.channels[current].fallback)
+            current = waiting.pop()
+            if current not in chain:
+                chain[current] = None
+                waiting.extend(reversed(self.channels[current].fallback))
         return list(chain)
 
 
 def load_registry(path: Path | None, settings: Settings) -> Registry:
+    """Reads the file that --channels names, or else the shipped one."""
     source = path or shipped("channels.json")
-    top = fields.read_fields(read_json(source), _TOP, str(source))
-    changes: list[str] = []
-    listed = [row for row in top.get("channels", {}).values() if isinstance(row, dict)]
-    charging = {str(row["provider"]) for row in listed if "provider" in row and row.get("billing") == "paid"}
+    custom = path is not None
+    file = _RegistryFile(**read_fields(read_json(source), _RegistryFile, str(source)))
+    merger = _RowMerger(file, source, settings, custom=custom)
 
-    def rows(section: str) -> dict[str, tuple[Json, str]]:
-        found = {name: (row, f"{source}: {section}.{name}") for name, row in top.get(section, {}).items()}
-        for name, change in settings.section(section).items():
-            where = f"{settings.path}: {section}.{name}"
+    provider_rows = merger.merge("providers", file.providers)
+    providers = {name: parse_provider(name, row) for name, row in provider_rows.items()}
+    channel_rows = merger.merge("channels", file.channels)
+    channels = {name: parse_channel(name, row, providers) for name, row in channel_rows.items()}
+
+    _check_names(channels, channel_rows)
+    _check_fallbacks(channels, channel_rows)
+    return Registry(providers, channels, tuple(merger.changes), file.prices_as_of, custom=custom)
+
+
+class _RowMerger:
+    """Merges the rows of the file with those of the settings, and lists what the settings changed."""
+
+    def __init__(self, file: _RegistryFile, source: Path, settings: Settings, *, custom: bool) -> None:
+        self.changes: list[str] = []
+        self._source = source
+        self._settings = settings
+        self._custom = custom
+        self._provider_names = {*file.providers, *settings.section("providers")}
+        self._charging_providers = _charging_providers(file.channels)
+
+    def merge(self, section: str, listed: Mapping[str, Any]) -> dict[str, RegistryRow]:
+        rows = {}
+        for name, fields in listed.items():
+            rows[name] = RegistryRow(fields, f"{self._source}: {section}.{name}")
+
+        for name, change in self._settings.section(section).items():
+            where = f"{self._settings.path}: {section}.{name}"
             if not isinstance(change, dict):
                 raise bad_config(f"{where}: must be a mapping, such as 'enabled: false'")
-            if name in found and isinstance(found[name][0], dict):
-                found[name] = _overlaid(found[name][0], change, charging), where
-                changes.append(f"{name} ({', '.join(map(str, change))})")
-            elif change.keys() & {*ROUTES, "protocol"} and not (path and _lacks_provider(change, top, settings)):
-                found[name] = change, where
-                changes.append(f"{name} (added)")
-            elif not path:  # under --channels, settings for the shipped registry simply do not apply
-                raise bad_config(f"{where}: there is none of that name to change. {nearest(name, found)}")
-        return found
+            if isinstance(listed.get(name), dict):
+                rows[name] = RegistryRow(overlay(listed[name], change, self._charging_providers), where)
+                changed_fields = ", ".join(map(str, change))
+                self.changes.append(f"{name} ({changed_fields})")
+            elif self._is_new_row(change):
+                rows[name] = RegistryRow(change, where)
+                self.changes.append(f"{name} (added)")
+            elif not self._custom:  # under --channels, settings for the shipped registry simply do not apply
+                raise bad_config(f"{where}: there is none of that name to change. {nearest(name, rows)}")
+        return rows
 
-    providers = {name: parse_provider(name, *row) for name, row in rows("providers").items()}
-    channel_rows = rows("channels")
-    channels = {name: parse_channel(name, row, providers, where) for name, (row, where) in channel_rows.items()}
-    places = {name: where for name, (_, where) in channel_rows.items()}
-    _check_names(channels, places)
-    _check_fallbacks(channels, places)
-    return Registry(providers, channels, tuple(changes), top.get("prices_as_of", ""), custom=path is not None)
+    def _is_new_row(self, change: Json) -> bool:
+        if self._custom and "provider" in change and str(change["provider"]) not in self._provider_names:
+            return False  # it was written for the shipped registry
+        return "protocol" in change or any(route in change for route in ROUTE_FIELDS)
 
 
-def _lacks_provider(row: Json, top: Json, settings: Settings) -> bool:
-    return "provider" in row and str(row["provider"]) not in {*top.get("providers", {}), *settings.section("providers")}
+def _charging_providers(channel_rows: Mapping[str, Any]) -> set[str]:
+    """The providers that charge for at least one of their listed channels."""
+    names = set()
+    for row in channel_rows.values():
+        if isinstance(row, dict) and "provider" in row and row.get("billing") == "paid":
+            names.add(str(row["provider"]))
+    return names
 
 
-def is_called_free(model: str) -> bool:
-    return model.endswith((":free", "-free", "/free"))
-
-
-def may_cost(old_model: str, model: str, *, route_charges: bool) -> bool:
-    """Whether a channel that is given an unlisted model can no longer be taken to be free."""
-    return (route_charges or is_called_free(old_model)) and not is_called_free(model)
-
-
-def _overlaid(row: Json, change: Json, charging: set[str]) -> Json:
-    """What was true only of the old route or model does not carry over."""
-    # A switch that is left blank is no order to flip it.
-    change = {name: value for name, value in change.items() if value is not None or not isinstance(row.get(name), bool)}
-    changed = {name for name in change if change[name] != row.get(name)}
-    stale = set(ROUTES) if change.keys() & set(ROUTES) else set()
-    implied: Json = {}
-    if changed & set(ROUTES):
-        stale |= {"price", "billing"}
-    elif "model" in changed:
-        stale.add("price")
-        charges = str(row.get("provider")) in charging
-        if may_cost(str(row.get("model")), str(change["model"]), route_charges=charges):
-            implied["billing"] = "paid"
-    if "model" in changed and is_called_free(str(change["model"])):
-        implied["may_train"] = True
-    return {name: value for name, value in row.items() if name not in stale} | implied | change
-
-
-def _check_names(channels: Mapping[str, Channel], places: Mapping[str, str]) -> None:
+def _check_names(channels: Mapping[str, Channel], rows: Mapping[str, RegistryRow]) -> None:
+    """No name or alias may belong to two channels, whatever its case."""
     owners: dict[str, str] = {}
-    words = [(name, name) for name in channels] + [(alias, c.name) for c in channels.values() for alias in c.aliases]
-    for word, name in words:
-        if (owner := owners.setdefault(word.lower(), name)) != name:
+
+    def claim(word: str, name: str) -> None:
+        owner = owners.setdefault(word.lower(), name)
+        if owner != name:
             kind = "the name" if word == name else "in field 'aliases', the alias"
-            raise bad_config(f"{places[name]}: {kind} '{word}' clashes with channel {owner}", "Rename one of them.")
+            raise bad_config(f"{rows[name].where}: {kind} '{word}' clashes with channel {owner}", "Rename one of them.")
+
+    for name in channels:
+        claim(name, name)
+    for name, channel in channels.items():
+        for alias in channel.aliases:
+            claim(alias, name)
 
 
-def _check_fallbacks(channels: Mapping[str, Channel], places: Mapping[str, str]) -> None:
-    for channel in channels.values():
-        for name in channel.fallback:
-            if name not in channels:
-                detail = f"field 'fallback' names no channel: '{name}'. {nearest(name, channels)}"
-                raise bad_config(f"{places[channel.name]}: {detail}")
+def _check_fallbacks(channels: Mapping[str, Channel], rows: Mapping[str, RegistryRow]) -> None:
+    fallbacks = {name: channel.fallback for name, channel in channels.items()}
+    for name, targets in fallbacks.items():
+        for target in targets:
+            if target not in channels:
+                detail = f"field 'fallback' names no channel: '{target}'. {nearest(target, channels)}"
+                raise bad_config(f"{rows[name].where}: {detail}")
     try:
-        TopologicalSorter({name: channel.fallback for name, channel in channels.items()}).prepare()
+        TopologicalSorter(fallbacks).prepare()
     except CycleError as error:
-        cycle = error.args[1][::-1]
-        raise bad_config(f"{places[cycle[0]]}: field 'fallback' makes a cycle: {' -> '.join(cycle)}") from None
+        _, backwards = error.args
+        cycle = backwards[::-1]
+        raise bad_config(f"{rows[cycle[0]].where}: field 'fallback' makes a cycle: {' -> '.join(cycle)}") from None

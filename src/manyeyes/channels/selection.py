@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from manyeyes.channels.registry import Registry, is_called_free, may_cost
-from manyeyes.channels.settings import Settings
+from manyeyes.channels.overlay import is_called_free, may_cost
+from manyeyes.channels.registry import Registry
+from manyeyes.channels.settings import DEFAULT_PANEL, Settings
 from manyeyes.core.channel import Channel, EmbeddedModel
 from manyeyes.core.problems import bad_input, nearest
 
 PANELS = ("free", "cheap", "standard")
-DEFAULT_PANEL = "cheap"
 
 _GROUPS: dict[str, Callable[[Channel], bool]] = {
     "cli": lambda channel: bool(channel.agent or channel.command),

@@ -1,51 +1,88 @@
 """settings.yaml: the user's default flags, and their changes to the registry."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from manyeyes.core import fields
+from msgspec import Struct
+
 from manyeyes.core.answer import SEVERITIES
-from manyeyes.core.fields import Check
+from manyeyes.core.fields import (
+    Amount,
+    FieldError,
+    Flag,
+    Positive,
+    Table,
+    Text,
+    Texts,
+    Whole,
+    one_of,
+    read_fields,
+    read_texts,
+    settable_fields,
+    up_to_version,
+)
 from manyeyes.core.lookup import Json
 from manyeyes.core.places import home
 from manyeyes.core.problems import bad_config
 from manyeyes.documents.config import read_yaml
 
-
-def _terms(value: Any) -> tuple[str, ...]:
-    if isinstance(value, str) and "," in value:  # taken for one term, two names would go out unmasked
-        raise fields.FieldError('holds a comma: write [Ann Lee, Acme] for two terms, or ["Acme, Inc."] for one')
-    return fields.texts(value)
-
-
 DEFAULT_MAX_COST = 2.0
-_DEFAULTS: dict[str, Check] = {
-    "max_cost": fields.amount,
-    "timeout": fields.positive,
-    "pii": fields.one_of(("mask", "send", "refuse")),
-    "fail_on": fields.one_of(SEVERITIES),
-    **dict.fromkeys(("panel", "system", "out"), fields.text),
-    "skip": lambda value: tuple(name for item in fields.texts(value) for name in item.replace(",", " ").split()),
-    "mask": _terms,
-    **dict.fromkeys(("quorum", "min_reviews"), fields.whole),
-    **dict.fromkeys(("allow_training", "no_training", "no_fallback", "local_only", "web", "mask_secrets"), fields.flag),
-}
-_SECTIONS = ("providers", "channels", "hunt", "pipeline")
+DEFAULT_PANEL = "cheap"
+
+_SECTIONS = ("providers", "channels", "hunt", "pipeline")  # each is checked by the code that uses it
+_NEAR_MISSES = ("settings.yml", "settings.yaml.txt")
+
+
+def _split_names(items: tuple[str, ...]) -> tuple[str, ...]:
+    """As on the command line, commas and spaces both separate names."""
+    return tuple(" ".join(items).replace(",", " ").split())
+
+
+def _read_terms(value: Any) -> tuple[str, ...]:
+    if isinstance(value, str) and "," in value:  # taken for one term, two names would go out unmasked
+        raise FieldError('holds a comma: write [Ann Lee, Acme] for two terms, or ["Acme, Inc."] for one')
+    return read_texts(value)
+
+
+class DefaultFlags(Struct, frozen=True):
+    """What each flag is when the command line does not give it."""
+
+    panel: Text = DEFAULT_PANEL
+    skip: Annotated[Texts, _split_names] = ()
+    max_cost: Amount | None = None
+    timeout: Positive | None = None
+    system: Text | None = None
+    out: Text | None = None
+    quorum: Whole | None = None
+    min_reviews: Whole | None = None
+    fail_on: Annotated[str | None, one_of(SEVERITIES)] = None
+    web: Flag = False
+    no_fallback: Flag = False
+    no_training: Flag = False
+    allow_training: Flag = False
+    local_only: Flag = False
+    pii: Annotated[str, one_of(("mask", "send", "refuse"))] = "mask"
+    mask: Annotated[tuple[str, ...], _read_terms] = ()
+    mask_secrets: Flag = False
 
 
 @dataclass(frozen=True)
 class Settings:
     path: Path
-    defaults: Json = field(default_factory=dict)
-    sections: dict[str, Json] = field(default_factory=dict)
+    defaults: DefaultFlags = field(default_factory=DefaultFlags)
+    sections: Mapping[str, Json] = field(default_factory=dict)
 
     def section(self, name: str) -> Json:
         return self.sections.get(name, {})
 
     def choose(self, name: str, given: Any, otherwise: Any = None) -> Any:
-        """The flag if it was given, else the setting, else the built-in default."""
-        return self.defaults.get(name, otherwise) if given is None else given
+        """The flag if it was given, else the setting, else `otherwise`."""
+        if given is not None:
+            return given
+        setting = getattr(self.defaults, name)
+        return otherwise if setting is None else setting
 
     def max_cost(self, given: float | None) -> float:
         return float(self.choose("max_cost", given, DEFAULT_MAX_COST))
@@ -54,26 +91,41 @@ class Settings:
 def load_settings() -> Settings:
     path = home() / "settings.yaml"
     if not path.exists():
-        # A setting such as local_only must not be lost to a near miss of the name.
-        for stray in (home() / "settings.yml", home() / "settings.yaml.txt"):
-            if stray.exists():
-                raise bad_config(f"{stray} is not read under that name", "Rename it to settings.yaml.")
+        _refuse_near_misses()
         return Settings(path)
+
     data = read_yaml(path)
-    checks = _DEFAULTS | dict.fromkeys(_SECTIONS, fields.mapping) | {"schema": fields.version(1)}
-    values = fields.read_fields(_as_fields({} if data is None else data, path), checks, str(path))
-    sections = {name: values[name] for name in _SECTIONS if name in values}
-    return Settings(path, {name: value for name, value in values.items() if name in _DEFAULTS}, sections)
+    if data is None:
+        return Settings(path)
+    if isinstance(data, dict):
+        data = _with_field_names(data, path)
+
+    field_types = dict(settable_fields(DefaultFlags))
+    field_types |= dict.fromkeys(_SECTIONS, Table)
+    field_types["schema"] = Annotated[Whole, up_to_version(1)]
+    values = read_fields(data, field_types, str(path))
+    values.pop("schema", None)
+    sections = {name: values.pop(name, {}) for name in _SECTIONS}
+    return Settings(path, DefaultFlags(**values), sections)
 
 
-def _as_fields(data: Any, path: Path) -> Any:
+def _refuse_near_misses() -> None:
+    """A setting such as local_only must not be lost because the file's name is slightly wrong."""
+    for name in _NEAR_MISSES:
+        stray = home() / name
+        if stray.exists():
+            raise bad_config(f"{stray} is not read under that name", "Rename it to settings.yaml.")
+
+
+def _with_field_names(data: dict[Any, Any], path: Path) -> Json:
     """Flags may be spelled as on the command line, and may stand under `defaults`."""
-    if not isinstance(data, dict):
-        return data
-    nested = data.pop("defaults") if isinstance(data.get("defaults"), dict) else {}
+    nested = {}
+    if isinstance(data.get("defaults"), dict):
+        nested = data.pop("defaults")
     named: Json = {}
     for spelling, value in (*data.items(), *nested.items()):
-        if (name := str(spelling).lstrip("-").replace("-", "_")) in named:
+        name = str(spelling).lstrip("-").replace("-", "_")
+        if name in named:
             raise bad_config(f"{path}: duplicate key '{name}'", "Keep one of the two.")
         named[name] = value
     return named

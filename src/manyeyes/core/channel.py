@@ -1,30 +1,30 @@
-"""A channel is one route to one model. The fields are those of channels.json."""
+"""A channel is one route to one model. The fields are those of channels.json, and their types say how each is read."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 from urllib.parse import urlsplit
+
+from msgspec import Struct
+
+from manyeyes.core.fields import (
+    FieldError,
+    Flag,
+    Positive,
+    Table,
+    Text,
+    Texts,
+    Whole,
+    WithoutNul,
+    ZeroOrMore,
+    convert,
+    one_of,
+    written_as,
+)
 
 Billing = Literal["free", "paid", "subscription"]
 ProtocolName = Literal["openai-chat", "openai-responses", "anthropic", "gemini", "ollama"]
-
-
-@dataclass(frozen=True)
-class Provider:
-    name: str
-    protocol: ProtocolName
-    base_url: str
-    key_env: tuple[str, ...] = ()
-    key_optional: bool = False
-    key_header: str = ""
-    cap_field: str = "max_tokens"
-    effort_field: str = "reasoning_effort"
-    headers: Mapping[str, str] = field(default_factory=dict)
-    body: Mapping[str, Any] = field(default_factory=dict)
-    web: Mapping[str, Any] | None = None  # what to add to the body for web search, if not the protocol's own
-    max_parallel: int | None = None
-    check: str = "/models"  # a free endpoint that tests the key; empty if there is none
-    credit: str = ""  # a free endpoint that tells the balance
 
 
 class Price(NamedTuple):
@@ -42,35 +42,125 @@ class EmbeddedModel(NamedTuple):
     download_gb: float = 0
 
 
+# The two types above are stored as arrays, but a person writes them as mappings.
+class _WrittenPrice(Struct, forbid_unknown_fields=True):
+    input: ZeroOrMore
+    output: ZeroOrMore
+
+
+class _WrittenModel(Struct):
+    model: WithoutNul
+    download_gb: ZeroOrMore = 0.0
+
+
+def _read_price(value: Any) -> Price:
+    complaint = "must have 'input' and 'output', each a number of USD per million tokens, 0 or more"
+    written = convert(value, _WrittenPrice, complaint)
+    return Price(written.input, written.output)
+
+
+def _read_models(value: Any) -> tuple[EmbeddedModel, ...]:
+    complaint = "must list models, each with 'model' (text) and 'download_gb' (a number, 0 or more)"
+    models = []
+    for written in convert(value, list[WithoutNul | _WrittenModel], complaint):
+        if isinstance(written, str):
+            written = _WrittenModel(written)
+        models.append(EmbeddedModel(written.model.strip(), written.download_gb))
+    if not models:
+        raise FieldError(complaint)
+    return tuple(models)
+
+
+def _check_url(text: str) -> str:
+    url = text.rstrip("/")
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise FieldError("must be a URL that starts with https://")
+    if parts.username or parts.password:
+        raise FieldError("must not hold a user or a password; name the key's variable in key_env")
+    return url
+
+
+def _check_variable_names(names: tuple[str, ...]) -> tuple[str, ...]:
+    for name in names:
+        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,63}", name):
+            raise FieldError("must name environment variables, not hold their values")
+    return names
+
+
+def _check_headers(table: Mapping[str, Any]) -> dict[str, str]:
+    headers = {}
+    for name, value in table.items():
+        if not (isinstance(value, str) and name.isascii() and value.isascii()):
+            raise FieldError("must map header names to plain ASCII text")
+        headers[name.lower()] = value
+    return headers
+
+
+VariableNames = Annotated[Texts, _check_variable_names]
+
+
+@dataclass(frozen=True)
+class Provider:
+    name: str
+    protocol: Annotated[ProtocolName, one_of(get_args(ProtocolName))]
+    base_url: Annotated[Text, _check_url]
+    key_env: VariableNames = ()
+    key_optional: Flag = False
+    key_header: Text = ""
+    cap_field: Text = "max_tokens"
+    effort_field: Text = "reasoning_effort"
+    headers: Annotated[Table, _check_headers] = field(default_factory=dict)
+    body: Table = field(default_factory=dict)
+    web: Table | None = None  # what to add to the body for web search, if not the protocol's own
+    max_parallel: Whole | None = None
+    check: Text = "/models"  # a free endpoint that tests the key; empty if there is none
+    credit: Text = ""  # a free endpoint that tells the balance
+
+    @property
+    def needs_key(self) -> bool:
+        return bool(self.key_env) and not self.key_optional
+
+    @property
+    def is_exposed(self) -> bool:
+        """Whether a request would leave this machine unencrypted."""
+        return urlsplit(self.base_url).scheme != "https" and not is_loopback(self.base_url)
+
+
 @dataclass(frozen=True)
 class Channel:
     name: str
-    vendor: str
-    billing: Billing
-    model: str = ""
-    provider: Provider | None = None
-    agent: str = ""
-    command: tuple[str, ...] = ()
-    embedded: tuple[EmbeddedModel, ...] = ()
-    price: Price | None = None
-    max_tokens: int = 32_000
-    context_tokens: int | None = None
-    timeout: float = 1800
-    effort: str = ""
-    max_turns: int = 3
-    env: tuple[str, ...] = ()
-    enabled: bool = True
-    explicit_only: bool = False
-    never_read: bool = False
-    trains_on_input: bool = False
-    may_train: bool = False  # a free tier whose terms do not rule it out
-    panel: tuple[str, ...] | None = None
-    aliases: tuple[str, ...] = ()
-    groups: tuple[str, ...] = ()
-    fallback: tuple[str, ...] = ()
-    quota_group: str = ""
-    max_parallel: int = 4
-    web: bool = False  # set by the plan
+    vendor: Text
+    billing: Annotated[Billing, one_of(get_args(Billing))]
+    model: Text = ""
+    # channels/rows.py looks these two up by name.
+    provider: Annotated[Provider | None, written_as(str, "must be the name of a provider"), str.strip] = None
+    agent: Annotated[str, written_as(str, "must be the name of an agent CLI"), str.strip] = ""
+    command: Texts = ()
+    embedded: Annotated[tuple[EmbeddedModel, ...], _read_models] = ()
+    price: Annotated[Price | None, _read_price] = None
+    max_tokens: Whole = 32_000
+    context_tokens: Whole | None = None
+    timeout: Positive = 1800
+    effort: Text = ""
+    max_turns: Whole = 3
+    env: VariableNames = ()
+    enabled: Flag = True
+    explicit_only: Flag = False
+    never_read: Flag = False
+    trains_on_input: Flag = False
+    may_train: Flag = False  # a free tier whose terms do not rule it out
+    panel: Texts | None = None
+    aliases: Texts = ()
+    groups: Texts = ()
+    fallback: Texts = ()
+    quota_group: Text = ""
+    max_parallel: Whole = 4
+    web: bool = False  # set by the plan, never by a file
 
     @property
     def paid(self) -> bool:
@@ -83,12 +173,19 @@ class Channel:
     @property
     def local(self) -> bool:
         """The material stays here. A paid loopback server is a gateway, and a command may call anyone."""
-        served_here = self.provider is not None and is_loopback(self.provider.base_url) and self.billing == "free"
-        return bool(self.embedded) or "local" in self.groups or (served_here and not self.model.endswith("cloud"))
+        if self.embedded or "local" in self.groups:
+            return True
+        if self.provider is None or not is_loopback(self.provider.base_url):
+            return False
+        return self.billing == "free" and not self.model.endswith("cloud")
 
     @property
     def model_label(self) -> str:
-        return self.model or (self.embedded[0].model if self.embedded else "its default" if self.agent else "-")
+        if self.model:
+            return self.model
+        if self.embedded:
+            return self.embedded[0].model
+        return "its default" if self.agent else "-"
 
     def in_panel(self, panel: str) -> bool:
         return self.panel is None or panel in self.panel
@@ -96,5 +193,7 @@ class Channel:
 
 def is_loopback(url: str) -> bool:
     host = urlsplit(url).hostname or ""
-    parts = host.split(".")
-    return host in ("localhost", "::1") or (len(parts) == 4 and parts[0] == "127" and all(map(str.isdigit, parts)))
+    if host in ("localhost", "::1"):
+        return True
+    octets = host.split(".")
+    return len(octets) == 4 and octets[0] == "127" and all(octet.isdigit() for octet in octets)

@@ -35,12 +35,10 @@ class Context:
 
     def gate(self, given: Policy | None = None) -> Gate:
         """With the flags' policy laid over that of the settings."""
-        given, setting = given or Policy(), self.settings.defaults.get
-        terms = tuple(dict.fromkeys(term.strip() for term in (*given.terms, *setting("mask", ())) if term.strip()))
+        given, defaults = given or Policy(), self.settings.defaults
+        terms = tuple(dict.fromkeys(term.strip() for term in (*given.terms, *defaults.mask) if term.strip()))
         self.console.redactor.terms = terms
-        policy = Policy(
-            given.pii or setting("pii", "mask"), given.mask_secrets or setting("mask_secrets", False), terms
-        )
+        policy = Policy(given.pii or defaults.pii, given.mask_secrets or defaults.mask_secrets, terms)
         return Gate(self.console.redactor.held, policy)
 
     def present_keys(self) -> dict[str, str]:

@@ -11,7 +11,7 @@ from manyeyes.channels.cost import fit_budget
 from manyeyes.channels.describe import plan_lines
 from manyeyes.channels.keys import Keys
 from manyeyes.channels.plan import Plan
-from manyeyes.core import fields
+from manyeyes.core.fields import Amount, Flag, Texts, Whole, read_fields
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.stamps import iso
@@ -33,12 +33,16 @@ from manyeyes.review.options import Options
 from manyeyes.state.locks import BusyError, exclusive
 
 TYPICAL_TOKENS = 6_000  # of a pull request, for the estimate that comes before any diff is fetched
-_SETTINGS: dict[str, fields.Check] = {
-    "mention": fields.texts,
-    "lanes": fields.whole,
-    "rate_limit_wait": fields.amount,
-    "queue_fixes": fields.flag,
-}
+
+
+@dataclass(frozen=True)
+class HuntSettings:
+    """The `hunt` section of settings.yaml."""
+
+    mention: Texts = ()
+    lanes: Whole | None = None
+    rate_limit_wait: Amount = 30
+    queue_fixes: Flag = False
 
 
 @dataclass(frozen=True)
@@ -105,9 +109,10 @@ def _begin(ledgers: list[Ledger], tally: Tally, *, save: bool) -> None:
 
 async def _hunt(request: Request, ledgers: list[Ledger], tally: Tally, closing: Closing, console: Console) -> None:
     context = load_context(request.options.channels, console)
-    settings = fields.read_fields(context.settings.section("hunt"), _SETTINGS, f"{context.settings.path}: hunt")
-    closing.mentions = settings.get("mention", ())
-    closing.queue_fixes = request.queue_fixes or settings.get("queue_fixes", False)
+    where = f"{context.settings.path}: hunt"
+    settings = HuntSettings(**read_fields(context.settings.section("hunt"), HuntSettings, where))
+    closing.mentions = settings.mention
+    closing.queue_fixes = request.queue_fixes or settings.queue_fixes
     options = replace(request.options.with_settings(context.settings), system=request.options.system or "code")
     load_instructions(options.system or "", "", options.marker, ask=False)  # a bad preset is no fault of each diff
     async with open_engine(context, options.max_cost) as engine:
@@ -115,14 +120,14 @@ async def _hunt(request: Request, ledgers: list[Ledger], tally: Tally, closing: 
             engine.http,
             api_url_in(context.machine.environ),
             context.github_token,
-            max_wait=settings.get("rate_limit_wait", 30),
+            max_wait=settings.rate_limit_wait,
         )
         for ledger in ledgers:
             await _discover(ledger, github, tally, console, save=not options.dry_run)
         jobs = [(ledger, pull) for ledger in ledgers for pull in ledger.open]
         tally.pulls = [rows.left(ledger.target, pull, "not reached") for ledger, pull in jobs]
         lanes = await choose_lanes(
-            context, engine, options.selection, request.lanes or settings.get("lanes"), lanes_last_time(ledgers)
+            context, engine, options.selection, request.lanes or settings.lanes, lanes_last_time(ledgers)
         )
         tally.lanes = lanes.rows
         tally.fail("preflight", *lanes.problems)

@@ -15,7 +15,7 @@ from manyeyes.core.places import home
 from manyeyes.core.problems import Exit, Problem, StopError, bad_config, bad_input
 from manyeyes.record.console import Console
 from manyeyes.state.locks import BusyError, exclusive
-from manyeyes.trials.config import Config, load_config
+from manyeyes.trials.config import TrialConfig, load_config
 from manyeyes.workspace.git import Git
 
 STORE = ".manyeyes/trials"
@@ -27,7 +27,7 @@ _LOCK_RETRY = 0.1  # seconds
 @dataclass(frozen=True)
 class TrialStore:
     top: Path  # the repository's top folder
-    config: Config
+    config: TrialConfig
 
     @property
     def git(self) -> Git:

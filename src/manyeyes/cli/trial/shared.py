@@ -55,9 +55,9 @@ def with_engine(
 
 def workers(text: str) -> int | None:
     from manyeyes.core.fields import FieldError
-    from manyeyes.trials.config import workers_field
+    from manyeyes.trials.config import read_workers
 
     try:
-        return workers_field(text)
+        return read_workers(text)
     except FieldError as error:
         raise bad_input(f"--parallel {error}") from None

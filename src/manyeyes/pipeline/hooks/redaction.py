@@ -9,5 +9,5 @@ from manyeyes.privacy.redact import Redactor
 
 def redactor() -> Redactor:
     made = Redactor(Keys(os.environ, read_keys_file()).held())
-    made.terms = load_settings().choose("mask", None, ())
+    made.terms = load_settings().defaults.mask
     return made

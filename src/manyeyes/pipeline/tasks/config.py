@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
 from manyeyes.channels.settings import Settings
-from manyeyes.core import fields
+from manyeyes.core.fields import Amount, Positive, Table, Text, Texts, Whole, one_of, read_fields, read_table
 from manyeyes.core.lookup import Json
 from manyeyes.core.places import shipped
 from manyeyes.core.problems import bad_input
@@ -13,47 +14,53 @@ from manyeyes.documents.config import read_json
 from manyeyes.pipeline.tasks.kinds import ROLES, TYPES
 from manyeyes.state.queue import DUPLICATE_SECONDS
 
-SAFE, AGGRESSIVE = MODES = ("safe_automatic", "aggressive_automatic")
-_TABLES: dict[str, fields.Check] = dict.fromkeys(("vendors", "variants"), fields.mapping)
-_SETTINGS: dict[str, fields.Check] = {
-    "mode": fields.one_of(MODES),
-    "roles": fields.mapping,
-    **dict.fromkeys(("max_depth", "max_turns", "max_thread"), fields.whole),
-    **dict.fromkeys(("max_age_minutes", "test_timeout"), fields.positive),
-    "duplicate_seconds": fields.amount,
-}
+SAFE = "safe_automatic"
+AGGRESSIVE = "aggressive_automatic"
+MODES = (SAFE, AGGRESSIVE)
 
 
 @dataclass(frozen=True)
 class PipelineConfig:
-    vendors: Mapping[str, tuple[str, ...]]  # by type, best first
-    variants: Mapping[str, Mapping[str, str]]  # by type and vendor, a model id
-    roles: Mapping[str, str] = field(default_factory=dict)
-    mode: str = SAFE
-    max_depth: int = 5
-    max_turns: int = 3
-    max_thread: int = 50
-    max_age_minutes: float = 120
-    duplicate_seconds: float = DUPLICATE_SECONDS
-    test_timeout: float = 600
+    # `load_config` checks the rows of these three tables.
+    vendors: Annotated[Mapping[str, tuple[str, ...]], read_table]  # by type, best first
+    variants: Annotated[Mapping[str, Mapping[str, str]], read_table]  # by type and vendor, a model id
+    roles: Annotated[Mapping[str, str], read_table] = field(default_factory=dict)
+    mode: Annotated[str, one_of(MODES)] = SAFE
+    max_depth: Whole = 5
+    max_turns: Whole = 3
+    max_thread: Whole = 50
+    max_age_minutes: Positive = 120
+    duplicate_seconds: Amount = DUPLICATE_SECONDS
+    test_timeout: Positive = 600
 
 
 def load_config(settings: Settings, channels: Path | None, environ: Mapping[str, str]) -> PipelineConfig:
     """Another registry keeps the shipped choice of vendors, but none of its model ids."""
-    ours, where = shipped("channels.json"), f"{settings.path}: pipeline"
-    layers = [({"vendors": _tables(ours)["vendors"]}, str(ours))] if channels else []
-    layers.append((_tables(channels or ours), f"{channels or ours}: pipeline"))
-    values = fields.read_fields(settings.section("pipeline"), _SETTINGS | _TABLES, where)
+    shipped_registry = shipped("channels.json")
+    registry = channels or shipped_registry
+    in_settings = f"{settings.path}: pipeline"
+
+    layers: list[tuple[Json, str]] = []  # each with its place, for errors; a later one overrules an earlier one
+    if channels:
+        shipped_vendors = _read_tables(shipped_registry)["vendors"]
+        layers.append(({"vendors": shipped_vendors}, str(shipped_registry)))
+    layers.append((_read_tables(registry), f"{registry}: pipeline"))
+    values = read_fields(settings.section("pipeline"), PipelineConfig, in_settings)
+    layers.append((values, in_settings))
+
     vendors: Json = {}
-    variants: Json = {name: {} for name in TYPES}
-    for layer, place in (*layers, (values, where)):
-        vendors |= _by_type(layer, "vendors", fields.texts, place)
-        for name, row in _by_type(layer, "variants", fields.mapping, place).items():
-            variants[name] |= fields.read_fields(row, dict.fromkeys(row, fields.text), f"{place}.variants.{name}")
-    roles = fields.read_fields(values.get("roles", {}), dict.fromkeys(ROLES, fields.text), f"{where}.roles")
-    if mode := environ.get("MANYEYES_MODE", "").strip():
+    variants: Json = {task_type: {} for task_type in TYPES}
+    for layer, where in layers:
+        vendors |= read_fields(layer.get("vendors", {}), dict.fromkeys(TYPES, Texts), f"{where}.vendors")
+        rows = read_fields(layer.get("variants", {}), dict.fromkeys(TYPES, Table), f"{where}.variants")
+        for task_type, row in rows.items():
+            variants[task_type] |= read_fields(row, dict.fromkeys(row, Text), f"{where}.variants.{task_type}")
+    roles = read_fields(values.get("roles", {}), dict.fromkeys(ROLES, Text), f"{in_settings}.roles")
+    values.update(vendors=vendors, variants=variants, roles=roles)
+
+    mode = environ.get("MANYEYES_MODE", "").strip()
+    if mode:
         values["mode"] = parse_mode(mode, "MANYEYES_MODE")
-    values |= {"vendors": vendors, "variants": variants, "roles": roles}
     return PipelineConfig(**values)
 
 
@@ -64,9 +71,6 @@ def parse_mode(word: str, source: str) -> str:
     raise bad_input(f"{source} names no mode: '{word}'", f"Choose {SAFE} or {AGGRESSIVE}.")
 
 
-def _tables(path: Path) -> Json:
-    return fields.read_fields(read_json(path).get("pipeline") or {}, _TABLES, f"{path}: pipeline")
-
-
-def _by_type(layer: Json, table: str, check: fields.Check, where: str) -> Json:
-    return fields.read_fields(layer.get(table, {}), dict.fromkeys(TYPES, check), f"{where}.{table}")
+def _read_tables(registry: Path) -> Json:
+    section = read_json(registry).get("pipeline") or {}
+    return read_fields(section, {"vendors": Table, "variants": Table}, f"{registry}: pipeline")

@@ -5,9 +5,11 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Annotated
 
-from manyeyes.core import fields
+from msgspec import Struct
+
+from manyeyes.core.fields import AnyAsText, Flag, Positive, Whole, read_fields, up_to_version
 from manyeyes.core.problems import bad_config, bad_input, nearest
 from manyeyes.documents.config import read_config_text, read_yaml
 from manyeyes.documents.diff import read_diff
@@ -30,20 +32,17 @@ _TEST_FILE_NAME = r"""(?x)
 """
 
 
-def _anything(value: Any) -> Any:
-    return value
+class _TaskFile(Struct):
+    """The fields of task.yaml."""
 
-
-_FIELDS: dict[str, fields.Check] = {
-    "id": _anything,
-    "title": _anything,
-    "base_sha": _anything,
-    "date": _anything,
-    "area": _anything,
-    "schema": fields.version(1),
-    "timeout": fields.positive,
-    "exclusive": fields.flag,
-}
+    schema: Annotated[Whole, up_to_version(1)] = 1
+    id: AnyAsText = ""
+    title: AnyAsText = ""
+    base_sha: AnyAsText = ""
+    date: AnyAsText = ""
+    area: AnyAsText = ""
+    timeout: Positive | None = None
+    exclusive: Flag | None = None
 
 
 @dataclass(frozen=True)
@@ -131,21 +130,20 @@ def load_task(folder: Path, store: TrialStore) -> TrialTask:
             raise bad_config(f"task {task_id} lacks {name}", "Add it, or remove the task.")
 
     written = read_yaml(folder / "task.yaml")
-    settings = fields.read_fields(written, _FIELDS, f"task {task_id}: task.yaml")
+    settings = _TaskFile(**read_fields(written, _TaskFile, f"task {task_id}: task.yaml"))
     prompt = read_config_text(folder / "prompt.txt").strip()
     if not prompt:
         raise bad_config(f"task {task_id} has an empty prompt")
-    base_sha = str(settings.get("base_sha", ""))
-    if not re.fullmatch(_COMMIT_ID, base_sha):
+    if not re.fullmatch(_COMMIT_ID, settings.base_sha):
         raise bad_config(f"task {task_id} has a malformed base_sha")
 
     return TrialTask(
         id=task_id,
-        title=str(settings.get("title", "")),
-        base_sha=base_sha,
+        title=settings.title,
+        base_sha=settings.base_sha,
         prompt=prompt,
-        timeout=settings.get("timeout", store.config.agent_timeout),
-        exclusive=settings.get("exclusive"),
+        timeout=settings.timeout or store.config.agent_timeout,
+        exclusive=settings.exclusive,
         files=_read_files(folder),
     )
 

@@ -7,7 +7,7 @@ import os
 from collections.abc import AsyncIterator
 
 from manyeyes.drivers.load import available_megabytes
-from manyeyes.trials.config import Config
+from manyeyes.trials.config import TrialConfig
 from manyeyes.trials.store import TrialStore
 from manyeyes.trials.tasks.task import TrialTask
 
@@ -30,7 +30,7 @@ def choose_workers(store: TrialStore, asked: int | None, jobs: int, *, preflight
     return workers, tightest
 
 
-def _machine_limits(config: Config, *, preflight: bool) -> dict[str, int]:
+def _machine_limits(config: TrialConfig, *, preflight: bool) -> dict[str, int]:
     if preflight:
         megabytes_each = config.preflight_mb
         cap = config.preflight_max_workers

@@ -1,0 +1,67 @@
+"""Turns one row of the registry into a Provider or a Channel, with the checks that concern more than one field."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from manyeyes.agents import AGENTS
+from manyeyes.core.channel import Billing, Channel, Provider
+from manyeyes.core.fields import read_fields
+from manyeyes.core.lookup import Json
+from manyeyes.core.problems import bad_config, nearest
+
+ROUTE_FIELDS = ("provider", "agent", "command", "embedded")
+_CHANNEL_NAME = r"\w[\w.+-]{0,79}"  # it becomes a file's name
+
+
+class RegistryRow(NamedTuple):
+    """A provider or a channel as it was written, not yet checked."""
+
+    fields: Any
+    where: str  # the file and the path to the row, for errors
+
+
+def parse_provider(name: str, row: RegistryRow) -> Provider:
+    values = read_fields(row.fields, Provider, row.where)
+    for required in ("protocol", "base_url"):
+        if required not in values:
+            raise bad_config(f"{row.where}: field '{required}' is missing")
+    provider = Provider(name, **values)
+    if provider.needs_key and provider.is_exposed:
+        detail = f"{row.where}: field 'base_url' would send a key over plain http"
+        raise bad_config(detail, "Use https, or a loopback address.")
+    return provider
+
+
+def parse_channel(name: str, row: RegistryRow, providers: Mapping[str, Provider]) -> Channel:
+    where = row.where
+    if not re.fullmatch(_CHANNEL_NAME, name):
+        raise bad_config(f"{where}: a channel's name takes only letters, digits, '.', '_', '+' and '-'")
+    values = read_fields(row.fields, Channel, where)
+    _check_reference(values, "provider", providers, where)
+    _check_reference(values, "agent", AGENTS, where)
+    routes = [field for field in ROUTE_FIELDS if values.get(field)]
+    if len(routes) != 1:
+        raise bad_config(f"{where}: needs exactly one of the fields {', '.join(ROUTE_FIELDS)}")
+
+    provider = providers.get(values.pop("provider", ""))
+    if provider and not values.get("model"):
+        raise bad_config(f"{where}: field 'model' is missing")
+    agent = values.get("agent", "")
+    route_name = provider.name if provider else agent
+    vendor = values.pop("vendor", "") or route_name or name
+    values.setdefault("billing", _usual_billing(provider, agent))
+    return Channel(name, vendor=vendor.lower(), provider=provider, **values)
+
+
+def _check_reference(values: Json, field: str, known: Collection[str], where: str) -> None:
+    if field in values and values[field] not in known:
+        raise bad_config(f"{where}: field '{field}' has an unknown value. {nearest(values[field], known)}")
+
+
+def _usual_billing(provider: Provider | None, agent: str) -> Billing:
+    if provider and provider.needs_key:
+        return "paid"
+    if agent:
+        return "subscription"
+    return "free"
