@@ -16,7 +16,7 @@ from manyeyes.channels.keys import Keys
 from manyeyes.channels.machine import Machine
 from manyeyes.channels.plan import make_plan
 from manyeyes.channels.registry import load_registry
-from manyeyes.channels.route import parse_route
+from manyeyes.channels.route import RouteWords, parse_route
 from manyeyes.channels.selection import Selection
 from manyeyes.channels.settings import Settings
 from manyeyes.core.problems import StopError
@@ -141,7 +141,7 @@ def test_a_used_up_allowance_skips_its_group_unless_a_channel_is_named():
     ],
 )
 def test_the_route_grammar(route, only, also, skip):
-    assert parse_route(route) == {"only": only.split(), "also": also.split(), "skip": skip.split()}
+    assert parse_route(route) == RouteWords(only=only.split(), also=also.split(), skip=skip.split())
 
 
 @pytest.mark.parametrize(
@@ -233,3 +233,20 @@ def test_set_to_an_unlisted_model_keeps_nothing_that_may_be_untrue_of_it():
         "openai",
     ]
     assert (channel("glm-free=opencode/dear").billing, channel("glm-free=opencode/x-free").billing) == ("paid", "free")
+
+
+@pytest.mark.parametrize(
+    ("environ", "selection", "name", "code"),
+    [
+        ({}, {}, "gpt", "not_set_up"),
+        ({}, {}, "codex", "not_set_up"),
+        ({"OPENAI_API_KEY": "your-key-here"}, {}, "gpt", "misconfigured"),
+        ({"CODEX_BIN": "/no/such/program"}, {}, "codex", "misconfigured"),
+        ({}, {"skip": ("gpt",)}, "gpt", "skipped"),
+        ({}, {"local_only": True}, "gpt", "local_only"),
+        ({}, {"no_training": True}, "gemini-free", "no_training"),
+    ],
+)
+def test_a_barrier_has_a_code(environ, selection, name, code):
+    plan = make_plan(SHIPPED, Selection(**selection), Machine(environ, Keys(environ)))
+    assert {skip.channel.name: skip.barrier.code for skip in plan.skipped}[name] == code

@@ -86,7 +86,7 @@ def load(settings, registry):
 )
 def test_a_route_names_something_or_is_refused(route):
     with taken_or_refused():
-        assert any(parse_route(route).values())
+        assert any(parse_route(route))
 
 
 @examples(100)

@@ -1,1 +1,1 @@
-"""Who can be called, and who will be: registry + flags + machine facts give a plan."""
+"""Who can be called, and who will be. The registry, the selection and the machine's facts give a plan (plan.py)."""

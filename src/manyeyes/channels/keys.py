@@ -11,8 +11,13 @@ from manyeyes.core.places import home
 from manyeyes.core.problems import bad_config
 from manyeyes.documents.config import read_config_text
 
-_LINE = lazy(r"(?i)(?:export\s+|set\s+|\$env:)?([a-z_][a-z0-9_]*)\s*=\s*(.*)")
-_QUOTED = lazy(r"""["'“”‘’](.*?)["'“”‘’]\s*;?\s*(?:#.*)?""")
+_SHELL_PREFIX = r"export\s+|set\s+|\$env:"  # of sh, cmd and PowerShell
+_ASSIGNMENT = lazy(rf"(?i)(?:{_SHELL_PREFIX})?(?P<name>[a-z_][a-z0-9_]*)\s*=\s*(?P<value>.*)")
+_OPENING_QUOTES = ('"', "'", "“", "‘")
+_QUOTE = """["'“”‘’]"""
+_QUOTED = lazy(rf"{_QUOTE}(?P<value>.*?){_QUOTE}\s*;?\s*(?:#.*)?")
+_COMMENT = r"(^|\s)#.*"
+_VISIBLE_ASCII = r"[!-~]+"
 
 
 def keys_file() -> Path:
@@ -21,59 +26,88 @@ def keys_file() -> Path:
 
 class Keys:
     def __init__(self, environ: Mapping[str, str], stored: Mapping[str, str] | None = None) -> None:
-        self._environ, self._stored = environ, stored or {}
+        self._environ = environ
+        self._stored = stored or {}
 
     def get(self, name: str) -> str:
         """The environment's value, unless only keys.env has a real one."""
-        values = [value for source in (self._environ, self._stored) if (value := bare(source.get(name, "")))]
-        return next((value for value in values if not is_placeholder(value)), values[0] if values else "")
+        from_environment = bare(self._environ.get(name, ""))
+        from_file = bare(self._stored.get(name, ""))
+        for value in (from_environment, from_file):
+            if value and not is_placeholder(value):
+                return value
+        return from_environment or from_file
 
     def usable(self, names: Iterable[str]) -> str:
         """The value of the first of these variables that has no flaw."""
-        return next((self.get(name) for name in names if not self.flaw(name)), "")
+        for name in names:
+            if not self.flaw(name):
+                return self.get(name)
+        return ""
 
     def flaw(self, name: str) -> str:
+        """What is wrong with the variable, in words that follow its name, or "" if nothing is."""
         value = self.get(name)
         if not value:
             return "is not set"
         if is_placeholder(value):
             return "is still a placeholder"
-        return "" if re.fullmatch(r"[!-~]+", value) else "holds a space or a character that no key has"
+        if not re.fullmatch(_VISIBLE_ASCII, value):
+            return "holds a space or a character that no key has"
+        return ""
 
     def source(self, name: str) -> str:
-        return "environment" if self.get(name) == bare(self._environ.get(name, "")) else "keys.env"
+        from_environment = bare(self._environ.get(name, ""))
+        return "environment" if self.get(name) == from_environment else "keys.env"
 
     def held(self, names: Iterable[str] = ()) -> dict[str, str]:
         """Every value that must never leave, with its variable's name."""
-        return held_values(
-            self._environ, [*((name, self._environ.get(name, "")) for name in names), *self._stored.items()]
-        )
+        known_keys = [(name, self._environ.get(name, "")) for name in names]
+        known_keys.extend(self._stored.items())
+        return held_values(self._environ, known_keys)
 
 
 def read_keys_file() -> dict[str, str]:
     path = keys_file()
+    if not path.exists():
+        return {}
     stored: dict[str, str] = {}
-    for number, raw in enumerate(read_config_text(path).split("\n") if path.exists() else [], 1):
-        line = raw.strip(BLANKS)
+    lines = read_config_text(path).split("\n")
+    for number, raw_line in enumerate(lines, start=1):
+        line = raw_line.strip(BLANKS)
         if not line or line.startswith("#"):
             continue
-        if not (found := _LINE.fullmatch(line)):
-            raise bad_config(f"{path}, line {number}: expected NAME=value", "Mend or remove that line.")
-        name, value = found[1], found[2]
-        if quoted := _QUOTED.fullmatch(value):
-            value = quoted[1]
-        elif value[:1] in set("\"'“‘"):
-            raise bad_config(f"{path}, line {number}: the quote is not closed", "Keep the whole key on one line.")
-        else:
-            value = re.sub(r"(^|\s)#.*", "", value)
-        if stored.setdefault(name, bare(value)) != bare(value):
-            raise bad_config(f"{path}, line {number}: duplicate key {name}", "Keep one of the two lines.")
+        where = f"{path}, line {number}"
+        assignment = _ASSIGNMENT.fullmatch(line)
+        if not assignment:
+            raise bad_config(f"{where}: expected NAME=value", "Mend or remove that line.")
+        name = assignment["name"]
+        value = bare(_unquoted(assignment["value"], where))
+        if name in stored and stored[name] != value:
+            raise bad_config(f"{where}: duplicate key {name}", "Keep one of the two lines.")
+        stored[name] = value
     return stored
+
+
+def _unquoted(written: str, where: str) -> str:
+    """The value without its quotes and any comment after it."""
+    quoted = _QUOTED.fullmatch(written)
+    if quoted:
+        return quoted["value"]
+    if written.startswith(_OPENING_QUOTES):
+        raise bad_config(f"{where}: the quote is not closed", "Keep the whole key on one line.")
+    return re.sub(_COMMENT, "", written)
 
 
 def store_key(name: str, value: str) -> None:
     """Replaces that variable's line and keeps the others."""
     path = keys_file()
-    lines = read_config_text(path).splitlines() if path.exists() else []
-    kept = [line for line in lines if not ((found := _LINE.fullmatch(line.strip(BLANKS))) and found[1] == name)]
-    write_whole(path.resolve(), "\n".join([*kept, f"{name}={value}", ""]), private=True)
+    old_text = read_config_text(path) if path.exists() else ""
+    lines = [line for line in old_text.splitlines() if not _assigns(line, name)]
+    lines.append(f"{name}={value}")
+    write_whole(path.resolve(), "\n".join(lines) + "\n", private=True)
+
+
+def _assigns(line: str, name: str) -> bool:
+    assignment = _ASSIGNMENT.fullmatch(line.strip(BLANKS))
+    return assignment is not None and assignment["name"] == name

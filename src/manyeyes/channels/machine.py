@@ -20,55 +20,85 @@ class Machine:
     environ: Mapping[str, str]
     keys: Keys
     refusals: Mapping[str, Refusal] = field(default_factory=dict)
-    _found: dict[str, str | None] = field(default_factory=dict)
+    _programs: dict[str, str | None] = field(default_factory=dict)  # what `which` has looked up
 
     def obstacle(self, channel: Channel) -> Problem | None:
         """What keeps the channel from starting, with the one step that would remove it."""
         if channel.provider:
             return self._key_obstacle(channel.name, channel.provider)
         if channel.embedded:
-            if all(find_spec(module) for module in embedded.MODULES):
-                return None
-            return Problem("no_binary", "the embedded extra is not installed", channel.name, f"Run {embedded.INSTALL}.")
+            return _missing_extra(channel)
         if self.program(channel):
             return None
         if channel.command:
-            fix = "Install it, or correct the channel's `command`."
-            if len(channel.command) == 1 and " " in channel.command[0]:
-                fix = "Write `command` as a list, one word an item: [my-reviewer, --quiet]."
-            return Problem("no_binary", f"{channel.command[0]} was not found", channel.name, fix)
+            return _missing_command(channel)
         return self.missing_agent(channel.agent, channel.name)
 
+    def is_configured(self, channel: Channel) -> bool:
+        """Whether the user has given the channel a key or named its program, rightly or not."""
+        if channel.provider:
+            return self._first_set_variable(channel.provider) is not None
+        if channel.agent:
+            return bool(self.environ.get(_program_variable(channel.agent)))
+        return bool(channel.command)
+
     def missing_agent(self, name: str, channel: str | None = None) -> Problem:
-        if self.environ.get(variable := f"{name.upper()}_BIN"):
+        variable = _program_variable(name)
+        if self.environ.get(variable):
             return Problem("no_binary", f"{variable} names no program", channel, f"Correct or unset {variable}.")
         return Problem("no_binary", f"{name} is not installed", channel, AGENTS[name].install)
 
     def program(self, channel: Channel) -> str | None:
         if channel.embedded:
             return sys.executable
-        return self.agent_program(channel.agent) if channel.agent else self.which(channel.command[0])
+        if channel.agent:
+            return self.agent_program(channel.agent)
+        return self.which(channel.command[0])
 
     def agent_program(self, name: str) -> str | None:
-        return self.which(self.environ.get(f"{name.upper()}_BIN") or name)
+        override = self.environ.get(_program_variable(name))
+        return self.which(override or name)
 
     def which(self, word: str) -> str | None:
         """An absolute path. A bare name is never found through the working directory, which may be hostile."""
-        if word not in self._found:
+        if word not in self._programs:
             is_path = Path(word).name != word
             found = runnable(expand(word).absolute()) if is_path else find_on_path(word, self.environ)
-            self._found[word] = str(found) if found else None
-        return self._found[word]
+            self._programs[word] = str(found) if found else None
+        return self._programs[word]
 
     def _key_obstacle(self, channel: str, provider: Provider) -> Problem | None:
-        if self.keys.usable(provider.key_env):
-            if provider.is_exposed:
-                return Problem(
-                    "bad_config", "its key would travel over plain http", channel, "Use https, or unset the key."
-                )
+        has_key = bool(self.keys.usable(provider.key_env))
+        if has_key and provider.is_exposed:
+            fix = "Use https, or unset the key."
+            return Problem("bad_config", "its key would travel over plain http", channel, fix)
+        if has_key or not provider.needs_key:
             return None
-        if not provider.key_env or provider.key_optional:
-            return None
-        name = next((name for name in provider.key_env if self.keys.get(name)), provider.key_env[0])
+        variable = self._first_set_variable(provider) or provider.key_env[0]
         fix = f"manyeyes channels set-key {provider.name}"
-        return Problem("no_key", f"{name} {self.keys.flaw(name)}", channel, fix)
+        return Problem("no_key", f"{variable} {self.keys.flaw(variable)}", channel, fix)
+
+    def _first_set_variable(self, provider: Provider) -> str | None:
+        for variable in provider.key_env:
+            if self.keys.get(variable):
+                return variable
+        return None
+
+
+def _program_variable(agent: str) -> str:
+    """The variable in which the user may give the path of an agent CLI."""
+    return f"{agent.upper()}_BIN"
+
+
+def _missing_extra(channel: Channel) -> Problem | None:
+    if all(find_spec(module) for module in embedded.MODULES):
+        return None
+    return Problem("no_binary", "the embedded extra is not installed", channel.name, f"Run {embedded.INSTALL}.")
+
+
+def _missing_command(channel: Channel) -> Problem:
+    program, *arguments = channel.command
+    fix = "Install it, or correct the channel's `command`."
+    if " " in program and not arguments:
+        fix = "Write `command` as a list, one word an item: [my-reviewer, --quiet]."
+    return Problem("no_binary", f"{program} was not found", channel.name, fix)

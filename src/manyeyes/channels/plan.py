@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from manyeyes.agents import AGENTS
 from manyeyes.channels.machine import Machine
+from manyeyes.channels.names import contradiction
 from manyeyes.channels.registry import Registry
-from manyeyes.channels.route import apply_route, contradiction
-from manyeyes.channels.rules import Barrier, Rules
-from manyeyes.channels.selection import Selection, with_models
+from manyeyes.channels.route import apply_route
+from manyeyes.channels.rules import Barrier, SelectionRules
+from manyeyes.channels.selection import Selection
+from manyeyes.channels.set_model import with_models
 from manyeyes.core.channel import Channel
 from manyeyes.core.problems import Problem, bad_input
 from manyeyes.protocols import web_search
@@ -23,10 +25,12 @@ class Skip(NamedTuple):
 
 @dataclass(frozen=True)
 class Seat:
+    """One reviewer's place in a round: the route that starts, and those that may take over."""
+
     channel: Channel
     standbys: tuple[Channel, ...] = ()
     off: tuple[Skip, ...] = ()  # fallbacks that cannot start
-    instead_of: Skip | None = None
+    instead_of: Skip | None = None  # the preferred route, if that cannot start
 
     @property
     def routes(self) -> tuple[Channel, ...]:
@@ -42,73 +46,134 @@ class Plan:
 
     @property
     def startable(self) -> dict[str, Channel]:
-        return {channel.name: channel for seat in self.seats for channel in seat.routes}
+        channels = {}
+        for seat in self.seats:
+            for channel in seat.routes:
+                channels[channel.name] = channel
+        return channels
 
 
 def make_plan(registry: Registry, selection: Selection, machine: Machine) -> Plan:
     selection = apply_route(selection, registry)
-    if clash := contradiction(selection.only, selection.skip, registry):
+    clash = contradiction(selection.only, selection.skip, registry)
+    if clash:
         raise bad_input(f"--only and --skip contradict each other about {clash}", "Give one of the two.")
     registry, set_names = with_models(registry, selection.models)
-    rules = Rules(registry, selection, machine, set_names)
-    channels = {name: _tuned(channel, selection) for name, channel in registry.channels.items()}
-    barriers = {name: barrier for name, channel in channels.items() if (barrier := rules.barrier(channel))}
-    chains = _seat_chains(registry, rules, barriers, no_fallback=selection.no_fallback)
+    rules = SelectionRules(registry, selection, machine, set_names)
 
-    def seat(name: str) -> Seat:
-        chain = chains[name]
-        behind = [] if selection.no_fallback else [n for n in chain[chain.index(name) + 1 :] if n not in chains]
-        return Seat(
-            channels[name],
-            standbys=tuple(channels[n] for n in behind if n not in barriers),
-            off=tuple(Skip(channels[n], barriers[n]) for n in behind if n in barriers),
-            instead_of=Skip(channels[chain[0]], barriers[chain[0]]) if chain[0] in barriers else None,
-        )
+    channels = {name: _with_flags(channel, selection) for name, channel in registry.channels.items()}
+    barriers = {}
+    for name, channel in channels.items():
+        barrier = rules.barrier(channel)
+        if barrier:
+            barriers[name] = barrier
 
-    seats = tuple(seat(name) for name in channels if name in chains)
-    shown = Plan(seats).startable
-    served = {name: seated for seated, chain in chains.items() for name in chain}
-
-    def why(channel: Channel) -> Barrier:
-        if channel.name in barriers:
-            return barriers[channel.name]
-        if channel.name in served:
-            return Barrier(f"another route to the model of {served[channel.name]}")
-        return rules.unwanted(channel)
-
-    skipped = tuple(
-        Skip(channel, why(channel), name in rules.wanted) for name, channel in channels.items() if name not in shown
-    )
-    problems = (skip.barrier.problem for skip in skipped if skip.channel.name in rules.pinned - served.keys())
-    return Plan(seats, skipped, tuple(problem for problem in problems if problem), selection.web)
+    seating = _Seating(channels, barriers, rules, use_fallbacks=not selection.no_fallback)
+    seating.assign(registry)
+    return seating.plan(web=selection.web)
 
 
-def _seat_chains(
-    registry: Registry, rules: Rules, barriers: Mapping[str, Barrier], *, no_fallback: bool
-) -> dict[str, list[str]]:
-    """By the channel that takes each seat, the chain that it belongs to."""
-    chains = {name: registry.chain(name) for name in registry.channels if name in rules.wanted}
-    seated: dict[str, list[str]] = {}
-    covered: set[str] = set()
-    for head in sorted(chains, key=lambda name: -len(chains[name])):  # a chain is longer than any chain inside it
-        if head in covered and head not in rules.pinned:
-            continue
-        hands_on = not no_fallback and not (head in barriers and barriers[head].chosen)
-        allowed = [name for name in chains[head] if name not in barriers and (hands_on or name in rules.wanted)]
-        if head in rules.skipped_by_name and not registry.channels[head].paid:
-            # Leaving out a free route is no order to buy the same review.
-            covered.update(name for name in chains[head] if registry.channels[name].paid)
-            allowed = [name for name in allowed if name not in covered]
-        if allowed:
-            seated.setdefault(allowed[0], chains[head])
-            covered.update(chains[head])
-    return seated
+class _Seating:
+    """Gives each wanted chain of fallbacks one seat, which its first route without a barrier takes."""
+
+    def __init__(
+        self,
+        channels: Mapping[str, Channel],
+        barriers: Mapping[str, Barrier],
+        rules: SelectionRules,
+        *,
+        use_fallbacks: bool,
+    ) -> None:
+        self._channels = channels
+        self._barriers = barriers
+        self._rules = rules
+        self._use_fallbacks = use_fallbacks
+        self._seated: dict[str, list[str]] = {}  # by the channel that takes each seat, the chain that it belongs to
+
+    def assign(self, registry: Registry) -> None:
+        rules = self._rules
+        chains = [registry.chain(name) for name in self._channels if name in rules.wanted]
+        chains.sort(key=len, reverse=True)  # a chain is longer than any chain inside it
+        covered: set[str] = set()
+        for chain in chains:
+            head = chain[0]
+            if head in covered and head not in rules.pinned:
+                continue
+            candidates = self._candidates(chain)
+            if head in rules.skipped_by_name and not self._channels[head].paid:
+                # Leaving out a free route is no order to buy the same review.
+                covered.update(name for name in chain if self._channels[name].paid)
+                candidates = [name for name in candidates if name not in covered]
+            if candidates:
+                self._seated.setdefault(candidates[0], chain)
+                covered.update(chain)
+
+    def plan(self, *, web: bool) -> Plan:
+        seats = tuple(self._seat(name) for name in self._channels if name in self._seated)
+        startable = Plan(seats).startable
+        served_by = {}  # for each route in a seated chain, the channel that has the seat
+        for holder, chain in self._seated.items():
+            for name in chain:
+                served_by[name] = holder
+
+        skipped = []
+        problems = []
+        for name, channel in self._channels.items():
+            if name in startable:
+                continue
+            barrier = self._why_skipped(channel, served_by)
+            skipped.append(Skip(channel, barrier, wanted=name in self._rules.wanted))
+            if barrier.problem and name in self._rules.pinned and name not in served_by:
+                problems.append(barrier.problem)
+        return Plan(seats, tuple(skipped), tuple(problems), web)
+
+    def _candidates(self, chain: list[str]) -> list[str]:
+        """The routes of the chain that could take its seat."""
+        usable = [name for name in chain if name not in self._barriers]
+        head_barrier = self._barriers.get(chain[0])
+        head_left_out = head_barrier is not None and head_barrier.left_out_by_user
+        if self._use_fallbacks and not head_left_out:
+            return usable
+        return [name for name in usable if name in self._rules.wanted]
+
+    def _seat(self, holder: str) -> Seat:
+        chain = self._seated[holder]
+        behind = chain[chain.index(holder) + 1 :] if self._use_fallbacks else []
+        standbys = []
+        off = []
+        for name in behind:
+            if name in self._seated:
+                continue
+            if name in self._barriers:
+                off.append(self._barred(name))
+            else:
+                standbys.append(self._channels[name])
+        head = chain[0]
+        instead_of = self._barred(head) if head in self._barriers else None
+        return Seat(self._channels[holder], tuple(standbys), tuple(off), instead_of)
+
+    def _barred(self, name: str) -> Skip:
+        return Skip(self._channels[name], self._barriers[name])
+
+    def _why_skipped(self, channel: Channel, served_by: Mapping[str, str]) -> Barrier:
+        if channel.name in self._barriers:
+            return self._barriers[channel.name]
+        if channel.name in served_by:
+            return Barrier("other_route", f"another route to the model of {served_by[channel.name]}")
+        return self._rules.why_unwanted(channel)
 
 
-def _tuned(channel: Channel, selection: Selection) -> Channel:
+def _with_flags(channel: Channel, selection: Selection) -> Channel:
     if selection.timeout:
         channel = replace(channel, timeout=selection.timeout)
     if selection.web:
-        offered = web_search(channel.provider) if channel.provider else channel.agent and AGENTS[channel.agent].has_web
-        channel = replace(channel, web=bool(offered))
+        channel = replace(channel, web=_offers_web_search(channel))
     return channel
+
+
+def _offers_web_search(channel: Channel) -> bool:
+    if channel.provider:
+        return bool(web_search(channel.provider))
+    if channel.agent:
+        return AGENTS[channel.agent].has_web
+    return False

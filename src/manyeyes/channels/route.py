@@ -2,94 +2,115 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
+from manyeyes.channels.names import all_named, contradiction, resolve
 from manyeyes.channels.registry import Registry
-from manyeyes.channels.selection import Selection, resolve, resolve_skipped
+from manyeyes.channels.selection import Selection
 from manyeyes.core.problems import StopError, bad_input
 
-_NO = r"without|except(?: for)?|excluding|exclude|skip|drop|avoid|(?:do not|don't|dont|never) (?:use|ask|call)|not|no"
-_ALL = r"(?:use )?(?:all|everything|everyone|everybody|anything|anyone)"
-# The first form that fits a clause wins. Each captures the lists that it fills.
-_FORMS = (
+_DO_NOT_USE = r"(?:do not|don't|dont|never) (?:use|ask|call)"
+_WITHOUT = rf"without|except(?: for)?|excluding|exclude|skip|drop|avoid|{_DO_NOT_USE}|not|no"
+_EVERYONE = r"(?:use )?(?:all|everything|everyone|everybody|anything|anyone)"
+_EVERYONE_BUT = rf"^{_EVERYONE},? (?:but not|but|except(?: for)?|without) "
+
+_BEFORE_A_REFUSAL = rf"(?:,? and|,)? (?=(?:{_WITHOUT}) )"
+_BEFORE_A_REQUEST = r"(?:,? and|,) (?=(?:only|just|use|also) )"
+_BETWEEN_CLAUSES = rf"[;.] |;|,? but |{_BEFORE_A_REFUSAL}|{_BEFORE_A_REQUEST}"
+_BETWEEN_NAMES = r"[,&]| and | or | nor | \+ "
+
+# The first form that fits a clause wins. Its groups are named after the lists of RouteWords that they fill.
+_CLAUSE_FORMS = (
     r"(?:use )?(?P<also>.+) (?:instead of|rather than|in place of) (?P<skip>.+)",
     r"replace (?P<skip>.+) (?:with|by) (?P<also>.+)",
-    rf"(?:{_NO}) (?P<skip>.+)",
+    rf"(?:{_WITHOUT}) (?P<skip>.+)",
     r"(?:also(?: use)?|add|plus) (?P<also>.+)",
     r"(?:use |ask |with )?(?:only|just)(?: use| ask)? (?P<only>.+)",
     r"(?:use |ask )?(?P<only>.+) only",
     r"(?:use |ask )?(?P<only>.+)",
 )
 _FILLER = {"the", "any", "please", "channel", "channels", "model", "models", "ones", "routes"}
-_GRAMMAR = {"only", "just", "not", "no", "without", "except", "instead", "of", "but", "use", "if", "unless", "maybe"}
+_KEYWORDS = {"only", "just", "not", "no", "without", "except", "instead", "of", "but", "use", "if", "unless", "maybe"}
+_SINGULARS = {"clis": "cli", "apis": "api", "subscriptions": "subscription"}
+_MOST_WORDS_IN_AN_ITEM = 2  # more than that is a sentence
 _EXAMPLES = 'Say "only codex and gemini", "without grok", "don\'t use X or Y", "X instead of Y" or "CLI only".'
 
 
+class RouteWords(NamedTuple):
+    """The names in a route, by what is to be done with them."""
+
+    only: list[str]
+    also: list[str]
+    skip: list[str]
+
+
 def apply_route(selection: Selection, registry: Registry) -> Selection:
+    """The same selection, with its route turned into `only`, `also` and `skip`."""
     if not selection.route.strip():
         return selection
-    lists = parse_route(selection.route)
-    for word in (word for words in lists.values() for word in words):
-        resolve(word, registry)
-    wanted, unwanted = [*lists["only"], *lists["also"]], lists["skip"]
-    if clash := contradiction(wanted, unwanted, registry):
+    words = parse_route(selection.route)
+    wanted = words.only + words.also
+    for word in wanted + words.skip:
+        resolve(word, registry)  # refuses an unknown name
+
+    clash = contradiction(wanted, words.skip, registry)
+    if clash:
         raise _unclear(selection.route, f"it both asks for and leaves out {clash}")
-    clash = contradiction(wanted, selection.skip, registry) or contradiction(selection.only, unwanted, registry)
-    if not clash and selection.only and wanted and _named(wanted, registry) != _named(selection.only, registry):
-        clash = "who takes part"
+    clash = _clash_with_flags(wanted, words.skip, selection, registry)
     if clash:
         raise bad_input(f"--route contradicts --only or --skip about {clash}", "Give one of the two.")
     return replace(
         selection,
         route="",
-        only=selection.only or tuple(lists["only"]),
-        also=(*selection.also, *lists["also"]),
-        skip=(*selection.skip, *unwanted),
+        only=selection.only or tuple(words.only),
+        also=(*selection.also, *words.also),
+        skip=(*selection.skip, *words.skip),
     )
 
 
-def parse_route(route: str) -> dict[str, list[str]]:
-    text = " ".join(route.lower().replace("’", "'").split()).strip(" .!").removeprefix("please ")
-    text = re.sub(rf"^{_ALL},? (?:but not|but|except(?: for)?|without) ", "without ", text)
-    lists: dict[str, list[str]] = {"only": [], "also": [], "skip": []}
-    for clause in re.split(
-        rf"[;.] |;|,? but |(?:,? and|,)? (?=(?:{_NO}) )|(?:,? and|,) (?=(?:only|just|use|also) )", text
-    ):
-        found = next((found for form in _FORMS if (found := re.fullmatch(form, clause.strip()))), None)
-        if not found:
-            raise _unclear(route, "a part of it is empty")
-        for name, words in found.groupdict().items():
-            lists[name] += _names(words, route, choice_allowed=name == "skip")
-    return lists
-
-
-def contradiction(
-    wanted: list[str] | tuple[str, ...], unwanted: list[str] | tuple[str, ...], registry: Registry
-) -> str:
-    """A wanted word of which nothing would be left."""
-    gone = {name for word in unwanted for name in resolve_skipped(word, registry)}
-    for word in wanted:
-        names = resolve(word, registry).names
-        if word in unwanted or (names and gone.issuperset(names)):
-            return word
+def _clash_with_flags(wanted: list[str], unwanted: list[str], selection: Selection, registry: Registry) -> str:
+    clash = contradiction(wanted, selection.skip, registry) or contradiction(selection.only, unwanted, registry)
+    if clash:
+        return clash
+    if selection.only and wanted and all_named(wanted, registry) != all_named(selection.only, registry):
+        return "who takes part"
     return ""
 
 
-def _names(words: str, route: str, *, choice_allowed: bool) -> list[str]:
+def parse_route(route: str) -> RouteWords:
+    text = route.lower().replace("’", "'")
+    text = " ".join(text.split())
+    text = text.strip(" .!").removeprefix("please ")
+    text = re.sub(_EVERYONE_BUT, "without ", text)
+
+    lists: dict[str, list[str]] = {name: [] for name in RouteWords._fields}
+    for clause in re.split(_BETWEEN_CLAUSES, text):
+        for list_name, phrase in _match_clause(clause.strip(), route).items():
+            lists[list_name] += _names_in(phrase, route)
+            if " or " in phrase and list_name != "skip":
+                raise _unclear(route, "'or' does not say which")
+    return RouteWords(**lists)
+
+
+def _match_clause(clause: str, route: str) -> dict[str, str]:
+    for form in _CLAUSE_FORMS:
+        found = re.fullmatch(form, clause)
+        if found:
+            return found.groupdict()
+    raise _unclear(route, "a part of it is empty")
+
+
+def _names_in(phrase: str, route: str) -> list[str]:
     names = []
-    for item in re.split(r"[,&]| and | or | nor | \+ ", f" {words} "):
-        parts = [part for part in item.split() if part not in _FILLER]
-        if _GRAMMAR.intersection(parts) or len(parts) > 2:
+    for item in re.split(_BETWEEN_NAMES, f" {phrase} "):
+        words = [word for word in item.split() if word not in _FILLER]
+        if _KEYWORDS.intersection(words) or len(words) > _MOST_WORDS_IN_AN_ITEM:
             raise _unclear(route, f"'{item.strip()}' is not a name")
-        names += [{"clis": "cli", "apis": "api", "subscriptions": "subscription"}.get(part, part) for part in parts]
+        for word in words:
+            names.append(_SINGULARS.get(word, word))
     if not names:
         raise _unclear(route, "it names nothing")
-    if " or " in words and not choice_allowed:
-        raise _unclear(route, "'or' does not say which")
     return names
-
-
-def _named(words: list[str] | tuple[str, ...], registry: Registry) -> set[str]:
-    return {name for word in words for name in resolve(word, registry).names}
 
 
 def _unclear(route: str, why: str) -> StopError:

@@ -1,14 +1,13 @@
 """Turns one row of the registry into a Provider or a Channel, with the checks that concern more than one field."""
 
 import re
-from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Annotated, Any, NamedTuple
 
 from manyeyes.agents import AGENTS
 from manyeyes.core.channel import Billing, Channel, Provider
-from manyeyes.core.fields import read_fields
-from manyeyes.core.lookup import Json
-from manyeyes.core.problems import bad_config, nearest
+from manyeyes.core.fields import one_of, read_fields, settable_fields
+from manyeyes.core.problems import bad_config
 
 ROUTE_FIELDS = ("provider", "agent", "command", "embedded")
 _CHANNEL_NAME = r"\w[\w.+-]{0,79}"  # it becomes a file's name
@@ -37,9 +36,10 @@ def parse_channel(name: str, row: RegistryRow, providers: Mapping[str, Provider]
     where = row.where
     if not re.fullmatch(_CHANNEL_NAME, name):
         raise bad_config(f"{where}: a channel's name takes only letters, digits, '.', '_', '+' and '-'")
-    values = read_fields(row.fields, Channel, where)
-    _check_reference(values, "provider", providers, where)
-    _check_reference(values, "agent", AGENTS, where)
+    field_types = dict(settable_fields(Channel))
+    field_types["provider"] = Annotated[str, one_of(providers)]
+    field_types["agent"] = Annotated[str, one_of(AGENTS)]
+    values = read_fields(row.fields, field_types, where)
     routes = [field for field in ROUTE_FIELDS if values.get(field)]
     if len(routes) != 1:
         raise bad_config(f"{where}: needs exactly one of the fields {', '.join(ROUTE_FIELDS)}")
@@ -52,11 +52,6 @@ def parse_channel(name: str, row: RegistryRow, providers: Mapping[str, Provider]
     vendor = values.pop("vendor", "") or route_name or name
     values.setdefault("billing", _usual_billing(provider, agent))
     return Channel(name, vendor=vendor.lower(), provider=provider, **values)
-
-
-def _check_reference(values: Json, field: str, known: Collection[str], where: str) -> None:
-    if field in values and values[field] not in known:
-        raise bad_config(f"{where}: field '{field}' has an unknown value. {nearest(values[field], known)}")
 
 
 def _usual_billing(provider: Provider | None, agent: str) -> Billing:

@@ -40,8 +40,8 @@ def _ends_run(word: str, words: tuple[str, ...]) -> bool:
 @cache
 def _known(words: tuple[str, ...]) -> tuple[set[str], set[str]]:
     """The channels' names, and every word that selects."""
+    from manyeyes.channels.names import vocabulary
     from manyeyes.channels.registry import load_registry
-    from manyeyes.channels.selection import vocabulary
     from manyeyes.channels.settings import load_settings
     from manyeyes.core.problems import StopError
 

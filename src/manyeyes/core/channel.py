@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 from urllib.parse import urlsplit
 
-from msgspec import Struct
-
 from manyeyes.core.fields import (
     FieldError,
     Flag,
@@ -20,7 +18,6 @@ from manyeyes.core.fields import (
     ZeroOrMore,
     convert,
     one_of,
-    written_as,
 )
 
 Billing = Literal["free", "paid", "subscription"]
@@ -42,30 +39,23 @@ class EmbeddedModel(NamedTuple):
     download_gb: float = 0
 
 
-# The two types above are stored as arrays, but a person writes them as mappings.
-class _WrittenPrice(Struct, forbid_unknown_fields=True):
-    input: ZeroOrMore
-    output: ZeroOrMore
-
-
-class _WrittenModel(Struct):
-    model: WithoutNul
-    download_gb: ZeroOrMore = 0.0
-
-
 def _read_price(value: Any) -> Price:
     complaint = "must have 'input' and 'output', each a number of USD per million tokens, 0 or more"
-    written = convert(value, _WrittenPrice, complaint)
-    return Price(written.input, written.output)
+    rates = convert(value, dict[str, ZeroOrMore], complaint)
+    if rates.keys() != set(Price._fields):
+        raise FieldError(complaint)
+    return Price(**rates)
 
 
 def _read_models(value: Any) -> tuple[EmbeddedModel, ...]:
     complaint = "must list models, each with 'model' (text) and 'download_gb' (a number, 0 or more)"
     models = []
-    for written in convert(value, list[WithoutNul | _WrittenModel], complaint):
-        if isinstance(written, str):
-            written = _WrittenModel(written)
-        models.append(EmbeddedModel(written.model.strip(), written.download_gb))
+    for entry in convert(value, list[str | dict[Any, Any]], complaint):
+        if isinstance(entry, str):
+            entry = {"model": entry}
+        model = convert(entry.get("model"), WithoutNul, complaint)
+        download_gb = convert(entry.get("download_gb", 0), ZeroOrMore, complaint)
+        models.append(EmbeddedModel(model.strip(), download_gb))
     if not models:
         raise FieldError(complaint)
     return tuple(models)
@@ -137,9 +127,8 @@ class Channel:
     vendor: Text
     billing: Annotated[Billing, one_of(get_args(Billing))]
     model: Text = ""
-    # channels/rows.py looks these two up by name.
-    provider: Annotated[Provider | None, written_as(str, "must be the name of a provider"), str.strip] = None
-    agent: Annotated[str, written_as(str, "must be the name of an agent CLI"), str.strip] = ""
+    provider: Provider | None = None  # channels/rows.py reads this and `agent`, since it knows the choices
+    agent: str = ""
     command: Texts = ()
     embedded: Annotated[tuple[EmbeddedModel, ...], _read_models] = ()
     price: Annotated[Price | None, _read_price] = None

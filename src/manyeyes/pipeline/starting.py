@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from manyeyes.channels.selection import resolve
+from manyeyes.channels.names import resolve
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.wording import printable

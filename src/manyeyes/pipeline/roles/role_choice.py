@@ -4,10 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from manyeyes.agents import AGENTS
+from manyeyes.channels.names import resolve, resolve_skipped
 from manyeyes.channels.plan import Seat, make_plan
 from manyeyes.channels.registry import Registry
 from manyeyes.channels.route import apply_route
-from manyeyes.channels.selection import Selection, resolve, resolve_skipped, with_models
+from manyeyes.channels.selection import Selection
+from manyeyes.channels.set_model import with_models
 from manyeyes.core.channel import Channel
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.engine.context import Context
