@@ -6,13 +6,13 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import count
 from manyeyes.pipeline.control import require_a_person
-from manyeyes.pipeline.patches.guard import patch_objection
 from manyeyes.pipeline.roles.repository import working_tree
 from manyeyes.pipeline.tasks.claims import find
 from manyeyes.pipeline.tasks.events import log_event
 from manyeyes.pipeline.tasks.transitions import patched
 from manyeyes.pipeline.tasks.view import brief_json, task_json
 from manyeyes.record.console import Console
+from manyeyes.sandbox.guard import patch_objection
 from manyeyes.state.queue import QueuedTask, open_queue
 from manyeyes.workspace.git import Git
 

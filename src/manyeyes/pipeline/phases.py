@@ -2,17 +2,17 @@
 
 import re
 
+from manyeyes.answers.edits import EditError, parse_edits
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
-from manyeyes.engine.sandbox_checks import run_check, shell
-from manyeyes.pipeline.patches.editing import make_edits
-from manyeyes.pipeline.patches.edits import EditError, parse_edits
-from manyeyes.pipeline.patches.guard import patch_objection, patched_files
 from manyeyes.pipeline.roles.asking import INSIDE_TASK, ask, failed
 from manyeyes.pipeline.roles.verdict import read_verdict
 from manyeyes.pipeline.task_run import TaskRun
 from manyeyes.pipeline.tasks.kinds import type_of
 from manyeyes.pipeline.tasks.transitions import COLLECT, TEST, latest, patched
+from manyeyes.sandbox.checks import run_check, shell
+from manyeyes.sandbox.editing import make_edits
+from manyeyes.sandbox.guard import patch_objection, patched_files
 
 TEST_OUTPUT_CHARS = 12_000
 

@@ -14,11 +14,11 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.tokens import likely_tokens
 from manyeyes.core.wording import columns, dollars
-from manyeyes.engine.sandbox_checks import run_check, scan_sandbox, shell
 from manyeyes.pipeline.roles.prompts import make_prompt
 from manyeyes.pipeline.roles.role_choice import choose_seats, edits_in_place
 from manyeyes.pipeline.task_run import TaskRun
 from manyeyes.pipeline.tasks.transitions import roles_left
+from manyeyes.sandbox.checks import run_check, scan_sandbox, shell
 
 HAND_OFF_TOKENS = 2_000  # what each earlier role usually adds to a prompt
 

@@ -19,9 +19,9 @@ from manyeyes.pipeline.tasks.kinds import CODE_TYPES
 from manyeyes.pipeline.tasks.options import TaskOptions
 from manyeyes.pipeline.tasks.transitions import COLLECT, TEST, latest, next_phase, patched
 from manyeyes.record.console import Console
+from manyeyes.sandbox.throwaway import Sandbox
 from manyeyes.state.queue import QueuedTask, open_queue
 from manyeyes.workspace.git import Git
-from manyeyes.workspace.sandbox import Sandbox
 
 _PREFIX = "manyeyes-pipeline-"
 

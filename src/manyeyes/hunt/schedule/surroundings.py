@@ -7,8 +7,8 @@ from pathlib import Path
 from manyeyes.agents import AGENTS, adapter_for
 from manyeyes.channels.keys import keys_file
 from manyeyes.core.places import expand, home
-from manyeyes.engine.child_env import allowed
 from manyeyes.engine.context import SERVICE_KEYS, Context, key_names
+from manyeyes.sandbox.environment import allowed
 
 _OURS = ("GITHUB_API_URL", "PYTHONPATH", "LD_LIBRARY_PATH")
 _OF_THIS_LOGIN = ("SHELL", "TMPDIR", "TEMP", "TMP", "XDG_SESSION", "XDG_SEAT", "XDG_VTNR", "XDG_CURRENT", "XDG_MENU")

@@ -8,8 +8,8 @@ from pathlib import Path
 from manyeyes.core.problems import StopError, bad_input
 from manyeyes.core.tokens import likely_tokens
 from manyeyes.documents.text import NotTextError, decode
-from manyeyes.pipeline.patches.guard import is_env_file
 from manyeyes.privacy.gate import Gate
+from manyeyes.sandbox.guard import is_env_file
 from manyeyes.workspace.git import Git
 
 MOST_LISTED = 400

@@ -12,8 +12,8 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.problems import StopError
 from manyeyes.core.wording import some_of
 from manyeyes.engine.context import Context
-from manyeyes.engine.sandbox_checks import scan_sandbox
 from manyeyes.privacy.gate import Gate, Policy, numbered
+from manyeyes.sandbox.checks import scan_sandbox
 from manyeyes.trials.items.harness import Harness, Item, changed, live_item, read_candidate, read_harness
 from manyeyes.trials.items.lint import sweep_errors
 from manyeyes.trials.results import load_sweeps, result_files

@@ -9,11 +9,11 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from manyeyes.drivers.programs import find_on_path
-from manyeyes.engine.sandbox_checks import Checked, run_check
+from manyeyes.sandbox.checks import Checked, run_check
+from manyeyes.sandbox.throwaway import Sandbox
 from manyeyes.trials.items.harness import Harness, install, lay_over
 from manyeyes.trials.store import TrialStore
 from manyeyes.trials.tasks.task import OVERLAY, TrialTask
-from manyeyes.workspace.sandbox import Sandbox
 
 _CANNOT_START = 127  # the exit code that a shell gives
 _GIVE_THE_FIX_AWAY = ("fix.patch", "notes.md")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from manyeyes.core.files import write_whole
 from manyeyes.core.problems import StopError
 from manyeyes.documents.config import read_config_text
-from manyeyes.engine.sandbox_checks import Checked
+from manyeyes.sandbox.checks import Checked
 from manyeyes.state.locks import BusyError
 from manyeyes.state.store import Store
 from manyeyes.trials.store import TrialStore

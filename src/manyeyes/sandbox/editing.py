@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from manyeyes.pipeline.patches.edits import Edit, EditError
-from manyeyes.pipeline.patches.guard import path_objection
+from manyeyes.answers.edits import Edit, EditError
+from manyeyes.sandbox.guard import path_objection
 
 _MASK = "[REDACTED"
 

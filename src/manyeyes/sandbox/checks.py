@@ -12,9 +12,9 @@ from typing import NamedTuple
 from manyeyes.documents.text import NotTextError, decode
 from manyeyes.drivers.isolation import offline_prefix
 from manyeyes.drivers.process import spawn
-from manyeyes.engine.child_env import allowed
 from manyeyes.privacy.gate import Gate, numbered
-from manyeyes.workspace.sandbox import Sandbox
+from manyeyes.sandbox.environment import allowed
+from manyeyes.sandbox.throwaway import Sandbox
 
 KEPT_BYTES = 200_000
 _TOOLCHAINS = ("VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "GOROOT", "PYENV_*", "RUSTUP_HOME", "NVM_DIR")

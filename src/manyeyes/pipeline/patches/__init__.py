@@ -1,1 +1,0 @@
-"""From a model's edits to a change that may be applied."""
