@@ -8,8 +8,8 @@ import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
-from manyeyes.health.rig import Ran, Rig
-from manyeyes.health.standin import SAMPLE_CODE, StandIn
+from manyeyes.testing.rig import Ran, Rig
+from manyeyes.testing.standin import SAMPLE_CODE, StandIn
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=50, deadline=None, database=None, suppress_health_check=list(HealthCheck)

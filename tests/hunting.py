@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from manyeyes.health.standin import CLEAN_REVIEW, SAMPLE_CODE, Reply, StandIn
-from manyeyes.health.standin.github import GitHubStandIn
+from manyeyes.testing.standin import CLEAN_REVIEW, SAMPLE_CODE, Reply, StandIn
+from manyeyes.testing.standin.github import GitHubStandIn
 
 HOOK = "/services/" + "/".join(["T0001", "B0001", "q7Zr" * 6])
 PAID = {"billing": "paid", "price": {"input": 0, "output": 10}, "max_tokens": 4000}  # 0.04 USD a call

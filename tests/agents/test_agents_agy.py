@@ -14,7 +14,7 @@ from manyeyes.channels.settings import Settings
 from manyeyes.core.problems import StopError
 from manyeyes.engine.context import Context
 from manyeyes.health.agy import agy_checks, fix_agy
-from manyeyes.health.standin import GOOD_REVIEW
+from manyeyes.testing.standin import GOOD_REVIEW
 
 USAGE = "-p /usage --output-format json"
 

@@ -9,7 +9,7 @@ from manyeyes.agents import grok
 from manyeyes.agents.base import Job
 from manyeyes.core.channel import Channel
 from manyeyes.core.events import Text
-from manyeyes.health.standin import GOOD_REVIEW
+from manyeyes.testing.standin import GOOD_REVIEW
 
 DONE = {"type": "result", "subtype": "success", "stop_reason": "end_turn"}
 TOOL = {"type": "tool_use", "name": "read_file"}

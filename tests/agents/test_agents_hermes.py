@@ -5,7 +5,7 @@ import sys
 import pytest
 from decoding import fake_agent, verdict_on
 
-from manyeyes.health.standin import GOOD_REVIEW
+from manyeyes.testing.standin import GOOD_REVIEW
 
 NOTICE = "  ⚠ a scanner is not available\n"
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from decoding import fake_agent, lines, verdict_on
 
-from manyeyes.health.standin import GOOD_REVIEW
+from manyeyes.testing.standin import GOOD_REVIEW
 
 ANSWER = {"role": "assistant", "content": GOOD_REVIEW}
 LOOKS = {"role": "assistant", "content": "Looking.", "tool_calls": [{"function": {"name": "Read"}}]}

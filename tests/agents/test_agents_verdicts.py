@@ -10,8 +10,8 @@ from manyeyes.core.channel import Channel
 from manyeyes.engine.reply import Reply
 from manyeyes.engine.task import Task
 from manyeyes.engine.weighing.verdict import weigh
-from manyeyes.health.standin import GOOD_REVIEW
 from manyeyes.privacy.gate import Gate
+from manyeyes.testing.standin import GOOD_REVIEW
 
 START, REST = GOOD_REVIEW[:80], GOOD_REVIEW[80:]
 

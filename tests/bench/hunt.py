@@ -6,9 +6,9 @@ import tempfile
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from manyeyes.health.rig import Rig
-from manyeyes.health.standin import SAMPLE_CODE, StandIn
-from manyeyes.health.standin.github import GitHubStandIn
+from manyeyes.testing.rig import Rig
+from manyeyes.testing.standin import SAMPLE_CODE, StandIn
+from manyeyes.testing.standin.github import GitHubStandIn
 
 
 def cpu_of_children():

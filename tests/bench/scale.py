@@ -10,8 +10,8 @@ from pathlib import Path
 
 from speed import measure
 
-from manyeyes.health.rig import Rig
-from manyeyes.health.standin import SAMPLE_CODE, Reply, StandIn
+from manyeyes.testing.rig import Rig
+from manyeyes.testing.standin import SAMPLE_CODE, Reply, StandIn
 
 WORDS = ["".join(random.Random(n).choices("abcdeilmnoprstu", k=7)) for n in range(4000)]
 

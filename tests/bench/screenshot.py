@@ -12,8 +12,8 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from manyeyes.core.answer import MARKER
-from manyeyes.health.rig import Rig
-from manyeyes.health.standin import Reply, StandIn
+from manyeyes.testing.rig import Rig
+from manyeyes.testing.standin import Reply, StandIn
 
 REPOSITORY = Path(__file__).parents[2]
 INJECTION = (

@@ -20,8 +20,8 @@ from pathlib import Path
 import psutil
 from soak_panel import ERRORS, WHOLE, make_panel, make_secrets
 
-from manyeyes.health.rig import Ran, Rig
-from manyeyes.health.standin import SAMPLE_CODE, StandIn
+from manyeyes.testing.rig import Ran, Rig
+from manyeyes.testing.standin import SAMPLE_CODE, StandIn
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL)
 EXIT_CODES = (0, 1, 2, 3, 4, 5, 130)

@@ -4,8 +4,8 @@ import json
 import string
 from dataclasses import replace
 
-from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
 from manyeyes.protocols import PROTOCOLS
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
 
 PAID = {"billing": "paid", "price": {"input": 1, "output": 10}}
 ERRORS = ("auth", "quota", "rate_limited", "unknown_model", "server")

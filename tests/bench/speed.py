@@ -10,8 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from manyeyes.health.rig import Rig
-from manyeyes.health.standin import SAMPLE_CODE, StandIn
+from manyeyes.testing.rig import Rig
+from manyeyes.testing.standin import SAMPLE_CODE, StandIn
 
 BARE = """
 import asyncio, json, sys, httpx

@@ -21,12 +21,12 @@ from manyeyes.channels.selection import Selection
 from manyeyes.channels.settings import Settings
 from manyeyes.core.problems import StopError
 from manyeyes.documents.material import Material, Piece
-from manyeyes.health.standin import GOOD_REVIEW, Reply, failure
 from manyeyes.privacy.redact import Redactor
 from manyeyes.record.console import Console
 from manyeyes.review.command import review
 from manyeyes.review.options import Options
 from manyeyes.state.quota import Refusal
+from manyeyes.testing.standin import GOOD_REVIEW, Reply, failure
 
 SHIPPED = load_registry(None, Settings(Path()))
 KEYS = [p.key_env[0] for p in SHIPPED.providers.values() if p.key_env and not p.key_optional]

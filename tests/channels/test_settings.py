@@ -11,7 +11,7 @@ from manyeyes.channels.settings import DefaultFlags, load_settings
 from manyeyes.core.places import home
 from manyeyes.core.problems import StopError
 from manyeyes.health.checks.base import called, made_up_key
-from manyeyes.health.standin import Reply, failure
+from manyeyes.testing.standin import Reply, failure
 
 SAVINGS = {
     "plain": str.encode,

@@ -12,8 +12,8 @@ from manyeyes.core.outcome import Outcome
 from manyeyes.core.problems import Problem
 from manyeyes.engine.policy import after_failure
 from manyeyes.health.checks.base import called
-from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
 from manyeyes.state import quota
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
 
 PAID = {"billing": "paid", "price": {"input": 1, "output": 10}}
 

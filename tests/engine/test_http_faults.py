@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from manyeyes.engine.weighing.verdict import other_model
 from manyeyes.health.checks.base import called, codes
-from manyeyes.health.standin import GOOD_REVIEW, Reply, failure
 from manyeyes.protocols import PROTOCOLS
 from manyeyes.protocols.errors import from_response, from_stream
 from manyeyes.protocols.framing import Framer
+from manyeyes.testing.standin import GOOD_REVIEW, Reply, failure
 
 PAID = {"billing": "paid", "price": {"input": 1, "output": 2}}
 PER = lambda period: {"details": [{"violations": [{"quotaId": f"Requests{period}PerProject"}]}]}  # noqa: E731

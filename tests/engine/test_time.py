@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from manyeyes.health.checks.base import called, codes
-from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
 
 FAMILY = """
     import os, signal, subprocess, sys, time

@@ -11,8 +11,8 @@ from manyeyes.drivers.http import Http
 from manyeyes.forges.github.client import GitHub, GitHubError
 from manyeyes.forges.github.pull_reference import find_pull
 from manyeyes.forges.github.pulls import read_pull
-from manyeyes.health.standin import Reply
-from manyeyes.health.standin.github import GitHubStandIn, burst_limit, refusal
+from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin.github import GitHubStandIn, burst_limit, refusal
 
 TOKEN = "ghp_" + "a1B2c3" * 6
 FILES = {"app.py": ("a\nb\n", "a\nc\n"), "p.png": (None, b"\0"), "uv.lock": ("1\n", "2\n"), "moved": ("m\n", "m\n")}

@@ -19,7 +19,7 @@ from golden.workflows import machine_values
 from made_pipelines import TASK
 from trial_repo import skill
 
-from manyeyes.health.standin import GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import GOOD_REVIEW, Reply, failure
 
 pytestmark = pytest.mark.skipif(not RECORDING, reason="it would overwrite what the release stored")
 

@@ -1,6 +1,6 @@
 """The material, the answers and the panel that the golden tests of a round share."""
 
-from manyeyes.health.standin import Reply, failure
+from manyeyes.testing.standin import Reply, failure
 
 # Keys whose values are times, paths, or prose that may be reworded.
 TIMES = ("at", "started_at", "seconds", "median_seconds")

@@ -16,8 +16,8 @@ from pathlib import Path
 from golden.recorded import RELEASE
 from golden.sample_round import INJECTION, NO_TESTS, PRICE, UPHELD, answer, seat_the_panel
 
-from manyeyes.health.rig import Rig
-from manyeyes.health.standin import CLEAN_REVIEW, Reply, StandIn, failure
+from manyeyes.testing.rig import Rig
+from manyeyes.testing.standin import CLEAN_REVIEW, Reply, StandIn, failure
 
 STORED = RELEASE / "stored"
 FINISHED = "20260101T100000Z-aaaa"

@@ -6,7 +6,7 @@ import pytest
 from golden.workflows import Transcript, restore_files
 from hunting import PAID, hunting
 
-from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, failure
 
 REPO = "Acme/shop"  # the ledger's key is a hash of the name in lower case
 WINDOW = ("--since", "2024-01-01")

@@ -7,7 +7,7 @@ from golden.recorded import assert_as_released
 from golden.workflows import Transcript, restore_files, run_hook
 from made_pipelines import END, FIXED, ROLES, TASK, Project
 
-from manyeyes.health.standin import failure
+from manyeyes.testing.standin import failure
 
 CAST = [f"--role={role}={role}" for role in ROLES]
 TEST = ("--test", "git grep -q 'a + b' calc.py")

@@ -11,7 +11,7 @@ from golden.recorded import assert_as_released, load
 from golden.sample_round import SHOP, answer, seat_the_panel
 from golden.stored_files import FINISHED, restore
 
-from manyeyes.health.standin.github import GitHubStandIn
+from manyeyes.testing.standin.github import GitHubStandIn
 
 TERMS = Path(__file__).parents[1] / "documents/terms.docx"
 LOW_CAP = """\

@@ -7,7 +7,7 @@ import threading
 from golden.recorded import assert_as_released, assert_holds
 from golden.sample_round import INJECTION, PRICE, VARYING, answer, printed, seat_the_panel
 
-from manyeyes.health.standin import CLEAN_REVIEW, Reply, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, Reply, failure
 
 MADE_UP_TOKEN = "ghp_" + "a1B2c3" * 6
 RUN_WITH_A_BUG = """

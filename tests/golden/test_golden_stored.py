@@ -8,7 +8,7 @@ from golden.recorded import assert_as_released, assert_holds
 from golden.sample_round import EMPTY_LIST, INJECTION, VARYING, answer, printed, seat_the_panel
 from golden.stored_files import FINISHED, INTERRUPTED, restore
 
-from manyeyes.health.standin import CLEAN_REVIEW
+from manyeyes.testing.standin import CLEAN_REVIEW
 
 LAST_PART = ["37", "38", "39", "40"]
 

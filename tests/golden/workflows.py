@@ -17,7 +17,7 @@ from pathlib import Path
 
 from golden.recorded import RELEASE, assert_as_released
 
-from manyeyes.health.rig import Ran
+from manyeyes.testing.rig import Ran
 
 HEADING = re.compile(r"^==> (.+) <==\n", re.MULTILINE)
 

@@ -10,7 +10,7 @@ from manyeyes.documents.material import Material, Piece
 from manyeyes.engine.weighing.content import judge
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.parse import parse_answer
-from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, SAMPLE_CODE
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, SAMPLE_CODE
 
 MATERIAL = Material("m", (Piece("users.py", SAMPLE_CODE), Piece("empty.py", "")))
 PROMPT = f"Review this, and end with {MARKER}.\n{MATERIAL.render()}"

@@ -16,10 +16,10 @@ from manyeyes.engine.over_http import _read_stream
 from manyeyes.engine.reply import Reply
 from manyeyes.engine.task import Task
 from manyeyes.engine.weighing.verdict import weigh
-from manyeyes.health import standin
-from manyeyes.health.standin.wire import WIRES
 from manyeyes.protocols import PROTOCOLS, errors
 from manyeyes.protocols.framing import Framer
+from manyeyes.testing import standin
+from manyeyes.testing.standin.wire import WIRES
 
 TASK = Task(SimpleNamespace(system="Review it.", user="The material."))
 REVIEW = "### [high] A bug\nWhy: It breaks.\n\nREVIEW-COMPLETE\n"

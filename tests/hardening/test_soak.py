@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from manyeyes.health.standin import Reply
+from manyeyes.testing.standin import Reply
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")

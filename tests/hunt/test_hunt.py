@@ -4,8 +4,8 @@ import pytest
 from hunting import HOOK, ago, hunting, report_of, slow
 
 from manyeyes.health.checks.base import made_up_key
-from manyeyes.health.standin import GOOD_REVIEW, SAMPLE_CODE, Reply
-from manyeyes.health.standin.github import burst_limit
+from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, Reply
+from manyeyes.testing.standin.github import burst_limit
 
 
 @pytest.fixture

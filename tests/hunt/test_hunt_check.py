@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from manyeyes.health.standin import CLEAN_REVIEW, Reply
-from manyeyes.health.standin.github import GitHubStandIn, refusal
 from manyeyes.hunt.check import prose
 from manyeyes.hunt.check.reading import Line
 from manyeyes.hunt.check.script import read_script
 from manyeyes.hunt.check.stamps import stamp_of
+from manyeyes.testing.standin import CLEAN_REVIEW, Reply
+from manyeyes.testing.standin.github import GitHubStandIn, refusal
 
 REPO = "acme/shop"
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3

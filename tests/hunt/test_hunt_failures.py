@@ -3,8 +3,8 @@
 import pytest
 from hunting import PAID, hunting, report_of, slow
 
-from manyeyes.health.standin import Reply, failure
-from manyeyes.health.standin.github import burst_limit, refusal
+from manyeyes.testing.standin import Reply, failure
+from manyeyes.testing.standin.github import burst_limit, refusal
 
 
 @pytest.fixture

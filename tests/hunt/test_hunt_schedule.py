@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from manyeyes.health.standin import CLEAN_REVIEW
-from manyeyes.health.standin.github import GitHubStandIn
 from manyeyes.hunt.schedule import local
+from manyeyes.testing.standin import CLEAN_REVIEW
+from manyeyes.testing.standin.github import GitHubStandIn
 
 TOOLS = os.environ.get("PATH", os.defpath)  # only to find the two validators
 AWKWARD = """50% of $HOME's "<a&b>" -- \\ `x`"""

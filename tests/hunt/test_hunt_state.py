@@ -7,8 +7,8 @@ from signal import SIGKILL, SIGTERM
 import pytest
 from hunting import FULL, PAID, ago, hunting, report_of, slow
 
-from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
-from manyeyes.health.standin.github import refusal
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin.github import refusal
 
 
 @pytest.fixture

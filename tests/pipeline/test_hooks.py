@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from manyeyes.health.rig import Ran
 from manyeyes.pipeline.hooks.calls import calls_in
 from manyeyes.pipeline.hooks.dangers import find_danger
 from manyeyes.pipeline.hooks.failed_tests import is_test
 from manyeyes.state.queue import STATES, open_queue
+from manyeyes.testing.rig import Ran
 from manyeyes.workspace.claude_settings import LOCAL_SETTINGS, Hook, set_hooks
 
 TOKEN = "ghp_" + "k7Qm2Xv9Lp4Zr8Tn" + "1Bw6Yc3Hd5Jf0Gs2AeUi"

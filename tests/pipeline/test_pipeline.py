@@ -4,7 +4,7 @@ import pytest
 from made_pipelines import AGGRESSIVE, APPROVE, BROKEN, DIRECT, END, FIX, FIXED, ROLES, TEST, Project, replacing
 
 from manyeyes.health.checks.base import made_up_key
-from manyeyes.health.standin import Reply
+from manyeyes.testing.standin import Reply
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 from hunting import hunting
 from made_pipelines import AGGRESSIVE, END, Project
 
-from manyeyes.health.standin import GOOD_REVIEW
+from manyeyes.testing.standin import GOOD_REVIEW
 
 
 def test_a_severe_finding_is_queued_once_even_after_a_failure_and_is_then_fixed(rig, vendor):

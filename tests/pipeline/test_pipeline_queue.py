@@ -6,8 +6,8 @@ import psutil
 import pytest
 from made_pipelines import AGGRESSIVE, APPROVE, DIRECT, FIX, PLAN, REVIEW, ROLES, TEST, Project
 
-from manyeyes.health.standin import Reply
 from manyeyes.state.queue import enqueue
+from manyeyes.testing.standin import Reply
 
 
 @pytest.fixture

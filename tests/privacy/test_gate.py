@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from manyeyes.documents.material import Material, Piece
 from manyeyes.documents.parts import split
 from manyeyes.health.checks.base import called, made_up_key
-from manyeyes.health.standin import CLEAN_REVIEW, Reply, failure
 from manyeyes.review.briefing.source import fitting_preset
+from manyeyes.testing.standin import CLEAN_REVIEW, Reply, failure
 
 EMAIL = "pat.doe@northwind-mail.com"
 LETTER = f"Northwind pays on time.\nWrite to {EMAIL}, and copy {EMAIL}.\n"

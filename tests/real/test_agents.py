@@ -2,7 +2,7 @@
 
 import pytest
 
-from manyeyes.health.standin import GOOD_REVIEW, SAMPLE_CODE, Reply, failure
+from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, Reply, failure
 
 AGENTS = ("codex", "claude")
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from manyeyes.health.standin import Reply
+from manyeyes.testing.standin import Reply
 
 REQUEST = "Get a second opinion on this."
 PLAIN_RUN = {

@@ -7,7 +7,7 @@ import pytest
 from manyeyes.agents import AGENTS
 from manyeyes.agents.base import Job
 from manyeyes.core.channel import Channel
-from manyeyes.health.standin import GOOD_REVIEW, SAMPLE_CODE, Reply
+from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, Reply
 
 pytestmark = pytest.mark.slow
 

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from manyeyes.health.standin import Reply
 from manyeyes.state.queue import open_queue
+from manyeyes.testing.standin import Reply
 
 pytestmark = pytest.mark.slow
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from manyeyes.health.standin import GOOD_REVIEW, SAMPLE_CODE, Reply, failure
+from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, Reply, failure
 from real.setups import SETUPS
 
 PRIVATE = "the-neighbour-file-was-read"

@@ -8,7 +8,7 @@ from manyeyes.agents import grok
 from manyeyes.agents.base import Job
 from manyeyes.core.channel import Channel
 from manyeyes.drivers import process
-from manyeyes.health.standin import GOOD_REVIEW, SAMPLE_CODE, Reply
+from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, Reply
 
 pytestmark = pytest.mark.slow
 PRIVATE = "the-neighbour-file-was-read"

@@ -5,7 +5,7 @@ import re
 import pytest
 from made_pipelines import FIXED, TEST, Project
 
-from manyeyes.health.standin import Reply
+from manyeyes.testing.standin import Reply
 
 
 def in_copy(request, name):

@@ -1,6 +1,6 @@
 """One round with a real model, the real codex and the real claude."""
 
-from manyeyes.health.standin import GOOD_REVIEW, Reply
+from manyeyes.testing.standin import GOOD_REVIEW, Reply
 
 SHORT_PROMPT = "Review the code. Name each bug in one line."
 

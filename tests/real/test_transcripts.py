@@ -3,7 +3,7 @@
 import pytest
 from trial_repo import repo as repo
 
-from manyeyes.health.standin import Reply
+from manyeyes.testing.standin import Reply
 
 pytestmark = pytest.mark.slow
 

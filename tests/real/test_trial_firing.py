@@ -5,7 +5,7 @@ import re
 import pytest
 from trial_repo import repo as repo
 
-from manyeyes.health.standin import Reply
+from manyeyes.testing.standin import Reply
 
 BODY = "Always mend with care."
 CANDIDATES = {

@@ -5,7 +5,7 @@ import re
 import pytest
 from trial_repo import repo as repo
 
-from manyeyes.health.standin import Reply
+from manyeyes.testing.standin import Reply
 
 KNOW_HOW = "Replace the whole text with the word mended."
 SKILL = f"---\nname: careful\ndescription: Use when mending a file.\n---\n{KNOW_HOW}\n"

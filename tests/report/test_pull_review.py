@@ -9,11 +9,11 @@ from made_rounds import answer, finding, reviewed
 from markdown_it import MarkdownIt
 
 from manyeyes.core.result import Result
-from manyeyes.health.standin import Reply
-from manyeyes.health.standin.github import GitHubStandIn, refusal
 from manyeyes.report.github import PullReview
 from manyeyes.report.inert import inert, inert_block
 from manyeyes.report.pull_marks import marks_in
+from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin.github import GitHubStandIn, refusal
 
 TOKEN = "ghp_" + "a1B2c3" * 6
 TOP = "".join(f"step_{number}()\n" for number in range(20))

@@ -5,7 +5,7 @@ import json
 import pytest
 from made_rounds import answer, finding, reviewed
 
-from manyeyes.health.standin import GOOD_REVIEW, SAMPLE_CODE
+from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE
 
 
 @pytest.fixture

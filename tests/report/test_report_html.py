@@ -17,11 +17,11 @@ from manyeyes.core.result import Result
 from manyeyes.documents.diff import read_diff
 from manyeyes.documents.exclude import Excluder
 from manyeyes.documents.material import Material, Piece, Place
-from manyeyes.health.standin import GOOD_REVIEW
 from manyeyes.report.html import render_html
 from manyeyes.report.wording import headline
 from manyeyes.review.conclusion.result import empty_result
 from manyeyes.review.offline.merge import merge_files
+from manyeyes.testing.standin import GOOD_REVIEW
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")  # before the tests' PATH is emptied
 CODE = "def mean(values):\n    total = sum(values)\n    return total / len(values)\n"

@@ -2,7 +2,7 @@
 
 from made_rounds import answer, finding, reviewed
 
-from manyeyes.health.standin import Reply
+from manyeyes.testing.standin import Reply
 
 CODE = "import os\nrate = total / count\nos.system(command)\n"
 FINDINGS = (

@@ -8,7 +8,7 @@ from mcp import Client, StdioServerParameters
 
 from manyeyes import api
 from manyeyes.health.checks.base import called, made_up_key
-from manyeyes.health.standin import SAMPLE_CODE, Reply, failure
+from manyeyes.testing.standin import SAMPLE_CODE, Reply, failure
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from manyeyes.health.checks.base import called
-from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, SAMPLE_CODE, Reply, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, SAMPLE_CODE, Reply, failure
 
 QUOTE = SAMPLE_CODE.splitlines()[1].strip()
 REWORDED = (

@@ -8,8 +8,8 @@ import threading
 import pytest
 
 from manyeyes.health.checks.base import called, codes, made_up_key
-from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, SAMPLE_CODE, Reply, failure
 from manyeyes.protocols import PROTOCOLS
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, SAMPLE_CODE, Reply, failure
 
 PAID = {"billing": "paid", "price": {"input": 1, "output": 2}}
 

@@ -12,7 +12,7 @@ from msgspec import ValidationError
 
 import manyeyes
 from manyeyes.core.result import Result
-from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
 
 SOURCE = Path(manyeyes.__file__).parent
 LONE_FINDING = finding("A password is logged", "log.info(password)", why="See https://example.org/logs.")

@@ -5,7 +5,7 @@ from trial_records import GAIN, NO_GAIN, SLIGHT, journal, live, measured
 from trial_repo import repo as repo
 from trial_repo import skill
 
-from manyeyes.health.standin import failure
+from manyeyes.testing.standin import failure
 from manyeyes.trials import journal as journals
 from manyeyes.trials.config import TrialConfig
 from manyeyes.trials.cycle.drafts import read_draft

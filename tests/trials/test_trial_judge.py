@@ -7,7 +7,7 @@ from trial_repo import repo as repo
 
 from manyeyes.core.answer import MARKER
 from manyeyes.core.fence import inside
-from manyeyes.health.standin import Reply
+from manyeyes.testing.standin import Reply
 
 TOKEN = "ghp_" + "k7Qm2Xv9Lp4Zr8Tn" + "1Bw6Yc3Hd5Jf0Gs2AeUi"
 PAID = {"billing": "paid", "price": {"input": 1, "output": 2}}

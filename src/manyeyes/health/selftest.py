@@ -9,9 +9,9 @@ from pathlib import Path
 from manyeyes.core.problems import Exit
 from manyeyes.health.checks import SCENARIOS
 from manyeyes.health.checks.base import Scenario
-from manyeyes.health.rig import Rig
-from manyeyes.health.standin import SAMPLE_CODE, StandIn
 from manyeyes.record.console import Console
+from manyeyes.testing.rig import Rig
+from manyeyes.testing.standin import SAMPLE_CODE, StandIn
 
 
 def selftest(console: Console) -> int:

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator
 
-from manyeyes.health.rig import Rig
+from manyeyes.testing.rig import Rig
 
 Claims = Iterator[tuple[str, object]]
 Scenario = Callable[[Rig], Claims]

@@ -4,9 +4,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from manyeyes.health.checks.base import Claims, called
-from manyeyes.health.rig import Rig
-from manyeyes.health.standin import SAMPLE_CODE
-from manyeyes.health.standin.github import GitHubStandIn, burst_limit
+from manyeyes.testing.rig import Rig
+from manyeyes.testing.standin import SAMPLE_CODE
+from manyeyes.testing.standin.github import GitHubStandIn, burst_limit
 
 
 def hunt_after_a_rate_limit(rig: Rig) -> Claims:

@@ -3,8 +3,8 @@
 import re
 
 from manyeyes.health.checks.base import Claims, called, made_up_key
-from manyeyes.health.rig import Rig
-from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, Request
+from manyeyes.testing.rig import Rig
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, Request
 
 
 def secret_in_material(rig: Rig) -> Claims:

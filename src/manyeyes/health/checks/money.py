@@ -2,8 +2,8 @@
 
 from manyeyes.core.lookup import Json
 from manyeyes.health.checks.base import Claims, called, codes
-from manyeyes.health.rig import Rig
-from manyeyes.health.standin import GOOD_REVIEW, Reply, failure
+from manyeyes.testing.rig import Rig
+from manyeyes.testing.standin import GOOD_REVIEW, Reply, failure
 
 
 def fallbacks_and_quota(rig: Rig) -> Claims:

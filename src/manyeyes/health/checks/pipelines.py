@@ -2,7 +2,7 @@
 
 from manyeyes.core.answer import MARKER
 from manyeyes.health.checks.base import Claims, called
-from manyeyes.health.rig import Rig
+from manyeyes.testing.rig import Rig
 
 _START = ("pipeline", "start", "--no-planning", "--no-review", "--mode", "aggressive_automatic", "--json")
 _ROLES = ("--role", "implement=writer", "--role", "oversee=judge")

@@ -1,10 +1,10 @@
 """A round runs, degrades and obeys."""
 
 from manyeyes.health.checks.base import Claims, called, codes
-from manyeyes.health.rig import Rig
-from manyeyes.health.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
-from manyeyes.health.standin.script import Scripted
 from manyeyes.protocols import PROTOCOLS
+from manyeyes.testing.rig import Rig
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin.script import Scripted
 
 
 def every_protocol(rig: Rig) -> Claims:

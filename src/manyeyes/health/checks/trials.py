@@ -1,7 +1,7 @@
 """An instruction goes live, or is pruned, only by measurement."""
 
 from manyeyes.health.checks.base import Claims, called
-from manyeyes.health.rig import Rig
+from manyeyes.testing.rig import Rig
 
 _SKILL = "---\ndescription: Use when mending a file.\n---\nRead it first.\n"
 

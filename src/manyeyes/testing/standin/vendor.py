@@ -6,9 +6,9 @@ import threading
 from typing import Any, Self
 
 from manyeyes.core.lookup import Json
-from manyeyes.health.standin.handler import Handler
-from manyeyes.health.standin.script import Reply, Request, Scripted, resolve
-from manyeyes.health.standin.wire import WIRES
+from manyeyes.testing.standin.handler import Handler
+from manyeyes.testing.standin.script import Reply, Request, Scripted, resolve
+from manyeyes.testing.standin.wire import WIRES
 
 
 class _Server(socketserver.ThreadingTCPServer):

@@ -10,9 +10,9 @@ from typing import Any
 from urllib.parse import unquote
 
 from manyeyes.core.lookup import Json, parse_json, text_at
-from manyeyes.health.standin.script import Reply, Request
-from manyeyes.health.standin.wire import WIRES
-from manyeyes.health.standin.wire.base import Wire
+from manyeyes.testing.standin.script import Reply, Request
+from manyeyes.testing.standin.wire import WIRES
+from manyeyes.testing.standin.wire.base import Wire
 
 _BEAT_SECONDS = 0.05
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from manyeyes.health.standin import GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import GOOD_REVIEW, Reply, failure
 
 HELLO = [{"role": "user", "content": "Hello"}]
 

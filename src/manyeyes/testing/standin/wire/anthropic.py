@@ -4,8 +4,8 @@ import json
 import os
 
 from manyeyes.core.lookup import Json
-from manyeyes.health.standin.script import Reply
-from manyeyes.health.standin.wire.base import Wire
+from manyeyes.testing.standin.script import Reply
+from manyeyes.testing.standin.wire.base import Wire
 
 _REASONS = {"length": "max_tokens", "filter": "refusal", "pause": "pause_turn", "none": None}
 

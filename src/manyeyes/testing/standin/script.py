@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from manyeyes.core.lookup import Json
-from manyeyes.health.standin.samples import GOOD_REVIEW
+from manyeyes.testing.standin.samples import GOOD_REVIEW
 
 Stop = Literal["normal", "length", "filter", "pause", "none", "cut"]
 

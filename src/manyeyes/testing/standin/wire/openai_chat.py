@@ -3,8 +3,8 @@
 import json
 
 from manyeyes.core.lookup import Json
-from manyeyes.health.standin.script import Reply
-from manyeyes.health.standin.wire.base import Wire, cost
+from manyeyes.testing.standin.script import Reply
+from manyeyes.testing.standin.wire.base import Wire, cost
 
 _REASONS = {"length": "length", "filter": "content_filter", "pause": "pause"}
 

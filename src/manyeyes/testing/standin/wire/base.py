@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 
 from manyeyes.core.lookup import Json, at
-from manyeyes.health.standin.script import Reply, Request
+from manyeyes.testing.standin.script import Reply, Request
 
 
 class Wire(ABC):

@@ -8,9 +8,9 @@ from contextlib import closing
 
 import pytest
 
-from manyeyes.health.standin import Reply, StandIn, failure
 from manyeyes.protocols import PROTOCOLS
 from manyeyes.protocols.errors import from_response
+from manyeyes.testing.standin import Reply, StandIn, failure
 
 PATHS = {
     "openai-chat": "/v1/chat/completions",

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from manyeyes.core.lookup import Json
 from manyeyes.drivers import process
-from manyeyes.health.standin import StandIn
+from manyeyes.testing.standin import StandIn
 
 _TOOLS = ("sh", "bash", "env", "git", "cat", "sleep", "true", "false", "ls", "mkdir", "rm", "dirname", "uname")
 # What this Python may need in order to start and to find the product.

@@ -3,8 +3,8 @@
 import json
 
 from manyeyes.core.lookup import Json, at
-from manyeyes.health.standin.script import Reply, Request
-from manyeyes.health.standin.wire.base import Wire
+from manyeyes.testing.standin.script import Reply, Request
+from manyeyes.testing.standin.wire.base import Wire
 
 
 class Ollama(Wire):

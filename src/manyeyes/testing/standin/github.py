@@ -10,9 +10,9 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from manyeyes.core.lookup import Json, objects_at, text_at
-from manyeyes.health.standin.github_pull import Pull, Sides
-from manyeyes.health.standin.script import Reply, Request, Scripted, resolve
-from manyeyes.health.standin.vendor import StandIn
+from manyeyes.testing.standin.github_pull import Pull, Sides
+from manyeyes.testing.standin.script import Reply, Request, Scripted, resolve
+from manyeyes.testing.standin.vendor import StandIn
 
 MOST_DIFF_FILES, MOST_DIFF_LINES, MOST_LISTED_FILES = 300, 20_000, 3000
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from manyeyes.core.lookup import Json
-from manyeyes.health.standin.script import Reply, Request
+from manyeyes.testing.standin.script import Reply, Request
 
 Kind = Literal["auth", "quota", "rate_limited", "unknown_model", "server"]
 _OVER_QUOTA = "You exceeded your current quota, please check your plan and billing details."

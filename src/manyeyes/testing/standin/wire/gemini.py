@@ -1,8 +1,8 @@
 """Google's generateContent."""
 
 from manyeyes.core.lookup import Json
-from manyeyes.health.standin.script import Reply, Request
-from manyeyes.health.standin.wire.base import Wire
+from manyeyes.testing.standin.script import Reply, Request
+from manyeyes.testing.standin.wire.base import Wire
 
 _ENDS: dict[str, Json] = {
     "length": {"finishReason": "MAX_TOKENS"},
