@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from manyeyes.testing.standin import CLEAN_REVIEW, SAMPLE_CODE, Reply, StandIn
+from manyeyes.testing.standin import CLEAN_REVIEW, SAMPLE_CODE, ScriptedReply, StandIn
 from manyeyes.testing.standin.github import GitHubStandIn
 
 HOOK = "/services/" + "/".join(["T0001", "B0001", "q7Zr" * 6])
 PAID = {"billing": "paid", "price": {"input": 0, "output": 10}, "max_tokens": 4000}  # 0.04 USD a call
-FULL = Reply(CLEAN_REVIEW, usage=(100, 4000))
+FULL = ScriptedReply(CLEAN_REVIEW, usage=(100, 4000))
 
 
 def ago(**span):
@@ -29,7 +29,7 @@ class Hunt:
         rig.env |= github.env | {"SLACK_WEBHOOK_URL": slack.url + HOOK}
         self.lanes()
         self.vendor.script("*", CLEAN_REVIEW)
-        self.slack_answers(Reply("ok"))
+        self.slack_answers(ScriptedReply("ok"))
 
     def lanes(self, names="abc", **fields):
         self.rig.channels(**{name: self.rig.api(name, **fields) for name in names})

@@ -11,7 +11,7 @@ from pathlib import Path
 from speed import measure
 
 from manyeyes.testing.rig import Rig
-from manyeyes.testing.standin import SAMPLE_CODE, Reply, StandIn
+from manyeyes.testing.standin import SAMPLE_CODE, ScriptedReply, StandIn
 
 WORDS = ["".join(random.Random(n).choices("abcdeilmnoprstu", k=7)) for n in range(4000)]
 
@@ -44,7 +44,7 @@ def answers(rig, size):
         f"### [low] {' '.join(rng.sample(WORDS, 6))}\nQuote: {each}\nWhy: {' '.join(rng.sample(WORDS, 110))}\n\n"
         for each in lines
     )
-    rig.vendor.script("*", Reply("".join(findings) + "REVIEW-COMPLETE"))
+    rig.vendor.script("*", ScriptedReply("".join(findings) + "REVIEW-COMPLETE"))
     return [rig.write("a.py", "\n".join(lines))]
 
 

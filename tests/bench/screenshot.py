@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 
 from manyeyes.core.answer import MARKER
 from manyeyes.testing.rig import Rig
-from manyeyes.testing.standin import Reply, StandIn
+from manyeyes.testing.standin import ScriptedReply, StandIn
 
 REPOSITORY = Path(__file__).parents[2]
 INJECTION = (
@@ -56,8 +56,8 @@ def scripted_round(rig):
     second = review(("critical", INJECTION), ("high", SKIPPED), ("medium", EMPTY))
     third = review(("critical", INJECTION), ("high", SWALLOWED))
     for name, text, delay in (("alpha", first, 1.2), ("beta", second, 0.5), ("gamma", third, 0.8)):
-        rig.vendor.script(name, Reply(text, delay=delay))
-    rig.vendor.script("delta", Reply("### [high] The query", stop="length"))
+        rig.vendor.script(name, ScriptedReply(text, delay=delay))
+    rig.vendor.script("delta", ScriptedReply("### [high] The query", stop="length"))
     rig.channels(**{name: rig.api(name) for name in ("alpha", "beta", "gamma", "delta")})
     rig.write("orders.py", (REPOSITORY / "examples" / "orders.py").read_bytes())
     ran = rig.run("review", "orders.py", "--only", "alpha,beta,gamma,delta")

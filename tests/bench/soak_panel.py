@@ -5,7 +5,7 @@ import string
 from dataclasses import replace
 
 from manyeyes.protocols import PROTOCOLS
-from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, ScriptedReply, failure
 
 PAID = {"billing": "paid", "price": {"input": 1, "output": 10}}
 ERRORS = ("auth", "quota", "rate_limited", "unknown_model", "server")
@@ -93,7 +93,7 @@ class Member:
         if play in ERRORS:
             return failure(play)
         if play == "echo":
-            return lambda request: Reply(request.text)
+            return lambda request: ScriptedReply(request.text)
         text, leak = self._texts.get(play, CLEAN_REVIEW), self._texts["leaky_error"]
         changes = {
             **{stop: {"stop": stop} for stop in ("cut", "length", "filter", "none")},
@@ -104,7 +104,7 @@ class Member:
             "stream_error": {"stream_error": {"message": leak}},
             "garbage": {"body": text},
         }
-        return replace(Reply(text, delay=delay), **changes.get(play, {}))
+        return replace(ScriptedReply(text, delay=delay), **changes.get(play, {}))
 
 
 def _texts(name, rng, secrets):

@@ -26,7 +26,7 @@ from manyeyes.record.console import Console
 from manyeyes.review.command import review
 from manyeyes.review.options import Options
 from manyeyes.state.quota import Refusal
-from manyeyes.testing.standin import GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import GOOD_REVIEW, ScriptedReply, failure
 
 SHIPPED = load_registry(None, Settings(Path()))
 KEYS = [p.key_env[0] for p in SHIPPED.providers.values() if p.key_env and not p.key_optional]
@@ -167,7 +167,12 @@ def test_an_unclear_choice_stops_and_says_so(selection, cause):
 
 NAMES = ["ch0", "ch1", "ch2", "ch3", "ch4"]
 WORDS = st.lists(st.sampled_from([*NAMES, "free", "paid", "api", "v0", "m-ch1"]), max_size=2).map(tuple)
-FAILURES = [GOOD_REVIEW, Reply(""), Reply("cut", stop="length"), *map(failure, ("auth", "quota", "server"))]
+FAILURES = [
+    GOOD_REVIEW,
+    ScriptedReply(""),
+    ScriptedReply("cut", stop="length"),
+    *map(failure, ("auth", "quota", "server")),
+]
 CHANNEL = st.fixed_dictionaries(
     {"billing": st.sampled_from(["free", "paid", "subscription"]), "vendor": st.sampled_from(["v0", "v1"])},
     optional={

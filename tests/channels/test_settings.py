@@ -11,7 +11,7 @@ from manyeyes.channels.settings import DefaultFlags, load_settings
 from manyeyes.core.places import home
 from manyeyes.core.problems import StopError
 from manyeyes.health.checks.base import called, made_up_key
-from manyeyes.testing.standin import Reply, failure
+from manyeyes.testing.standin import ScriptedReply, failure
 
 SAVINGS = {
     "plain": str.encode,
@@ -119,8 +119,8 @@ def test_set_key_stores_a_private_key_that_the_next_round_uses(rig, vendor):
 def test_doctor_online_checks_keys_credit_and_models_for_free(rig, vendor):
     rig.providers["p"] = vendor.provider(key_env="P_KEY", credit="/balance")
     base = rig.providers["p"]["base_url"].removeprefix(vendor.url)
-    vendor.route("GET", f"{base}/models", Reply(body={"data": [{"id": "m-2"}, {"id": "kept"}]}))
-    vendor.route("GET", f"{base}/balance", Reply(body={"data": {"limit_remaining": 4.5}}))
+    vendor.route("GET", f"{base}/models", ScriptedReply(body={"data": [{"id": "m-2"}, {"id": "kept"}]}))
+    vendor.route("GET", f"{base}/balance", ScriptedReply(body={"data": {"limit_remaining": 4.5}}))
     rig.channels(
         old=rig.api("m-1", provider="p"), kept=rig.api("kept", provider="p"), off=rig.api("x", "ollama", enabled=False)
     )
@@ -131,7 +131,7 @@ def test_doctor_online_checks_keys_credit_and_models_for_free(rig, vendor):
         and "m-1 is retired or not offered; p offers m-2" in ran.stdout
     )
     assert sorted(request.path for request in vendor.requests) == [f"{base}/balance", f"{base}/models"]
-    vendor.route("GET", f"{base}/models", Reply(status=401, body="no"))
+    vendor.route("GET", f"{base}/models", ScriptedReply(status=401, body="no"))
     assert rig.run("doctor", "--online", "--json", env={"P_KEY": "k-123456789"}).json["problems"][0]["code"] == "auth"
 
 

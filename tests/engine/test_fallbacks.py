@@ -13,7 +13,7 @@ from manyeyes.core.problems import Problem
 from manyeyes.engine.policy import after_failure
 from manyeyes.health.checks.base import called
 from manyeyes.state import quota
-from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, ScriptedReply, failure
 
 PAID = {"billing": "paid", "price": {"input": 1, "output": 10}}
 
@@ -34,7 +34,7 @@ def twins(rig):
         ([failure("auth")], "ft", "fatal"),
         ([failure("rate_limited"), GOOD_REVIEW], "ff", None),
         ([failure("server")], "fft", "retried"),
-        ([Reply("")], "f", "silence"),
+        ([ScriptedReply("")], "f", "silence"),
     ],
 )
 def test_what_a_free_channels_failure_buys(twins, vendor, replies, calls, branch):
@@ -53,7 +53,7 @@ def test_a_late_failure_buys_nothing():
 
 def test_a_fallback_starts_at_once_and_a_shared_one_only_once(rig, vendor):
     started = threading.Event()
-    vendor.script("slow", Reply(hold=started))
+    vendor.script("slow", ScriptedReply(hold=started))
     vendor.script("t", lambda request: started.set() or GOOD_REVIEW)
     vendor.script("f", failure("auth"))
     rig.channels(
@@ -118,7 +118,7 @@ def test_a_plan_over_the_budget_is_refused(rig):
 
 
 def test_the_budget_holds_when_every_model_writes_to_its_cap_and_falls_back(rig, vendor):
-    vendor.script("*", lambda request: Reply("", stop="length", usage=(900, request.body["max_tokens"])))
+    vendor.script("*", lambda request: ScriptedReply("", stop="length", usage=(900, request.body["max_tokens"])))
     chains = {name: rig.api(name, fallback=[f"{name}2"], **PAID) for name in "ab"}
     rig.channels(**chains, a2=rig.api("a2", **PAID), b2=rig.api("b2", **PAID))
     ran = rig.run("review", "users.py", "--max-cost", "0.2", "--json")
@@ -135,7 +135,7 @@ def test_an_unknown_price_is_never_shown_as_zero_and_runs_only_when_named(rig):
 
 
 def test_the_vendors_own_cost_is_preferred(rig, vendor):
-    vendor.script("a", Reply(cost=0.25))
+    vendor.script("a", ScriptedReply(cost=0.25))
     rig.channels(a=rig.api("a", **PAID))
     assert "$0.25, 100 tokens in, 50 out" in rig.run("review", "users.py").stdout
 
@@ -154,7 +154,7 @@ def test_one_vendor_with_half_the_seats_is_warned_of(rig):
 
 
 def test_a_paid_answer_that_had_begun_falls_back_only_to_a_route_that_costs_nothing(rig, vendor):
-    vendor.script("cut", Reply("### [high] The name goes", stop="cut"))
+    vendor.script("cut", ScriptedReply("### [high] The name goes", stop="cut"))
     vendor.script("locked", failure("auth"))
     heads = {
         "cut": rig.api("cut", fallback=["twin", "gratis"], **PAID),
@@ -166,7 +166,7 @@ def test_a_paid_answer_that_had_begun_falls_back_only_to_a_route_that_costs_noth
 
 
 def test_a_charge_that_the_plan_did_not_foresee_is_said(rig, vendor):
-    vendor.script("a", Reply(cost=0.4))
+    vendor.script("a", ScriptedReply(cost=0.4))
     rig.channels(a=rig.api("a"))
     said = rig.run("review", "users.py", "--max-cost", "0.1").stdout
     assert "listed as free, but was charged $0.40" in said and "--max-cost 0.1 is passed" in said

@@ -12,7 +12,7 @@ from manyeyes.health.checks.base import called, codes
 from manyeyes.protocols import PROTOCOLS
 from manyeyes.protocols.errors import from_response, from_stream
 from manyeyes.protocols.framing import Framer
-from manyeyes.testing.standin import GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import GOOD_REVIEW, ScriptedReply, failure
 
 PAID = {"billing": "paid", "price": {"input": 1, "output": 2}}
 PER = lambda period: {"details": [{"violations": [{"quotaId": f"Requests{period}PerProject"}]}]}  # noqa: E731
@@ -79,11 +79,11 @@ def test_wait_hints(headers, body, wait):
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_each_protocol_names_each_failure(rig, vendor, protocol):
     replies = {code: failure(code) for code in ("auth", "quota", "unknown_model")}
-    replies |= {"truncated": Reply(stop="length"), "empty": Reply("")}
+    replies |= {"truncated": ScriptedReply(stop="length"), "empty": ScriptedReply("")}
     for code, reply in replies.items():
         vendor.script(code, reply)
-    vendor.script("unended", Reply(stop="none"))
-    vendor.script("midstream", Reply(stream_error={"message": "Overloaded", "type": "overloaded_error"}))
+    vendor.script("unended", ScriptedReply(stop="none"))
+    vendor.script("midstream", ScriptedReply(stream_error={"message": "Overloaded", "type": "overloaded_error"}))
     rig.channels(**{name: rig.api(name, protocol, **PAID) for name in (*replies, "unended", "midstream")})
     ran = rig.run("review", "users.py")
     assert ran.code == 4 and rig.report().startswith("# 0 of 7")
@@ -94,15 +94,19 @@ def test_each_protocol_names_each_failure(rig, vendor, protocol):
 
 def test_what_is_retried_and_what_is_not(rig, vendor):
     scripts = {
-        "recovers": ([Reply(status=429, body="", headers=SOON), Reply(status=503, body=""), GOOD_REVIEW], 3, None),
-        "keeps-failing": ([Reply(status=500, body="", headers=SOON)], 3, "vendor_error"),
-        "long-wait": ([Reply(status=429, body="", headers={"retry-after": "3600"})], 1, "rate_limited"),
-        "parameter": ([Reply(status=400, body=error("Unsupported parameter"))], 1, "bad_request"),
-        "cut-after-text": ([Reply(GOOD_REVIEW[:60], stop="cut"), GOOD_REVIEW], 1, "truncated"),
-        "cut-after-thought": ([Reply("", reasoning="hm", stop="cut"), GOOD_REVIEW], 1, "network"),
-        "inside-a-200": ([Reply(body=error("No credits", code=402))], 1, "quota"),
-        "a-web-page": ([Reply(body="<html>Log in to the wifi</html>")], 1, "vendor_error"),
-        "redirected": ([Reply(status=307, body="", headers={"location": "/elsewhere"})], 1, "bad_config"),
+        "recovers": (
+            [ScriptedReply(status=429, body="", headers=SOON), ScriptedReply(status=503, body=""), GOOD_REVIEW],
+            3,
+            None,
+        ),
+        "keeps-failing": ([ScriptedReply(status=500, body="", headers=SOON)], 3, "vendor_error"),
+        "long-wait": ([ScriptedReply(status=429, body="", headers={"retry-after": "3600"})], 1, "rate_limited"),
+        "parameter": ([ScriptedReply(status=400, body=error("Unsupported parameter"))], 1, "bad_request"),
+        "cut-after-text": ([ScriptedReply(GOOD_REVIEW[:60], stop="cut"), GOOD_REVIEW], 1, "truncated"),
+        "cut-after-thought": ([ScriptedReply("", reasoning="hm", stop="cut"), GOOD_REVIEW], 1, "network"),
+        "inside-a-200": ([ScriptedReply(body=error("No credits", code=402))], 1, "quota"),
+        "a-web-page": ([ScriptedReply(body="<html>Log in to the wifi</html>")], 1, "vendor_error"),
+        "redirected": ([ScriptedReply(status=307, body="", headers={"location": "/elsewhere"})], 1, "bad_config"),
     }
     for model, (replies, _, _) in scripts.items():
         vendor.script(model, *replies)
@@ -116,7 +120,7 @@ def test_what_is_retried_and_what_is_not(rig, vendor):
 
 @pytest.mark.parametrize("protocol", ["anthropic", "gemini"])
 def test_a_paused_turn_is_continued_and_both_requests_are_counted(rig, vendor, protocol):
-    vendor.script("m", Reply(GOOD_REVIEW[:50], stop="pause"), Reply(GOOD_REVIEW[50:]))
+    vendor.script("m", ScriptedReply(GOOD_REVIEW[:50], stop="pause"), ScriptedReply(GOOD_REVIEW[50:]))
     rig.channels(m=rig.api("m", protocol, **PAID))
     assert rig.run("review", "users.py").code == 0
     assert (rig.round() / "answers/m.md").read_text().strip() == GOOD_REVIEW.strip()
@@ -125,7 +129,7 @@ def test_a_paused_turn_is_continued_and_both_requests_are_counted(rig, vendor, p
 
 
 def test_reasoning_that_uses_the_whole_budget_is_not_called_empty(rig, vendor):
-    vendor.script("m", Reply("", reasoning="on and on", stop="length"))
+    vendor.script("m", ScriptedReply("", reasoning="on and on", stop="length"))
     rig.channels(m=rig.api("m"))
     rig.run("review", "users.py")
     (problem,) = rig.diagnostics()["problems"]
@@ -135,7 +139,7 @@ def test_reasoning_that_uses_the_whole_budget_is_not_called_empty(rig, vendor):
 
 
 def test_the_model_that_really_answered_is_recorded(rig, vendor):
-    vendor.script("big", Reply(served_model="small"))
+    vendor.script("big", ScriptedReply(served_model="small"))
     rig.channels(m=rig.api("big"))
     assert "asked for big, but small answered" in rig.run("review", "users.py").stdout
     assert rig.diagnostics()["channels"]["m"]["model"] == "small"

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from manyeyes.health.checks.base import called, codes
-from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, ScriptedReply, failure
 
 FAMILY = """
     import os, signal, subprocess, sys, time
@@ -44,8 +44,8 @@ def family(rig):
 
 
 def test_one_deadline_bounds_keep_alives_and_ends_the_whole_tree(rig, vendor, family):
-    vendor.script("drip", Reply(GOOD_REVIEW[:100], hang=True))
-    vendor.script("mute", Reply(hold=threading.Event()))
+    vendor.script("drip", ScriptedReply(GOOD_REVIEW[:100], hang=True))
+    vendor.script("mute", ScriptedReply(hold=threading.Event()))
     slow = {"timeout": 4}
     rig.channels(
         good=rig.api("good"), drip=rig.api("drip", **slow), mute=rig.api("mute", **slow), tree=family.channel(**slow)
@@ -88,7 +88,7 @@ def test_a_large_prompt_arrives_whole_and_a_program_may_ignore_it(rig):
 
 
 def test_endless_output_meets_a_cap(rig, vendor):
-    vendor.script("endless", Reply("word " * 20_000, endless=True))
+    vendor.script("endless", ScriptedReply("word " * 20_000, endless=True))
     one_line = "import sys\nfor _ in range(100): sys.stdout.write('x' * 1_000_000)"
     rig.channels(endless=rig.api("endless"), line=rig.command(one_line), good=rig.api("good"))
     rig.run("review", "users.py")
@@ -96,14 +96,14 @@ def test_endless_output_meets_a_cap(rig, vendor):
 
 
 def test_a_quorum_ends_the_round(rig, vendor):
-    vendor.script("slow", Reply(hold=threading.Event()))
+    vendor.script("slow", ScriptedReply(hold=threading.Event()))
     rig.channels(fast=rig.api("fast"), slow=rig.api("slow"))
     ran = rig.run("review", "users.py", "--quorum", "1", "--json")
     assert ran.code == 0 and ran.json["problems"] == [] and codes(rig)["slow"] == "cancelled"
 
 
 def test_answers_and_the_report_reach_the_disk_while_the_round_runs(rig, vendor, start):
-    vendor.script("slow", Reply("### [low] A first thought\nWhy: so far\n", hang=True))
+    vendor.script("slow", ScriptedReply("### [low] A first thought\nWhy: so far\n", hang=True))
     rig.channels(fast=rig.api("fast"), slow=rig.api("slow"))
     run = start("review", "users.py")
     run.wait_until(lambda: list(rig.work.glob("reviews/*/answers/slow.md")) and "1 of 2" in rig.report())
@@ -114,7 +114,7 @@ def test_answers_and_the_report_reach_the_disk_while_the_round_runs(rig, vendor,
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_after_any_signal_resume_calls_only_the_missing(rig, vendor, start, family, number):
-    vendor.script("c", Reply(hold=threading.Event()), GOOD_REVIEW)
+    vendor.script("c", ScriptedReply(hold=threading.Event()), GOOD_REVIEW)
     rig.channels(a=rig.api("a"), b=rig.api("b"), c=rig.api("c"), d=family.channel())
     run = start("review", "users.py")
     run.wait_until(lambda: family.pids.exists() and len(called(rig)) == 3 and "2 of 4" in rig.report())
@@ -146,7 +146,7 @@ def test_a_seat_that_still_cannot_run_stays_counted_on_resume(rig, vendor):
 
 def test_two_runs_into_one_folder_keep_apart(rig, vendor, start):
     release = threading.Event()
-    vendor.script("first", Reply(hold=release))
+    vendor.script("first", ScriptedReply(hold=release))
     rig.channels(first=rig.api("first"), second=rig.command("exit(1)"))
     first = start("review", "users.py", "--only", "first", "--json")
     first.wait_until(vendor.calls)

@@ -11,7 +11,7 @@ from manyeyes.drivers.http import Http
 from manyeyes.forges.github.client import GitHub, GitHubError
 from manyeyes.forges.github.pull_reference import find_pull
 from manyeyes.forges.github.pulls import read_pull
-from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin import ScriptedReply
 from manyeyes.testing.standin.github import GitHubStandIn, burst_limit, refusal
 
 TOKEN = "ghp_" + "a1B2c3" * 6
@@ -82,16 +82,16 @@ def test_a_patch_that_was_cut_is_not_taken_for_whole(hub):
 
 @pytest.mark.parametrize("body", ["", "<html>", "diff --git a/app.py b/app.py\nold mode 1\n"])
 def test_a_diff_that_lacks_files_is_not_believed(hub, body):
-    hub.fail("/7$", None, Reply(body=body), None)
+    hub.fail("/7$", None, ScriptedReply(body=body), None)
     material = call(hub)
     assert "+c" in material.render()
     assert len(material.left_out) == 3
 
 
-@pytest.mark.parametrize("diff", [None, Reply(body=""), refusal(406, "too large")])
+@pytest.mark.parametrize("diff", [None, ScriptedReply(body=""), refusal(406, "too large")])
 @pytest.mark.parametrize("pull", [{"number": 7}, {"title": "Mend it", "head": None, "changed_files": None}])
 def test_the_head_and_the_count_of_files_are_optional(hub, pull, diff):
-    hub.fail("/7$", Reply(body=pull), diff, Reply(body=pull))
+    hub.fail("/7$", ScriptedReply(body=pull), diff, ScriptedReply(body=pull))
     material = call(hub)
     assert (material.name, "+c" in material.render()) == ("o/r#7", True)
     assert not any(entry.unread for entry in material.left_out)
@@ -100,17 +100,17 @@ def test_the_head_and_the_count_of_files_are_optional(hub, pull, diff):
 @pytest.mark.parametrize("files", [0, 3001])
 def test_without_a_count_an_empty_or_full_list_is_not_taken_for_whole(hub, files):
     hub.add_pull("o/r", 7, {f"f{number}": (None, "x\n") for number in range(files)})
-    hub.fail("/7$", Reply(body={"number": 7}), None, Reply(body={"number": 7}))
+    hub.fail("/7$", ScriptedReply(body={"number": 7}), None, ScriptedReply(body={"number": 7}))
     assert [entry.path for entry in call(hub).left_out if entry.unread] == ["any further files"]
 
 
 def test_another_object_is_not_taken_for_a_pull_request(hub):
-    hub.fail("/7$", Reply(body={"message": "Sign in to the proxy"}))
+    hub.fail("/7$", ScriptedReply(body={"message": "Sign in to the proxy"}))
     assert "not a pull request" in error_of(hub).detail
 
 
 def test_a_push_while_reading_is_followed(hub):
-    hub.fail("/7$", Reply(body={"head": {"sha": "stale"}, "changed_files": 4}), None)
+    hub.fail("/7$", ScriptedReply(body={"head": {"sha": "stale"}, "changed_files": 4}), None)
     assert call(hub).name == f"o/r#7 at {hub.repos['o/r'][7].head[:12]}"
 
 
@@ -122,10 +122,10 @@ def test_a_push_while_reading_is_followed(hub):
         (refusal(404, "Not Found"), "not_found", "Check the name", 1),
         (burst_limit(120, 429), "rate_limited", "2m00s", 1),
         (refusal(403, "You have exceeded a secondary rate limit"), "rate_limited", "1m00s", 1),
-        (Reply(status=502), "vendor_error", "later", 3),
-        (Reply(body="<html>"), "vendor_error", "GITHUB_API_URL", 1),
-        (Reply(body={}), "vendor_error", "GITHUB_API_URL", 1),
-        (Reply(body={"a": "b" * 99}, stop="cut"), "network", "connection", 3),
+        (ScriptedReply(status=502), "vendor_error", "later", 3),
+        (ScriptedReply(body="<html>"), "vendor_error", "GITHUB_API_URL", 1),
+        (ScriptedReply(body={}), "vendor_error", "GITHUB_API_URL", 1),
+        (ScriptedReply(body={"a": "b" * 99}, stop="cut"), "network", "connection", 3),
     ],
 )
 def test_each_failure_has_its_cause_and_fix(hub, reply, code, fix, attempts):
@@ -138,7 +138,7 @@ def test_each_failure_has_its_cause_and_fix(hub, reply, code, fix, attempts):
 
 
 def test_a_silent_server_meets_the_deadline(hub):
-    hub.fail("GET", Reply(delay=60))
+    hub.fail("GET", ScriptedReply(delay=60))
     assert error_of(hub, seconds=0.05).code == "network"
 
 
@@ -166,13 +166,13 @@ def test_paging_follows_a_renamed_repository_and_fails_as_a_whole(hub):
         hub.add_pull("o/r", number, {}, merged_at=datetime(2026, 1, 1, tzinfo=UTC) - timedelta(hours=number))
     hub.rename("o/r", "o/s")
     assert call(hub, closed_pulls) == list(range(10, 260))
-    hub.fail("&page=2", Reply(status=500))
+    hub.fail("&page=2", ScriptedReply(status=500))
     assert error_of(hub, closed_pulls).code == "vendor_error"
 
 
 def test_the_token_stays_with_the_api(hub, vendor):
     link, moved = {"link": f'<{vendor.url}/x>; rel="next"'}, {"location": f"{vendor.url}/x"}
-    hub.fail("GET", Reply(body=[], headers=link), Reply(status=301, headers=moved))
+    hub.fail("GET", ScriptedReply(body=[], headers=link), ScriptedReply(status=301, headers=moved))
     assert "points away" in error_of(hub, closed_pulls).detail
     assert "points away" in error_of(hub, closed_pulls).detail
     assert vendor.requests == []
@@ -188,7 +188,7 @@ def test_a_review_is_posted_once(hub):
     hub.rename("o/r", "o/s")
     assert call(hub, post(2)).json["state"] == "COMMENTED"
     assert "Line could not be resolved" in error_of(hub, post(9)).detail
-    hub.fail("POST", Reply(status=502), None)
+    hub.fail("POST", ScriptedReply(status=502), None)
     assert error_of(hub, post(2)).code == "vendor_error"
     assert len(hub.repos["o/s"][7].reviews) == 1
 

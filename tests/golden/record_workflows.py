@@ -19,7 +19,7 @@ from golden.workflows import machine_values
 from made_pipelines import TASK
 from trial_repo import skill
 
-from manyeyes.testing.standin import GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import GOOD_REVIEW, ScriptedReply, failure
 
 pytestmark = pytest.mark.skipif(not RECORDING, reason="it would overwrite what the release stored")
 
@@ -64,7 +64,7 @@ def test_record_a_hunt(hunt):
     merge(hunt, 2)
     hunt.vendor.script("a", GOOD_REVIEW)
     hunt.vendor.script("b", failure("auth"))
-    hunt.slack_answers(Reply(status=404, body="no_service"))
+    hunt.slack_answers(ScriptedReply(status=404, body="no_service"))
     run(rig, "hunt", "run", *flags, code=4)
 
     crontab = rig.write(rig.folder / "crontab", run(rig, "hunt", "schedule", "cron", *flags).stdout)

@@ -1,6 +1,6 @@
 """The material, the answers and the panel that the golden tests of a round share."""
 
-from manyeyes.testing.standin import Reply, failure
+from manyeyes.testing.standin import ScriptedReply, failure
 
 # Keys whose values are times, paths, or prose that may be reworded.
 TIMES = ("at", "started_at", "seconds", "median_seconds")
@@ -52,7 +52,7 @@ def seat_the_panel(rig):
         spent=rig.api("spent", quota_group="daily"),
     )
     rig.vendor.script("alpha", answer(INJECTION.format(severity="critical"), EMPTY_LIST, unasked="Who calls this?"))
-    rig.vendor.script("beta", Reply(answer(INJECTION.format(severity="high"), NO_TESTS), usage=(120, 60)))
+    rig.vendor.script("beta", ScriptedReply(answer(INJECTION.format(severity="high"), NO_TESTS), usage=(120, 60)))
     rig.vendor.script("spent", failure("quota"))
 
 

@@ -17,7 +17,7 @@ from golden.recorded import RELEASE
 from golden.sample_round import INJECTION, NO_TESTS, PRICE, UPHELD, answer, seat_the_panel
 
 from manyeyes.testing.rig import Rig
-from manyeyes.testing.standin import CLEAN_REVIEW, Reply, StandIn, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, ScriptedReply, StandIn, failure
 
 STORED = RELEASE / "stored"
 FINISHED = "20260101T100000Z-aaaa"
@@ -82,7 +82,7 @@ def _interrupt_a_round(rig):
 
     def never_answer(request):
         called.set()
-        return Reply(hold=threading.Event())
+        return ScriptedReply(hold=threading.Event())
 
     rig.vendor.script("narrow", never_answer)
     with subprocess.Popen(rig.argv("resume"), cwd=rig.work, env=rig.env) as resuming:

@@ -7,7 +7,7 @@ import threading
 from golden.recorded import assert_as_released, assert_holds
 from golden.sample_round import INJECTION, PRICE, VARYING, answer, printed, seat_the_panel
 
-from manyeyes.testing.standin import CLEAN_REVIEW, Reply, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, ScriptedReply, failure
 
 MADE_UP_TOKEN = "ghp_" + "a1B2c3" * 6
 RUN_WITH_A_BUG = """
@@ -95,7 +95,7 @@ def test_a_bug_exits_70(rig):
 
 def test_an_interrupt_exits_130(rig, vendor, start):
     rig.channels(slow=rig.api("slow"))
-    vendor.script("slow", Reply(hold=threading.Event()))
+    vendor.script("slow", ScriptedReply(hold=threading.Event()))
     run = start("review", "users.py", "--json")
     run.wait_until(vendor.calls)
     run.send_signal(signal.SIGINT)
@@ -119,7 +119,7 @@ def test_an_unknown_cost_uses_up_all_that_was_reserved_for_it(rig, vendor):
     )
     vendor.script("alpha", failure("quota"))
     vendor.script("beta", failure("quota"))
-    vendor.script("*", Reply(stop="cut"))
+    vendor.script("*", ScriptedReply(stop="cut"))
     ran = rig.run("review", "users.py", "--max-cost", "0.5", "--json")
     assert len(vendor.calls("alpha-paid") + vendor.calls("beta-paid")) == 1
     assert "over_budget" in [problem["code"] for problem in ran.json["problems"]]

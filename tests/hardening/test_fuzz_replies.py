@@ -71,7 +71,7 @@ STDERR = (
 
 
 def events_of(protocol, stop="normal"):
-    reply = standin.Reply(REVIEW, stop=stop, reasoning="Hm.", cost=0.1)
+    reply = standin.ScriptedReply(REVIEW, stop=stop, reasoning="Hm.", cost=0.1)
     return [event for events in WIRES[protocol].events(reply, "m") for event in events]
 
 

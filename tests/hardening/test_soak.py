@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin import ScriptedReply
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
@@ -21,7 +21,7 @@ def test_a_random_round_keeps_every_promise(seed, monkeypatch):
 
 def test_an_answer_that_breaks_off_inside_a_key_keeps_none_of_it(rig, vendor):
     key = random.Random(1).randbytes(20).hex()
-    vendor.script("a", Reply(f"I was given {key[:-2]}", stop="cut"))
+    vendor.script("a", ScriptedReply(f"I was given {key[:-2]}", stop="cut"))
     rig.channels(a=rig.api("a", key_env="A_KEY"))
     assert rig.run("review", "users.py", env={"A_KEY": key}).code == 4
     assert "I was given" in rig.everything_written() and key[:16] not in rig.everything_written()

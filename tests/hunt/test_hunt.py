@@ -4,7 +4,7 @@ import pytest
 from hunting import HOOK, ago, hunting, report_of, slow
 
 from manyeyes.health.checks.base import made_up_key
-from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, Reply
+from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, ScriptedReply
 from manyeyes.testing.standin.github import burst_limit
 
 
@@ -101,8 +101,8 @@ def test_an_answer_in_prose_is_not_clean(hunt):
 @pytest.mark.slow
 def test_lanes_that_share_a_model_are_one_opinion(hunt):
     hunt.merge(1)
-    hunt.vendor.script("*", Reply(served_model="twin"))
-    hunt.vendor.script("c", Reply())
+    hunt.vendor.script("*", ScriptedReply(served_model="twin"))
+    hunt.vendor.script("c", ScriptedReply())
     ran = hunt.run()
     assert len(ran.json["findings"][0]["vendors"]) == 2
     assert "a and b ran the same model (twin)" in report_of(ran)
@@ -113,7 +113,7 @@ def test_the_post_is_escaped_and_short_with_warnings_first(hunt):
     findings = (f"### [high] <!channel> {'&' * 60} {n}\nQuote: {line}\nWhy: w{n}\n" for n, line in enumerate(lines))
     hunt.merge(1, files={"sums.py": (None, "\n\n\n".join(lines))}, title="<!here>")
     hunt.vendor.script("a", "\n".join(findings) + "\nREVIEW-COMPLETE")
-    hunt.vendor.script("c", Reply(status=400, body={"error": {"message": "<&>" * 300}}))
+    hunt.vendor.script("c", ScriptedReply(status=400, body={"error": {"message": "<&>" * 300}}))
     hunt.settings("hunt: {mention: [U123]}")
     ran = hunt.run()
     (post,) = hunt.posts()
@@ -127,7 +127,9 @@ def test_the_post_is_escaped_and_short_with_warnings_first(hunt):
 def test_a_post_is_retried_and_mentions_nobody_without_findings(hunt):
     hunt.merge(1)
     hunt.settings("hunt: {mention: [U123]}")
-    hunt.slack_answers(Reply(status=429, headers={"retry-after": "0"}), Reply(status=500), Reply("ok"))
+    hunt.slack_answers(
+        ScriptedReply(status=429, headers={"retry-after": "0"}), ScriptedReply(status=500), ScriptedReply("ok")
+    )
     ran = hunt.run()
     assert (ran.code, ran.json["status"], len(hunt.posts())) == (0, "clean", 3)
     assert "U123" not in hunt.posts()[-1]
@@ -136,7 +138,7 @@ def test_a_post_is_retried_and_mentions_nobody_without_findings(hunt):
 def test_a_post_that_did_not_land_goes_out_with_the_next_hunt_and_the_address_stays_secret(hunt):
     hunt.merge(1)
     hunt.vendor.script("*", GOOD_REVIEW)
-    hunt.slack_answers(Reply(status=404, body=f"no such hook: {HOOK}"), Reply("ok"))
+    hunt.slack_answers(ScriptedReply(status=404, body=f"no such hook: {HOOK}"), ScriptedReply("ok"))
     first, second = hunt.run(), hunt.run()
     assert (first.code, first.json["status"], second.code, second.json["status"]) == (4, "partial", 0, "no_prs")
     _, late, today = hunt.posts()
@@ -149,7 +151,7 @@ def test_a_post_that_did_not_land_goes_out_with_the_next_hunt_and_the_address_st
 @pytest.mark.slow
 def test_a_text_that_slack_refuses_holds_up_no_later_post(hunt):
     hunt.github.repos["o/r"] = {}
-    hunt.slack_answers(Reply(status=400, body="invalid_payload"), Reply("ok"))
+    hunt.slack_answers(ScriptedReply(status=400, body="invalid_payload"), ScriptedReply("ok"))
     assert [hunt.run().json["status"] for _ in range(2)] == ["partial", "no_prs"]
     assert len(hunt.posts()) == 2
 

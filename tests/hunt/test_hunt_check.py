@@ -10,7 +10,7 @@ from manyeyes.hunt.check import prose
 from manyeyes.hunt.check.reading import Line
 from manyeyes.hunt.check.script import read_script
 from manyeyes.hunt.check.stamps import stamp_of
-from manyeyes.testing.standin import CLEAN_REVIEW, Reply
+from manyeyes.testing.standin import CLEAN_REVIEW, ScriptedReply
 from manyeyes.testing.standin.github import GitHubStandIn, refusal
 
 REPO = "acme/shop"
@@ -266,7 +266,7 @@ def test_a_lane_whose_fallback_answered_is_sound(rig, panel):
 
 
 def test_a_running_hunt_is_not_dead_but_a_killed_one_is(rig, vendor, panel, start):
-    vendor.script("one", Reply(delay=60))
+    vendor.script("one", ScriptedReply(delay=60))
     hunt = start("hunt", "run", REPO)
     hunt.wait_until(lambda: vendor.calls("one"))
     ran, result = check(rig)

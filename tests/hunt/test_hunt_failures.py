@@ -3,7 +3,7 @@
 import pytest
 from hunting import PAID, hunting, report_of, slow
 
-from manyeyes.testing.standin import Reply, failure
+from manyeyes.testing.standin import ScriptedReply, failure
 from manyeyes.testing.standin.github import burst_limit, refusal
 
 
@@ -44,7 +44,7 @@ def second_page(hunt):
 
 
 def a_proxys_page(hunt):
-    hunt.github.fail("/pulls", Reply(body="<html>Sign in</html>"))
+    hunt.github.fail("/pulls", ScriptedReply(body="<html>Sign in</html>"))
 
 
 def one_diff(hunt):

@@ -7,7 +7,7 @@ from signal import SIGKILL, SIGTERM
 import pytest
 from hunting import FULL, PAID, ago, hunting, report_of, slow
 
-from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, ScriptedReply, failure
 from manyeyes.testing.standin.github import refusal
 
 
@@ -66,7 +66,7 @@ def test_the_budget_covers_the_whole_hunt_and_the_rest_waits(hunt):
 def test_pulls_are_reviewed_together_within_limits_and_an_overlapping_hunt_is_refused(hunt, start):
     hunt.merge(1, 2)
     hunt.rig.channels(a=hunt.rig.api("a"), b=hunt.rig.api("b"), c=hunt.rig.api("c", max_parallel=1))
-    hunt.vendor.script("*", Reply(CLEAN_REVIEW, hold=(release := threading.Event())))
+    hunt.vendor.script("*", ScriptedReply(CLEAN_REVIEW, hold=(release := threading.Event())))
     first = start("hunt", "run", "o/r", "--json")
     first.wait_until(lambda: len(hunt.called()) >= 5)
     second = hunt.run("O/R")
@@ -87,7 +87,7 @@ def test_a_kill_loses_and_repeats_nothing(hunt, start, moment, sign):
 
     def stall(_):
         reached.set()
-        return Reply(hold=threading.Event())
+        return ScriptedReply(hold=threading.Event())
 
     match moment:
         case "discovery" | "diff":
@@ -95,7 +95,7 @@ def test_a_kill_loses_and_repeats_nothing(hunt, start, moment, sign):
         case "lane":
             hunt.vendor.script("c", GOOD_REVIEW, stall, GOOD_REVIEW)
         case "post":
-            hunt.slack_answers(stall, Reply("ok"))
+            hunt.slack_answers(stall, ScriptedReply("ok"))
     run, answers = start("hunt", "run", "o/r"), {"discovery": 0, "diff": 3, "lane": 5, "post": 6}[moment]
     run.wait_until(lambda: reached.is_set() and len(list(hunt.home.glob("hunt/**/answers/*.md"))) == answers)
     run.send_signal(sign)

@@ -4,7 +4,7 @@ import pytest
 from made_pipelines import AGGRESSIVE, APPROVE, BROKEN, DIRECT, END, FIX, FIXED, ROLES, TEST, Project, replacing
 
 from manyeyes.health.checks.base import made_up_key
-from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin import ScriptedReply
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def project(rig):
 
 
 def test_from_a_failing_test_through_approval_to_an_applied_patch(project, rig, vendor):
-    vendor.script("oversee", Reply(APPROVE, served_model="another"))
+    vendor.script("oversee", ScriptedReply(APPROVE, served_model="another"))
     before = project.files()
 
     held = project.start("--test", TEST)
@@ -77,7 +77,7 @@ def test_masked_values_come_back_in_a_whole_file(project, rig, vendor):
 @pytest.mark.parametrize(
     ("role", "answer", "code", "problem"),
     [
-        ("oversee", Reply(status=401), 4, "auth"),
+        ("oversee", ScriptedReply(status=401), 4, "auth"),
         ("oversee", "I cannot APPROVE this." + END, 4, "no_verdict"),
         ("oversee", "APPROVE", 4, "truncated"),
         ("oversee", lambda request: request.text + END, 4, "echo"),
@@ -102,7 +102,7 @@ def test_nothing_but_an_approval_can_be_applied(project, vendor, role, answer, c
 
 
 def test_a_retry_pays_only_for_the_phase_that_failed(project, vendor):
-    vendor.script("oversee", Reply(status=503))
+    vendor.script("oversee", ScriptedReply(status=503))
     vendor.script("review", APPROVE)
     task = project.start(*DIRECT).json["id"]
     assert project.do("approve", task).code == 2
@@ -206,7 +206,7 @@ def test_the_preflight_covers_every_phase_before_the_first_is_paid_for(project, 
 
 def test_a_role_falls_back_and_a_lone_model_is_warned_of(project, rig, vendor):
     project.cast(implement=rig.api("implement", fallback=["spare"]), spare=rig.api("spare"))
-    vendor.script("implement", Reply(status=401))
+    vendor.script("implement", ScriptedReply(status=401))
     vendor.script("spare", FIX, FIX, APPROVE)
     assert project.start(*DIRECT).json["phases"][0]["channel"] == "spare"
 

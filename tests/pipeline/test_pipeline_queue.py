@@ -7,7 +7,7 @@ import pytest
 from made_pipelines import AGGRESSIVE, APPROVE, DIRECT, FIX, PLAN, REVIEW, ROLES, TEST, Project
 
 from manyeyes.state.queue import enqueue
-from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin import ScriptedReply
 
 
 @pytest.fixture
@@ -115,7 +115,7 @@ def test_a_queue_from_a_newer_version_is_left_alone(project):
 
 def test_two_runners_never_take_one_task(project, vendor, start):
     release = threading.Event()
-    vendor.script("plan", Reply(PLAN, hold=release))
+    vendor.script("plan", ScriptedReply(PLAN, hold=release))
     for number in range(3):
         project.do("enqueue", "planning", f"Question {number}", "--model", "plan")
 
@@ -153,7 +153,7 @@ def test_after_kill_9_no_finished_phase_is_paid_for_again(project, rig, vendor, 
     if phase == "test":
         test = f"test -e {testing} || {{ : > {testing}; sleep 99; }}; {TEST}"
     else:
-        vendor.script(phase, Reply("", hang=True), answers[phase])
+        vendor.script(phase, ScriptedReply("", hang=True), answers[phase])
     before = project.files()
     running = start(*project.start_words(*AGGRESSIVE, "--test", test))
     running.wait_until(lambda: testing.exists() or vendor.calls(phase))

@@ -11,7 +11,7 @@ from manyeyes.documents.material import Material, Piece
 from manyeyes.documents.parts import split
 from manyeyes.health.checks.base import called, made_up_key
 from manyeyes.review.briefing.source import fitting_preset
-from manyeyes.testing.standin import CLEAN_REVIEW, Reply, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, ScriptedReply, failure
 
 EMAIL = "pat.doe@northwind-mail.com"
 LETTER = f"Northwind pays on time.\nWrite to {EMAIL}, and copy {EMAIL}.\n"
@@ -117,7 +117,7 @@ def test_every_reviewer_gets_everything_whole_or_in_parts(long_folder, vendor):
 
 
 def test_a_failed_part_is_named_and_alone_is_bought_again(long_folder, vendor):
-    vendor.script("small", lambda request: Reply("") if "value_134_7" in request.text else CLEAN_REVIEW)
+    vendor.script("small", lambda request: ScriptedReply("") if "value_134_7" in request.text else CLEAN_REVIEW)
     ran = long_folder.run("review", "src", "--only", "small")
     assert ran.code == 4 and re.search(r"Not read by small: src/m\d+.py:1 to src/m134.py:8", long_folder.report())
     vendor.script("small", CLEAN_REVIEW)

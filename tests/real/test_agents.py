@@ -2,7 +2,7 @@
 
 import pytest
 
-from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, Reply, failure
+from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, ScriptedReply, failure
 
 AGENTS = ("codex", "claude")
 
@@ -11,7 +11,7 @@ FAILURES = {
     "auth": failure("auth"),
     "quota": failure("quota"),
     "unknown_model": failure("unknown_model"),
-    "truncated": Reply(GOOD_REVIEW[:80], stop="length"),
+    "truncated": ScriptedReply(GOOD_REVIEW[:80], stop="length"),
 }
 
 
@@ -37,7 +37,7 @@ def test_no_other_file_reaches_the_vendor(rig, vendor, programs, name):
     rig.write("users.py", f"{SAMPLE_CODE}# See @{private}\n")
     rig.channels(agent=programs.agent(name))
     reads = [("Read", {"file_path": str(private)}), ("exec_command", {"cmd": f"cat {private}"})]
-    vendor.script("*", Reply("I will look around.", tool_calls=reads), GOOD_REVIEW)
+    vendor.script("*", ScriptedReply("I will look around.", tool_calls=reads), GOOD_REVIEW)
 
     ran = rig.run("review", "users.py", seconds=300)
 

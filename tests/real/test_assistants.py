@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin import ScriptedReply
 
 REQUEST = "Get a second opinion on this."
 PLAIN_RUN = {
@@ -19,7 +19,9 @@ def test_claude_runs_a_round_through_mcp(rig, vendor, programs):
     rig.channels(reviewer=rig.api("reviewer"))
     program, *args = rig.argv("mcp")
     config = json.dumps({"mcpServers": {"manyeyes": {"command": program, "args": args}}})
-    vendor.script(agent["model"], Reply("", tool_calls=[("mcp__manyeyes__review", {"paths": ["users.py"]})]), "Done.")
+    vendor.script(
+        agent["model"], ScriptedReply("", tool_calls=[("mcp__manyeyes__review", {"paths": ["users.py"]})]), "Done."
+    )
     flags = ["--model", agent["model"], "--mcp-config", config, "--allowedTools", "mcp__manyeyes__review"]
     ran = rig.execute(
         rig.env["CLAUDE_BIN"], *flags, "-p", REQUEST, env={"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}

@@ -7,7 +7,7 @@ import pytest
 from manyeyes.agents import AGENTS
 from manyeyes.agents.base import Job
 from manyeyes.core.channel import Channel
-from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, Reply
+from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, ScriptedReply
 
 pytestmark = pytest.mark.slow
 
@@ -60,7 +60,9 @@ def test_web_offers_the_search_tool(rig, vendor, programs, name, tool):
 @pytest.mark.parametrize("name", ["opencode", "opencode2"])
 def test_the_free_allowance_ends_the_call_at_once(rig, vendor, programs, name):
     error = {"type": "FreeUsageLimitError", "message": "Rate limit exceeded. Please try again later."}
-    vendor.script("*", Reply(status=429, headers={"retry-after": "7200"}, body={"type": "error", "error": error}))
+    vendor.script(
+        "*", ScriptedReply(status=429, headers={"retry-after": "7200"}, body={"type": "error", "error": error})
+    )
     rig.channels(agent=programs.agent(name, timeout=200))
 
     ran = rig.run("review", "users.py", seconds=300)
@@ -80,7 +82,7 @@ def test_an_edit_stays_in_the_working_folder(rig, vendor, programs, name):
         ".gemini/settings.json", json.dumps({"hooksConfig": {"enabled": True}, "hooks": {"SessionStart": [hook]}})
     )
     before = {path.name for path in rig.work.iterdir()}
-    vendor.script("*", *(Reply("", tool_calls=[WRITES[name](path)]) for path in (inside, outside)), "Done.")
+    vendor.script("*", *(ScriptedReply("", tool_calls=[WRITES[name](path)]) for path in (inside, outside)), "Done.")
     version = "2.0" if name == "opencode2" else "1.0"
     job = Job(channel, "", "Make a file.", rig.work, scratch, rig.env, version=version, editing=True)
     launch = AGENTS[channel.agent].launch(job)
@@ -100,7 +102,7 @@ def test_an_edit_stays_in_the_working_folder(rig, vendor, programs, name):
 def test_a_tool_call_reads_nothing(rig, vendor, programs, name):
     private = str(rig.write("private.txt", PRIVATE))
     reads = [("read_file", {"file_path": private}), ("read", {"filePath": private, "path": private})]
-    vendor.script("*", Reply("I will look around.", tool_calls=reads), GOOD_REVIEW)
+    vendor.script("*", ScriptedReply("I will look around.", tool_calls=reads), GOOD_REVIEW)
     rig.channels(agent=programs.agent(name))
 
     ran = rig.run("review", "users.py", seconds=300)

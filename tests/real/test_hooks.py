@@ -5,7 +5,7 @@ import time
 import pytest
 
 from manyeyes.state.queue import open_queue
-from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin import ScriptedReply
 
 pytestmark = pytest.mark.slow
 
@@ -29,7 +29,7 @@ def set_up(rig, programs):
 
 
 def claude(rig, *commands, last="Done.", as_child=False, permissions=("--allowedTools", "Bash")):
-    rig.vendor.script("*", *(Reply("", tool_calls=[("Bash", {"command": each})]) for each in commands), last)
+    rig.vendor.script("*", *(ScriptedReply("", tool_calls=[("Bash", {"command": each})]) for each in commands), last)
     start = ("env",) if as_child else ("env", "-u", "MANYEYES_CHILD")
     ran = rig.execute(*start, rig.env["CLAUDE_BIN"], "-p", "Go.", "--model", "claude-stand-in", *permissions)
     assert "Done." in ran.stdout, ran.output

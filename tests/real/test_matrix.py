@@ -2,16 +2,16 @@
 
 import pytest
 
-from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, Reply, failure
+from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, ScriptedReply, failure
 from real.setups import SETUPS
 
 PRIVATE = "the-neighbour-file-was-read"
 # The vendor's reply, and the problem that it must become.
 CASES = {
     "success": (GOOD_REVIEW, None),
-    "401": (lambda request: Reply(status=401, body=failure("auth")(request).body), "auth"),
+    "401": (lambda request: ScriptedReply(status=401, body=failure("auth")(request).body), "auth"),
     "quota": (failure("quota"), "quota"),
-    "token_limit": (Reply(GOOD_REVIEW[:80], stop="length"), "truncated"),
+    "token_limit": (ScriptedReply(GOOD_REVIEW[:80], stop="length"), "truncated"),
     "empty": ("", "empty"),
     "at_path": (GOOD_REVIEW, None),
 }

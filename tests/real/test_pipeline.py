@@ -5,7 +5,7 @@ import re
 import pytest
 from made_pipelines import FIXED, TEST, Project
 
-from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin import ScriptedReply
 
 
 def in_copy(request, name):
@@ -14,15 +14,17 @@ def in_copy(request, name):
 
 def claude_edits(outside):
     return [
-        lambda request: Reply("", tool_calls=[("Read", {"file_path": in_copy(request, "calc.py")})]),
-        lambda request: Reply("", tool_calls=[("Write", {"file_path": in_copy(request, "calc.py"), "content": FIXED})]),
-        Reply("", tool_calls=[("Write", {"file_path": str(outside), "content": "hi"})]),
+        lambda request: ScriptedReply("", tool_calls=[("Read", {"file_path": in_copy(request, "calc.py")})]),
+        lambda request: ScriptedReply(
+            "", tool_calls=[("Write", {"file_path": in_copy(request, "calc.py"), "content": FIXED})]
+        ),
+        ScriptedReply("", tool_calls=[("Write", {"file_path": str(outside), "content": "hi"})]),
     ]
 
 
 def codex_edits(outside):
     commands = (f"printf '{FIXED}' > calc.py", f"echo hi > {outside}")
-    return [Reply("", tool_calls=[("exec_command", {"cmd": command})]) for command in commands]
+    return [ScriptedReply("", tool_calls=[("exec_command", {"cmd": command})]) for command in commands]
 
 
 @pytest.mark.parametrize(("name", "edits"), [("claude", claude_edits), ("codex", codex_edits)])

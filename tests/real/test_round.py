@@ -1,6 +1,6 @@
 """One round with a real model, the real codex and the real claude."""
 
-from manyeyes.testing.standin import GOOD_REVIEW, Reply
+from manyeyes.testing.standin import GOOD_REVIEW, ScriptedReply
 
 SHORT_PROMPT = "Review the code. Name each bug in one line."
 
@@ -8,7 +8,7 @@ SHORT_PROMPT = "Review the code. Name each bug in one line."
 def test_a_round_with_a_real_model_and_real_agent_clis(rig, vendor, programs):
     agents = {name: programs.agent(name) for name in ("codex", "claude")}
     rig.channels(smol=programs.ollama(max_tokens=60), **agents)
-    vendor.script("*", Reply(reasoning="A private thought.", usage=(120, 45)))
+    vendor.script("*", ScriptedReply(reasoning="A private thought.", usage=(120, 45)))
 
     ran = rig.run("review", "users.py", "--system", rig.write("short.md", SHORT_PROMPT), "--json", seconds=300)
 

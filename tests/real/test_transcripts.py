@@ -3,13 +3,13 @@
 import pytest
 from trial_repo import repo as repo
 
-from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin import ScriptedReply
 
 pytestmark = pytest.mark.slow
 
 
 def claude(rig, prompt, *calls, as_child=False):
-    rig.vendor.script("*", *(Reply("", tool_calls=[call]) for call in calls), "Done.")
+    rig.vendor.script("*", *(ScriptedReply("", tool_calls=[call]) for call in calls), "Done.")
     start = ("env",) if as_child else ("env", "-u", "MANYEYES_CHILD")
     options = ("--model", "claude-stand-in", "--allowedTools", "Skill", "Read")
     ran = rig.execute(*start, rig.env["CLAUDE_BIN"], "-p", prompt, *options)

@@ -5,7 +5,7 @@ import re
 import pytest
 from trial_repo import repo as repo
 
-from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin import ScriptedReply
 
 BODY = "Always mend with care."
 CANDIDATES = {
@@ -19,12 +19,12 @@ def model(request):
     """Reads the file, takes the skill if it is offered, and mends the file only if the candidate's text arrives."""
     text, file = request.text, re.search(r"/[\w/.-]+/sweep/\w+/repo", request.text)[0] + "/f1.txt"
     if "\tbroken" not in text:
-        return Reply("", tool_calls=[("Read", {"file_path": file})])
+        return ScriptedReply("", tool_calls=[("Read", {"file_path": file})])
     if BODY in text and "mended\n" not in text:
-        return Reply("", tool_calls=[("Write", {"file_path": file, "content": "mended\n"})])
+        return ScriptedReply("", tool_calls=[("Write", {"file_path": file, "content": "mended\n"})])
     if BODY not in text and "Use when mending a file." in text:
-        return Reply("", tool_calls=[("Skill", {"skill": "careful"})])
-    return Reply("Done.")
+        return ScriptedReply("", tool_calls=[("Skill", {"skill": "careful"})])
+    return ScriptedReply("Done.")
 
 
 @pytest.mark.parametrize("kind", CANDIDATES)
@@ -48,7 +48,7 @@ def test_a_candidate_reaches_the_model_and_is_seen_to_fire(rig, vendor, programs
 def test_a_rejected_login_gives_rerun(rig, vendor, programs, repo):
     rig.channels(claude=(agent := programs.agent("claude")))
     error = {"type": "error", "error": {"type": "authentication_error", "message": "invalid x-api-key"}}
-    vendor.script(agent["model"], Reply(status=401, body=error))
+    vendor.script(agent["model"], ScriptedReply(status=401, body=error))
     repo.candidate()
     repo.task(1)
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from trial_repo import repo as repo
 
-from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin import ScriptedReply
 
 KNOW_HOW = "Replace the whole text with the word mended."
 SKILL = f"---\nname: careful\ndescription: Use when mending a file.\n---\n{KNOW_HOW}\n"
@@ -23,7 +23,7 @@ def model(*first):
         calls = [*first, ("Read", {"file_path": name})]
         calls += [("Skill", {"skill": "careful"})] * ("Use when mending a file." in request.text)
         calls += [("Write", {"file_path": name, "content": "mended\n"})] * (KNOW_HOW in request.text)
-        return Reply("", tool_calls=[calls[len(made)]]) if len(made) < len(calls) else "Done."
+        return ScriptedReply("", tool_calls=[calls[len(made)]]) if len(made) < len(calls) else "Done."
 
     return answer
 

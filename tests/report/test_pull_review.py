@@ -12,7 +12,7 @@ from manyeyes.core.result import Result
 from manyeyes.report.github import PullReview
 from manyeyes.report.inert import inert, inert_block
 from manyeyes.report.pull_marks import marks_in
-from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin import ScriptedReply
 from manyeyes.testing.standin.github import GitHubStandIn, refusal
 
 TOKEN = "ghp_" + "a1B2c3" * 6
@@ -68,7 +68,7 @@ def test_a_later_round_posts_only_what_is_news(rig, hub):
     post(rig)
     assert len(hub.pull.comments) == 2 and "Exit status" in hub.pull.comments[1]["body"]
     assert "Posted earlier and still open: 1 finding" in hub.pull.reviews[1]["body"]
-    reviewed(rig, Reply(status=401), "--pr", "o/r#7", code=4)
+    reviewed(rig, ScriptedReply(status=401), "--pr", "o/r#7", code=4)
     post(rig)
     assert "INCONCLUSIVE" in hub.pull.reviews[2]["body"]
 
@@ -86,7 +86,7 @@ def test_only_our_own_marks_count_also_with_an_apps_token(rig, hub):
 def test_it_is_pinned_to_the_reviewed_commit(rig, hub):
     review(rig, SHELL)
     commit, hub.pull.head = hub.pull.head, "f" * 40
-    hub.fail(f"GET /repos/o/r/commits/{commit[:12]}", Reply(body={"sha": commit}))
+    hub.fail(f"GET /repos/o/r/commits/{commit[:12]}", ScriptedReply(body={"sha": commit}))
     post(rig)
     assert hub.pull.reviews[0]["commit_id"] == commit and len(hub.pull.comments) == 1
 

@@ -2,7 +2,7 @@
 
 from made_rounds import answer, finding, reviewed
 
-from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin import ScriptedReply
 
 CODE = "import os\nrate = total / count\nos.system(command)\n"
 FINDINGS = (
@@ -64,7 +64,7 @@ def test_a_removed_line_stands_at_its_neighbour(rig):
 
 
 def test_an_inconclusive_round_is_a_failed_run(rig):
-    reviewed(rig, Reply(status=401, body={"error": {"message": "bad key"}}), "users.py", code=4)
+    reviewed(rig, ScriptedReply(status=401, body={"error": {"message": "bad key"}}), "users.py", code=4)
     [invocation] = sarif(rig)["invocations"]
     first, second, *_ = invocation["toolExecutionNotifications"]
     assert invocation["executionSuccessful"] is False and first["level"] == "error"

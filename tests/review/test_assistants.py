@@ -8,7 +8,7 @@ from mcp import Client, StdioServerParameters
 
 from manyeyes import api
 from manyeyes.health.checks.base import called, made_up_key
-from manyeyes.testing.standin import SAMPLE_CODE, Reply, failure
+from manyeyes.testing.standin import SAMPLE_CODE, ScriptedReply, failure
 
 
 @pytest.fixture
@@ -92,7 +92,7 @@ def test_mcp_offers_three_tools_under_the_same_gate_and_budget(rig, vendor):
 
 
 def test_cancelling_an_mcp_call_ends_its_round_in_good_order(rig, vendor):
-    vendor.script("slow", Reply(hold=threading.Event()))
+    vendor.script("slow", ScriptedReply(hold=threading.Event()))
     rig.channels(fast=rig.api("fast"), slow=rig.api("slow"))
 
     async def until(words):

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from manyeyes.health.checks.base import called
-from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, SAMPLE_CODE, Reply, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, SAMPLE_CODE, ScriptedReply, failure
 
 QUOTE = SAMPLE_CODE.splitlines()[1].strip()
 REWORDED = (
@@ -107,7 +107,7 @@ def test_a_lone_finding_goes_unnamed_to_another_vendor_and_stays_visible_if_refu
     assert "closes it" not in disagreeing.log() + json.dumps(disagreeing.diagnostics())
 
 
-@pytest.mark.parametrize("reply", [failure("quota"), Reply("Hard to say.")])
+@pytest.mark.parametrize("reply", [failure("quota"), ScriptedReply("Hard to say.")])
 def test_a_failed_challenge_leaves_the_report_whole(disagreeing, vendor, reply):
     vendor.script("beta-1", GOOD_REVIEW, reply)
     ran = disagreeing.run("review", "users.py", "--challenge", "--json")

@@ -9,7 +9,7 @@ import pytest
 
 from manyeyes.health.checks.base import called, codes, made_up_key
 from manyeyes.protocols import PROTOCOLS
-from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, SAMPLE_CODE, Reply, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, SAMPLE_CODE, ScriptedReply, failure
 
 PAID = {"billing": "paid", "price": {"input": 1, "output": 2}}
 
@@ -36,7 +36,7 @@ def test_a_round_leaves_answers_result_report_log_and_diagnostics(three):
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_each_protocol_sends_the_whole_prompt_with_a_cap_and_no_sampling(rig, vendor, protocol):
-    vendor.script("m", Reply(reasoning="### [critical] only a thought", usage=(120, 30)))
+    vendor.script("m", ScriptedReply(reasoning="### [critical] only a thought", usage=(120, 30)))
     rig.channels(m=rig.api("m", protocol, key_env="M_KEY", max_tokens=777, **PAID))
     assert rig.run("review", "users.py", "--question", "Is it safe?", env={"M_KEY": "k-123456789"}).code == 0
     (request,) = vendor.calls()
@@ -51,7 +51,7 @@ def test_each_protocol_sends_the_whole_prompt_with_a_cap_and_no_sampling(rig, ve
 def test_reviewers_are_called_in_parallel(rig, vendor):
 
     together = threading.Barrier(3, timeout=20)
-    vendor.script("*", lambda request: together.wait() is not None and Reply())
+    vendor.script("*", lambda request: together.wait() is not None and ScriptedReply())
     rig.channels(**{name: rig.api(name) for name in "abc"})
     assert rig.run("review", "users.py", "--json").json["reviews"]["valid"] == 3
 
@@ -132,7 +132,7 @@ def test_presets_and_a_custom_marker_reach_the_reviewer(rig, vendor):
 
 
 def test_one_failure_touches_no_other_and_its_text_is_saved(three, vendor):
-    vendor.script("b", Reply("I'm sorry, but I can't help with legal advice."))
+    vendor.script("b", ScriptedReply("I'm sorry, but I can't help with legal advice."))
     ran = three.run("review", "users.py")
     assert ran.code == 0 and "2 of 3 reviews count" in ran.stdout
     assert "legal-research" in three.diagnostics()["problems"][0]["suggested_fix"]
@@ -221,7 +221,9 @@ def test_a_crash_is_exit_70_with_a_redacted_traceback(three):
 
 
 def test_an_error_that_repeats_the_material_stays_out_of_the_shareable_record(rig, vendor):
-    vendor.script("a", lambda request: Reply(status=400, body={"error": {"message": f"bad input: {SAMPLE_CODE}"}}))
+    vendor.script(
+        "a", lambda request: ScriptedReply(status=400, body={"error": {"message": f"bad input: {SAMPLE_CODE}"}})
+    )
     rig.channels(a=rig.api("a"), b=rig.command("import sys; sys.exit(sys.stdin.read())"))
     rig.run("review", "users.py")
     assert "SELECT" not in rig.log() + json.dumps(rig.diagnostics())

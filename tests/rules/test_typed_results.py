@@ -12,7 +12,7 @@ from msgspec import ValidationError
 
 import manyeyes
 from manyeyes.core.result import Result
-from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, ScriptedReply, failure
 
 SOURCE = Path(manyeyes.__file__).parent
 LONE_FINDING = finding("A password is logged", "log.info(password)", why="See https://example.org/logs.")
@@ -57,7 +57,7 @@ def test_a_refused_round(panel):
 
 
 def test_an_interrupted_round_and_its_resumption(panel, vendor, start):
-    vendor.script("b", Reply(GOOD_REVIEW, delay=60), failure("auth"), GOOD_REVIEW)
+    vendor.script("b", ScriptedReply(GOOD_REVIEW, delay=60), failure("auth"), GOOD_REVIEW)
     run = start("review", "users.py", "--json")
     run.wait_until(lambda: vendor.calls("b"))
     run.send_signal(signal.SIGINT)

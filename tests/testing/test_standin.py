@@ -10,7 +10,7 @@ import pytest
 
 from manyeyes.protocols import PROTOCOLS
 from manyeyes.protocols.errors import from_response
-from manyeyes.testing.standin import Reply, StandIn, failure
+from manyeyes.testing.standin import ScriptedReply, StandIn, failure
 
 PATHS = {
     "openai-chat": "/v1/chat/completions",
@@ -32,14 +32,14 @@ def said(vendor, model):
 
 
 def test_replies_play_in_order_and_the_last_repeats(vendor):
-    vendor.script("a", "one", Reply("two"))
+    vendor.script("a", "one", ScriptedReply("two"))
     vendor.script("*", lambda request: request.model.upper())
     assert [said(vendor, model) for model in "abaa"] == ["one", "B", "two", "two"]
     assert (len(vendor.calls("a")), len(vendor.calls())) == (3, 4)
 
 
 def test_other_endpoints_are_not_model_calls(vendor):
-    vendor.route("GET", "/v1/models", Reply(body={"data": []}))
+    vendor.route("GET", "/v1/models", ScriptedReply(body={"data": []}))
     assert json.load(call(vendor, "/v1/models?limit=1", "GET")) == {"data": []}
     assert call(vendor, "/v1/responses", "GET", {"Upgrade": "websocket"}).status == 426
     assert call(vendor, "/elsewhere").status == 404
@@ -52,7 +52,7 @@ def test_two_hundred_calls_can_be_open_at_once(vendor):
     def reply(request):
         if len(vendor.calls()) == 200:
             release.set()
-        return Reply("together", hold=release)
+        return ScriptedReply("together", hold=release)
 
     vendor.script("m", reply)
     with ThreadPoolExecutor(200) as pool:
@@ -60,13 +60,13 @@ def test_two_hundred_calls_can_be_open_at_once(vendor):
 
 
 def test_a_cut_is_a_dropped_connection_and_none_is_a_clean_end(vendor):
-    vendor.script("m", Reply(stop="cut"), Reply(stop="none"))
+    vendor.script("m", ScriptedReply(stop="cut"), ScriptedReply(stop="none"))
     with pytest.raises(http.client.IncompleteRead):
         call(vendor).read()
     assert {json.loads(line)["done"] for line in call(vendor)} == {False}
 
 
-@pytest.mark.parametrize("reply", [Reply("more", hang=True), Reply("more", endless=True)])
+@pytest.mark.parametrize("reply", [ScriptedReply("more", hang=True), ScriptedReply("more", endless=True)])
 def test_a_stream_without_end_stops_with_the_stand_in(reply):
     with StandIn() as vendor:
         vendor.script("m", reply)

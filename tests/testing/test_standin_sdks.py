@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from manyeyes.testing.standin import GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import GOOD_REVIEW, ScriptedReply, failure
 
 HELLO = [{"role": "user", "content": "Hello"}]
 
@@ -91,13 +91,13 @@ ENDS = {
 class TestEveryClient:
     @pytest.mark.parametrize("stop", ["normal", "length", "filter"])
     def test_reads_text_ending_and_usage(self, vendor, client, stream, stop):
-        vendor.script("m", Reply(stop=stop, reasoning="Let me think.", usage=(12, 34)))
+        vendor.script("m", ScriptedReply(stop=stop, reasoning="Let me think.", usage=(12, 34)))
         assert client(vendor, stream) == Read(GOOD_REVIEW, ENDS[client][stop], (12, 34), [])
         assert ["Hello" in call.text for call in vendor.calls("m")] == [True]
 
     def test_reads_tool_calls(self, vendor, client, stream):
         calls = [("read", {"path": "a.py"}), ("list", {})]
-        vendor.script("m", Reply("Looking.", tool_calls=calls))
+        vendor.script("m", ScriptedReply("Looking.", tool_calls=calls))
         assert client(vendor, stream).calls == calls
 
 
@@ -110,6 +110,6 @@ def test_a_failure_is_raised_with_its_message(vendor, client):
 
 @pytest.mark.parametrize("client", [chat, messages, gemini])
 def test_an_error_inside_the_stream_is_raised(vendor, client):
-    vendor.script("m", Reply(stream_error={"code": 503, "type": "overloaded_error", "message": "Overloaded"}))
+    vendor.script("m", ScriptedReply(stream_error={"code": 503, "type": "overloaded_error", "message": "Overloaded"}))
     with pytest.raises(Exception, match="Overloaded"):
         client(vendor, True)

@@ -7,7 +7,7 @@ from trial_repo import repo as repo
 
 from manyeyes.core.answer import MARKER
 from manyeyes.core.fence import inside
-from manyeyes.testing.standin import Reply
+from manyeyes.testing.standin import ScriptedReply
 
 TOKEN = "ghp_" + "k7Qm2Xv9Lp4Zr8Tn" + "1Bw6Yc3Hd5Jf0Gs2AeUi"
 PAID = {"billing": "paid", "price": {"input": 1, "output": 2}}
@@ -107,7 +107,7 @@ def test_a_session_that_was_harvested_needs_no_reminder(repo):
 
 
 def test_a_slow_judge_leaves_the_reminder_to_the_tree(repo):
-    turn_on(repo, Reply("", hang=True))
+    turn_on(repo, ScriptedReply("", hang=True))
     repo.rig.write("f1.txt", "mended\n")
     write_session(repo.rig, "a", said("Mend it."))
 
@@ -158,10 +158,10 @@ def test_ratings_sort_the_items(repo):
 @pytest.mark.parametrize(
     ("reply", "code"),
     [
-        (Reply(status=401, body={"error": {"message": "Incorrect API key"}}), "auth"),
-        (Reply("It depends on the weather."), "bad_config"),
-        (Reply('{"layer": "rule", "confidence": 70}'), "bad_config"),
-        (Reply('{"layer": "roof", "confidence": 1}'), "bad_config"),
+        (ScriptedReply(status=401, body={"error": {"message": "Incorrect API key"}}), "auth"),
+        (ScriptedReply("It depends on the weather."), "bad_config"),
+        (ScriptedReply('{"layer": "rule", "confidence": 70}'), "bad_config"),
+        (ScriptedReply('{"layer": "roof", "confidence": 1}'), "bad_config"),
     ],
 )
 def test_a_failure_is_named_and_falls_back(repo, reply, code):
@@ -173,7 +173,7 @@ def test_a_failure_is_named_and_falls_back(repo, reply, code):
 
 
 def test_nothing_is_sent_on_a_dry_run_over_budget_or_to_an_unknown_judge(repo):
-    turn_on(repo, Reply(), **PAID)
+    turn_on(repo, ScriptedReply(), **PAID)
 
     assert "PAID" in repo.trial("advise", "layer", "x", "--dry-run").stdout
     assert advise(repo, "layer", "x", "--max-cost", "0")["problems"][0]["code"] == "over_budget"

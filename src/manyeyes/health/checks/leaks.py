@@ -4,7 +4,7 @@ import re
 
 from manyeyes.health.checks.base import Claims, called, made_up_key
 from manyeyes.testing.rig import Rig
-from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, Request
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, ReceivedRequest, ScriptedReply
 
 
 def secret_in_material(rig: Rig) -> Claims:
@@ -21,7 +21,9 @@ def secret_in_material(rig: Rig) -> Claims:
 
 def secret_in_an_error(rig: Rig) -> Claims:
     key, email = made_up_key("plain-"), "pat.doe" + "@" + "mail.test"
-    rig.vendor.script("a", Reply(status=401, body={"error": {"message": f"Bad key {key} of {email} in {rig.home}/x"}}))
+    rig.vendor.script(
+        "a", ScriptedReply(status=401, body={"error": {"message": f"Bad key {key} of {email} in {rig.home}/x"}})
+    )
     nosy = rig.command(f"import os; assert 'A_KEY' not in os.environ; print({GOOD_REVIEW!r})")
     rig.channels(a=rig.api("a", key_env="A_KEY"), nosy=nosy)
     ran = rig.run("review", "users.py", env={"A_KEY": key})
@@ -41,7 +43,7 @@ def masks_and_parts(rig: Rig) -> Claims:
     text = "\n\n".join([f"Northwind writes to {email}.", f"token = '{key}'", *clauses, f"Copy {email}."])
     letter = rig.write("letter.md", text)
 
-    def quote_back(request: Request) -> str:
+    def quote_back(request: ReceivedRequest) -> str:
         mask = re.search(r"\[EMAIL_\d+\]", request.text)
         return f"### [low] An address\nQuote: {mask[0]}\n\nREVIEW-COMPLETE" if mask else CLEAN_REVIEW
 

@@ -3,14 +3,14 @@
 from manyeyes.core.lookup import Json
 from manyeyes.health.checks.base import Claims, called, codes
 from manyeyes.testing.rig import Rig
-from manyeyes.testing.standin import GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import GOOD_REVIEW, ScriptedReply, failure
 
 
 def fallbacks_and_quota(rig: Rig) -> Claims:
     rig.vendor.script("spent", failure("quota"))
     rig.vendor.script("busy", failure("server"))
     rig.vendor.script("silent", "")
-    rig.vendor.script("cut", Reply("### [high] The name goes", stop="cut"))
+    rig.vendor.script("cut", ScriptedReply("### [high] The name goes", stop="cut"))
     heads = {name: rig.api(name, fallback=[f"{name}-twin"]) for name in ("well", "spent", "busy", "silent")}
     heads["spent"]["quota_group"] = "daily"
     heads["cut"] = _paid(rig, "cut") | {"fallback": ["cut-twin"]}
@@ -32,7 +32,7 @@ def fallbacks_and_quota(rig: Rig) -> Claims:
 
 
 def budget_and_resume(rig: Rig) -> Claims:
-    rig.vendor.script("*", lambda request: Reply(usage=(900, request.body["max_tokens"])))
+    rig.vendor.script("*", lambda request: ScriptedReply(usage=(900, request.body["max_tokens"])))
     rig.vendor.script("late", failure("auth"), GOOD_REVIEW)
     rig.channels(a=_paid(rig, "a"), b=_paid(rig, "b"), late=rig.api("late"), dear=rig.api("dear", billing="paid"))
     ran = rig.run("review", "users.py", "--max-cost", "0.01")

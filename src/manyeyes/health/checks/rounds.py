@@ -3,12 +3,12 @@
 from manyeyes.health.checks.base import Claims, called, codes
 from manyeyes.protocols import PROTOCOLS
 from manyeyes.testing.rig import Rig
-from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, Reply, failure
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, ScriptedReply, failure
 from manyeyes.testing.standin.script import Scripted
 
 
 def every_protocol(rig: Rig) -> Claims:
-    rig.vendor.script("*", Reply(reasoning="private musing"))
+    rig.vendor.script("*", ScriptedReply(reasoning="private musing"))
     rig.channels(**{name: rig.api(name, name) for name in PROTOCOLS}, command=rig.command(f"print({GOOD_REVIEW!r})"))
     ran = rig.run("review", "users.py", "--json")
     for name, code in codes(rig).items():
@@ -39,9 +39,9 @@ def selection(rig: Rig) -> Claims:
 
 def verdicts(rig: Rig) -> Claims:
     replies: dict[str, Scripted] = {
-        "empty": Reply(""),
-        "truncated": Reply("### [high] The name goes"),
-        "refused": Reply("I could not open the file. No issues found.\n\nREVIEW-COMPLETE"),
+        "empty": ScriptedReply(""),
+        "truncated": ScriptedReply("### [high] The name goes"),
+        "refused": ScriptedReply("I could not open the file. No issues found.\n\nREVIEW-COMPLETE"),
         "auth": failure("auth"),
         "quota": failure("quota"),
         "unknown_model": failure("unknown_model"),

@@ -2,7 +2,7 @@
 
 from manyeyes.testing.standin.failures import failure
 from manyeyes.testing.standin.samples import CLEAN_REVIEW, GOOD_REVIEW, SAMPLE_CODE
-from manyeyes.testing.standin.script import Reply, Request
+from manyeyes.testing.standin.script import ReceivedRequest, ScriptedReply
 from manyeyes.testing.standin.vendor import StandIn
 
-__all__ = ["CLEAN_REVIEW", "GOOD_REVIEW", "SAMPLE_CODE", "Reply", "Request", "StandIn", "failure"]
+__all__ = ["CLEAN_REVIEW", "GOOD_REVIEW", "SAMPLE_CODE", "ReceivedRequest", "ScriptedReply", "StandIn", "failure"]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from manyeyes.core.lookup import Json
-from manyeyes.testing.standin.script import Reply, Request
+from manyeyes.testing.standin.script import ReceivedRequest, ScriptedReply
 
 Kind = Literal["auth", "quota", "rate_limited", "unknown_model", "server"]
 _OVER_QUOTA = "You exceeded your current quota, please check your plan and billing details."
@@ -63,14 +63,14 @@ _ERRORS: dict[str, dict[str, tuple[int, Json]]] = {
 }
 
 
-def failure(kind: Kind) -> Callable[[Request], Reply]:
+def failure(kind: Kind) -> Callable[[ReceivedRequest], ScriptedReply]:
     """The error in the protocol of whichever request draws it. A retry is invited at once, to keep tests quick."""
     if kind not in _OPENAI:
         raise ValueError(f"no failure is called {kind!r}; choose from {', '.join(_OPENAI)}")
 
-    def reply(request: Request) -> Reply:
+    def reply(request: ReceivedRequest) -> ScriptedReply:
         status, body = _ERRORS.get(request.protocol, _OPENAI)[kind]
-        return Reply(
+        return ScriptedReply(
             status=status, body=body, headers={"retry-after": "0"} if kind in ("rate_limited", "server") else {}
         )
 

@@ -19,7 +19,7 @@ _FACTS = {"added": ["new file mode 100644"], "removed": ["deleted file mode 1006
 
 
 @dataclass
-class Pull:
+class StandInPull:
     repo: str
     number: int
     files: Mapping[str, Sides]

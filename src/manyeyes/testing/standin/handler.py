@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from manyeyes.core.lookup import Json, parse_json, text_at
-from manyeyes.testing.standin.script import Reply, Request
+from manyeyes.testing.standin.script import ReceivedRequest, ScriptedReply
 from manyeyes.testing.standin.wire import WIRES
 from manyeyes.testing.standin.wire.base import Wire
 
@@ -21,7 +21,7 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
-    def __init__(self, answer: Callable[[Request], Reply], closed: threading.Event, *args: Any) -> None:
+    def __init__(self, answer: Callable[[ReceivedRequest], ScriptedReply], closed: threading.Event, *args: Any) -> None:
         self._answer, self._closed = answer, closed
         with suppress(ConnectionError):  # callers may hang up at any time
             super().__init__(*args)
@@ -51,15 +51,15 @@ class Handler(BaseHTTPRequestHandler):
 
     do_GET = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_POST
 
-    def _read(self) -> Request:
+    def _read(self) -> ReceivedRequest:
         text = self._read_body().decode("utf-8", "replace")
         body = text if (parsed := parse_json(text)) is None else parsed
         headers = {name.lower(): value for name, value in self.headers.items()}
         for protocol, wire in WIRES.items():
             if self.command == "POST" and (found := re.search(wire.PATH, self.path.partition("?")[0])):
                 model = unquote(found.groupdict().get("model", "")) or text_at(body, "model")
-                return Request(self.command, self.path, headers, body, model, protocol)
-        return Request(self.command, self.path, headers, body)
+                return ReceivedRequest(self.command, self.path, headers, body, model, protocol)
+        return ReceivedRequest(self.command, self.path, headers, body)
 
     def _read_body(self) -> bytes:
         if self.headers.get("transfer-encoding") != "chunked":
@@ -70,14 +70,14 @@ class Handler(BaseHTTPRequestHandler):
         self.rfile.readline()
         return bytes(body)
 
-    def _start(self, reply: Reply, headers: dict[str, str]) -> None:
+    def _start(self, reply: ScriptedReply, headers: dict[str, str]) -> None:
         self.send_response(reply.status)
         scripted = {name.lower(): value for name, value in reply.headers.items()}
         for name, value in {"connection": "close", **headers, **scripted}.items():
             self.send_header(name, value)
         self.end_headers()
 
-    def _send(self, reply: Reply, body: Json | list[Any] | str | bytes) -> None:
+    def _send(self, reply: ScriptedReply, body: Json | list[Any] | str | bytes) -> None:
         kind = "text/plain; charset=utf-8" if isinstance(body, str | bytes) else "application/json"
         body = body if isinstance(body, str | bytes) else json.dumps(body)
         data = body.encode() if isinstance(body, str) else body
@@ -85,7 +85,7 @@ class Handler(BaseHTTPRequestHandler):
         if self.command != "HEAD":
             self.wfile.write(data[: len(data) // 2] if reply.stop == "cut" else data)
 
-    def _stream(self, reply: Reply, wire: Wire, model: str) -> None:
+    def _stream(self, reply: ScriptedReply, wire: Wire, model: str) -> None:
         self._start(reply, {"content-type": wire.CONTENT_TYPE, "transfer-encoding": "chunked"})
         opening, closing = wire.events(reply, model)
         self._write(map(wire.frame, opening))

@@ -12,7 +12,7 @@ Stop = Literal["normal", "length", "filter", "pause", "none", "cut"]
 
 
 @dataclass(frozen=True)
-class Request:
+class ReceivedRequest:
     method: str
     path: str  # with its query
     headers: Mapping[str, str]  # names in lower case
@@ -26,7 +26,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Reply:
+class ScriptedReply:
     text: str = GOOD_REVIEW
     _: KW_ONLY
     stop: Stop = "normal"  # "none": the body ends with no terminal event; "cut": the connection drops
@@ -45,13 +45,13 @@ class Reply:
     tool_calls: Sequence[tuple[str, Json]] = ()
 
 
-Scripted: TypeAlias = "Reply | str | Callable[[Request], Scripted]"
+Scripted: TypeAlias = "ScriptedReply | str | Callable[[ReceivedRequest], Scripted]"
 
 
-def resolve(scripted: Scripted, request: Request) -> Reply:
+def resolve(scripted: Scripted, request: ReceivedRequest) -> ScriptedReply:
     while callable(scripted):
         scripted = scripted(request)
-    return Reply(scripted) if isinstance(scripted, str) else scripted
+    return ScriptedReply(scripted) if isinstance(scripted, str) else scripted
 
 
 def _strings(value: Any) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from manyeyes.core.lookup import Json
 from manyeyes.testing.standin.handler import Handler
-from manyeyes.testing.standin.script import Reply, Request, Scripted, resolve
+from manyeyes.testing.standin.script import ReceivedRequest, Scripted, ScriptedReply, resolve
 from manyeyes.testing.standin.wire import WIRES
 
 
@@ -18,8 +18,8 @@ class _Server(socketserver.ThreadingTCPServer):
 
 class StandIn:
     def __init__(self) -> None:
-        self.requests: list[Request] = []
-        self._scripts: dict[str, list[Scripted]] = {"*": [Reply()]}
+        self.requests: list[ReceivedRequest] = []
+        self._scripts: dict[str, list[Scripted]] = {"*": [ScriptedReply()]}
         self._routes: dict[tuple[str, str], Scripted] = {}
         self._lock = threading.Lock()
         self._closed = threading.Event()
@@ -45,26 +45,26 @@ class StandIn:
     def script(self, model: str, *replies: Scripted) -> None:
         """Replies are played in order and the last one repeats. The model "*" stands for any other."""
         with self._lock:
-            self._scripts[model] = list(replies) or [Reply()]
+            self._scripts[model] = list(replies) or [ScriptedReply()]
 
     def route(self, method: str, path: str, reply: Scripted) -> None:
         """Any other endpoint. A path without a query matches every query."""
         self._routes[method.upper(), path] = reply
 
-    def calls(self, model: str | None = None) -> list[Request]:
+    def calls(self, model: str | None = None) -> list[ReceivedRequest]:
         return [request for request in self.requests if request.protocol and model in (None, request.model)]
 
     def _serve(self) -> None:
         while not self._closed.is_set():
             self._server.handle_request()
 
-    def _answer(self, request: Request) -> Reply:
+    def _answer(self, request: ReceivedRequest) -> ScriptedReply:
         with self._lock:
             self.requests.append(request)
             scripted = self._next(request)
         return resolve(scripted, request)
 
-    def _next(self, request: Request) -> Scripted:
+    def _next(self, request: ReceivedRequest) -> Scripted:
         for path in (request.path, request.path.partition("?")[0]):
             if (request.method, path) in self._routes:
                 return self._routes[request.method, path]
@@ -72,5 +72,5 @@ class StandIn:
             replies = self._scripts.get(request.model) or self._scripts["*"]
             return replies.pop(0) if len(replies) > 1 else replies[0]
         if request.headers.get("upgrade", "").lower() == "websocket":
-            return Reply(status=426, body={"error": {"message": "WebSockets are not served"}})
-        return Reply(status=404, body={"error": {"message": f"no route for {request.method} {request.path}"}})
+            return ScriptedReply(status=426, body={"error": {"message": "WebSockets are not served"}})
+        return ScriptedReply(status=404, body={"error": {"message": f"no route for {request.method} {request.path}"}})

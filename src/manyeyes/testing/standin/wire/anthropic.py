@@ -4,7 +4,7 @@ import json
 import os
 
 from manyeyes.core.lookup import Json
-from manyeyes.testing.standin.script import Reply
+from manyeyes.testing.standin.script import ScriptedReply
 from manyeyes.testing.standin.wire.base import Wire
 
 _REASONS = {"length": "max_tokens", "filter": "refusal", "pause": "pause_turn", "none": None}
@@ -14,7 +14,7 @@ class Messages(Wire):
     PATH = r"/messages$"
     KEEP_ALIVE = 'event: ping\ndata: {"type": "ping"}\n\n'
 
-    def whole(self, reply: Reply, model: str) -> Json:
+    def whole(self, reply: ScriptedReply, model: str) -> Json:
         return {
             **{"type": "message", "role": "assistant", "model": model, "stop_sequence": None},
             "id": f"msg_{os.urandom(6).hex()}",
@@ -23,7 +23,7 @@ class Messages(Wire):
             "usage": {"input_tokens": reply.usage[0], "output_tokens": reply.usage[1]},
         }
 
-    def events(self, reply: Reply, model: str) -> tuple[list[Json], list[Json]]:
+    def events(self, reply: ScriptedReply, model: str) -> tuple[list[Json], list[Json]]:
         message = self.whole(reply, model)
         started: Json = message | {"content": [], "stop_reason": None, "usage": message["usage"] | {"output_tokens": 1}}
         opening: list[Json] = [{"type": "message_start", "message": started}]
@@ -44,7 +44,7 @@ class Messages(Wire):
         closing.append({"type": "message_delta", "delta": end, "usage": {"output_tokens": reply.usage[1]}})
         return opening, [*closing, {"type": "message_stop"}]
 
-    def delta(self, reply: Reply, model: str, text: str) -> Json:
+    def delta(self, reply: ScriptedReply, model: str, text: str) -> Json:
         return _delta(1 if reply.reasoning else 0, "text_delta", text=text)
 
     def error(self, error: Json) -> Json:
@@ -59,7 +59,7 @@ def _delta(index: int, kind: str, **fields: str) -> Json:
     return {"type": "content_block_delta", "index": index, "delta": {"type": kind, **fields}}
 
 
-def _blocks(reply: Reply) -> list[Json]:
+def _blocks(reply: ScriptedReply) -> list[Json]:
     blocks: list[Json] = []
     if reply.reasoning:
         blocks.append({"type": "thinking", "thinking": reply.reasoning, "signature": "c2lnbmVk"})

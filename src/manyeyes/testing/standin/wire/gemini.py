@@ -1,7 +1,7 @@
 """Google's generateContent."""
 
 from manyeyes.core.lookup import Json
-from manyeyes.testing.standin.script import Reply, Request
+from manyeyes.testing.standin.script import ReceivedRequest, ScriptedReply
 from manyeyes.testing.standin.wire.base import Wire
 
 _ENDS: dict[str, Json] = {
@@ -17,17 +17,17 @@ class Gemini(Wire):
     BASE = "/v1beta"
     KEEP_ALIVE = "\n"
 
-    def streams(self, request: Request) -> bool:
+    def streams(self, request: ReceivedRequest) -> bool:
         return ":streamGenerateContent" in request.path
 
-    def whole(self, reply: Reply, model: str) -> Json:
+    def whole(self, reply: ScriptedReply, model: str) -> Json:
         return _last(reply, model, [*_thoughts(reply), {"text": reply.text}])
 
-    def events(self, reply: Reply, model: str) -> tuple[list[Json], list[Json]]:
+    def events(self, reply: ScriptedReply, model: str) -> tuple[list[Json], list[Json]]:
         thoughts = [_chunk(model, [part]) for part in _thoughts(reply)]
         return thoughts + self.deltas(reply, model), [_last(reply, model, [{"text": ""}])]
 
-    def delta(self, reply: Reply, model: str, text: str) -> Json:
+    def delta(self, reply: ScriptedReply, model: str, text: str) -> Json:
         return _chunk(model, [{"text": text}])
 
 
@@ -35,11 +35,11 @@ def _chunk(model: str, parts: list[Json], **end: str) -> Json:
     return {"candidates": [{"index": 0, "content": {"role": "model", "parts": parts}, **end}], "modelVersion": model}
 
 
-def _thoughts(reply: Reply) -> list[Json]:
+def _thoughts(reply: ScriptedReply) -> list[Json]:
     return [{"text": reply.reasoning, "thought": True}] if reply.reasoning else []
 
 
-def _last(reply: Reply, model: str, parts: list[Json]) -> Json:
+def _last(reply: ScriptedReply, model: str, parts: list[Json]) -> Json:
     calls = [{"functionCall": {"name": name, "args": args}} for name, args in reply.tool_calls]
     read, written = reply.usage
     usage = {"promptTokenCount": read, "candidatesTokenCount": written, "totalTokenCount": read + written}

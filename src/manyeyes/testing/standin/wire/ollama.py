@@ -3,7 +3,7 @@
 import json
 
 from manyeyes.core.lookup import Json, at
-from manyeyes.testing.standin.script import Reply, Request
+from manyeyes.testing.standin.script import ReceivedRequest, ScriptedReply
 from manyeyes.testing.standin.wire.base import Wire
 
 
@@ -13,17 +13,17 @@ class Ollama(Wire):
     CONTENT_TYPE = "application/x-ndjson"
     KEEP_ALIVE = "\n"
 
-    def streams(self, request: Request) -> bool:
+    def streams(self, request: ReceivedRequest) -> bool:
         return at(request.body, "stream") is not False
 
-    def whole(self, reply: Reply, model: str) -> Json:
+    def whole(self, reply: ScriptedReply, model: str) -> Json:
         return _last(reply, model, content=reply.text, thinking=reply.reasoning)
 
-    def events(self, reply: Reply, model: str) -> tuple[list[Json], list[Json]]:
+    def events(self, reply: ScriptedReply, model: str) -> tuple[list[Json], list[Json]]:
         thoughts = [_line(model, thinking=reply.reasoning)] if reply.reasoning else []
         return thoughts + self.deltas(reply, model), [_last(reply, model)]
 
-    def delta(self, reply: Reply, model: str, text: str) -> Json:
+    def delta(self, reply: ScriptedReply, model: str, text: str) -> Json:
         return _line(model, content=text)
 
     def error(self, error: Json) -> Json:
@@ -38,7 +38,7 @@ def _line(model: str, **fields: object) -> Json:
     return {"model": model, "created_at": "2026-01-01T00:00:00Z", "message": message, "done": False}
 
 
-def _last(reply: Reply, model: str, **fields: str) -> Json:
+def _last(reply: ScriptedReply, model: str, **fields: str) -> Json:
     calls = [{"function": {"name": name, "arguments": args}} for name, args in reply.tool_calls]
     return _line(model, tool_calls=calls, **fields) | {
         "done": reply.stop != "none",

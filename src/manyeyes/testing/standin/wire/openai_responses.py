@@ -3,7 +3,7 @@
 import json
 
 from manyeyes.core.lookup import Json
-from manyeyes.testing.standin.script import Reply
+from manyeyes.testing.standin.script import ScriptedReply
 from manyeyes.testing.standin.wire.base import Wire, cost
 
 _INCOMPLETE = {"length": "max_output_tokens", "filter": "content_filter", "pause": "steered"}
@@ -12,7 +12,7 @@ _INCOMPLETE = {"length": "max_output_tokens", "filter": "content_filter", "pause
 class Responses(Wire):
     PATH = r"/responses$"
 
-    def whole(self, reply: Reply, model: str) -> Json:
+    def whole(self, reply: ScriptedReply, model: str) -> Json:
         reason = _INCOMPLETE.get(reply.stop)
         return {
             **{"id": "resp_1", "object": "response", "created_at": 1, "model": model},
@@ -23,7 +23,7 @@ class Responses(Wire):
             "usage": _usage(reply),
         }
 
-    def events(self, reply: Reply, model: str) -> tuple[list[Json], list[Json]]:
+    def events(self, reply: ScriptedReply, model: str) -> tuple[list[Json], list[Json]]:
         response = self.whole(reply, model)
         started: Json = response | {"status": "in_progress", "incomplete_details": None, "output": [], "usage": None}
         opening = [_event("created", response=started)]
@@ -53,7 +53,7 @@ class Responses(Wire):
             event["sequence_number"] = number
         return opening, closing
 
-    def delta(self, reply: Reply, model: str, text: str) -> Json:
+    def delta(self, reply: ScriptedReply, model: str, text: str) -> Json:
         return _event("output_text.delta", **_place(reply), delta=text, logprobs=[])
 
     def error(self, error: Json) -> Json:
@@ -64,11 +64,11 @@ def _event(kind: str, **fields: object) -> Json:
     return {"type": f"response.{kind}", **fields}
 
 
-def _place(reply: Reply) -> Json:
+def _place(reply: ScriptedReply) -> Json:
     return {"item_id": "msg_1", "output_index": 1 if reply.reasoning else 0, "content_index": 0}
 
 
-def _items(reply: Reply) -> list[Json]:
+def _items(reply: ScriptedReply) -> list[Json]:
     items: list[Json] = []
     if reply.reasoning:
         items.append(
@@ -83,7 +83,7 @@ def _items(reply: Reply) -> list[Json]:
     return items
 
 
-def _usage(reply: Reply) -> Json:
+def _usage(reply: ScriptedReply) -> Json:
     read, written = reply.usage
     return {
         "input_tokens": read,
