@@ -12,7 +12,7 @@ from manyeyes.core.lookup import Json
 from manyeyes.engine.reply import Reply
 from manyeyes.privacy.gate import ClearedPrompt
 from manyeyes.protocols import PROTOCOLS, errors, request_headers, web_search
-from manyeyes.protocols.base import Ask, Decoder
+from manyeyes.protocols.base import ApiRequest, StreamDecoder
 from manyeyes.protocols.framing import Framer
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ async def exchange(
     provider = channel.provider
     assert provider
     protocol = PROTOCOLS[provider.protocol]
-    path, body = protocol.request(Ask(channel, provider, prompt.system, prompt.user, paused))
+    path, body = protocol.request(ApiRequest(channel, provider, prompt.system, prompt.user, paused))
     body = {**provider.body, **(web_search(provider) if channel.web else {}), **body}
     try:
         async with http.stream("POST", provider.base_url + path, request_headers(provider, key), body) as response:
@@ -50,7 +50,7 @@ async def exchange(
         reply.fail(Fault("overflow", f"one event of the stream passed {MAX_LINE_BYTES // 10**6} MB"))
 
 
-async def _read_stream(response: "Response", decoder: Decoder, reply: Reply) -> None:
+async def _read_stream(response: "Response", decoder: StreamDecoder, reply: Reply) -> None:
     framer = Framer()
 
     def take(objects: Iterable[Json]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from manyeyes.core.events import End, Event, Pause, Served, Text, Thinking, ToolCall, Usage
 from manyeyes.core.lookup import Json, at, count_at, parse_json, sum_at, text_at
-from manyeyes.protocols.base import Ask, ending
+from manyeyes.protocols.base import ApiRequest, ending
 
 WEB: Json = {"tools": [{"type": "web_search_20250305", "name": "web_search", "max_uses": 5}]}
 _DELTA_FIELDS = {
@@ -21,7 +21,7 @@ def headers(key: str) -> dict[str, str]:
     return {"anthropic-version": "2023-06-01", **({"x-api-key": key} if key else {})}
 
 
-def request(ask: Ask) -> tuple[str, Json]:
+def request(ask: ApiRequest) -> tuple[str, Json]:
     messages: list[Json] = [{"role": "user", "content": ask.user}]
     if ask.paused:
         messages.append({"role": "assistant", "content": [block for turn in ask.paused for block in turn["blocks"]]})

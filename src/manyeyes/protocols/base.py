@@ -8,7 +8,7 @@ from manyeyes.core.events import End, Event, Fault
 from manyeyes.core.lookup import Json
 
 
-class Ask(NamedTuple):
+class ApiRequest(NamedTuple):
     channel: Channel
     provider: Provider
     system: str
@@ -16,7 +16,7 @@ class Ask(NamedTuple):
     paused: tuple[Mapping[str, Any], ...] = ()
 
 
-class Decoder(Protocol):
+class StreamDecoder(Protocol):
     def decode(self, data: Json) -> Iterator[Event]: ...
 
 
@@ -25,10 +25,10 @@ class WireProtocol(Protocol):
 
     def headers(self, key: str) -> dict[str, str]: ...
 
-    def request(self, ask: Ask) -> tuple[str, Json]:
+    def request(self, ask: ApiRequest) -> tuple[str, Json]:
         """The path below the base URL, and the body."""
 
-    def decoder(self) -> Decoder: ...
+    def decoder(self) -> StreamDecoder: ...
 
 
 def bearer(key: str) -> dict[str, str]:

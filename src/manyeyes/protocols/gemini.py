@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from manyeyes.core.events import End, Event, Fault, Pause, Served, Text, Thinking, ToolCall, Usage
 from manyeyes.core.lookup import Json, at, count_at, objects_at, sum_at, text_at
-from manyeyes.protocols.base import Ask, ending
+from manyeyes.protocols.base import ApiRequest, ending
 
 WEB: Json = {"tools": [{"googleSearch": {}}]}
 _FILTERED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION", "PUP_LIMITED_DISABLED")
@@ -15,7 +15,7 @@ def headers(key: str) -> dict[str, str]:
     return {"x-goog-api-key": key} if key else {}
 
 
-def request(ask: Ask) -> tuple[str, Json]:
+def request(ask: ApiRequest) -> tuple[str, Json]:
     config: Json = {"maxOutputTokens": ask.channel.max_tokens}
     if ask.channel.effort:
         config["thinkingConfig"] = {"thinkingLevel": ask.channel.effort.upper()}
@@ -28,7 +28,7 @@ def request(ask: Ask) -> tuple[str, Json]:
     return f"/models/{quote(ask.channel.model.removeprefix('models/'))}:streamGenerateContent?alt=sse", body
 
 
-class GeminiDecoder:
+class GenerateContentDecoder:
     def decode(self, data: Json) -> Iterator[Event]:
         if model := text_at(data, "modelVersion"):
             yield Served(model)
@@ -55,4 +55,4 @@ class GeminiDecoder:
             yield from ending(reason, normal=["STOP"], refused=_FILTERED)
 
 
-decoder = GeminiDecoder
+decoder = GenerateContentDecoder

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from manyeyes.core.events import Event, Served, Text, Thinking, Usage
 from manyeyes.core.lookup import Json, count_at, text_at
-from manyeyes.protocols.base import Ask, bearer, ending
+from manyeyes.protocols.base import ApiRequest, bearer, ending
 
 WEB: Json = {}
 
 headers = bearer
 
 
-def request(ask: Ask) -> tuple[str, Json]:
+def request(ask: ApiRequest) -> tuple[str, Json]:
     # The window costs memory, so ask for what this prompt needs, in steps that let a loaded model be reused.
     needed = len((ask.system + ask.user).encode()) // 2 + ask.channel.max_tokens
     window = min(max(4096, 1 << needed.bit_length()), ask.channel.context_tokens or 1 << 20)

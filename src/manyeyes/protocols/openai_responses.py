@@ -5,7 +5,7 @@ from typing import Any
 
 from manyeyes.core.events import End, Event, Fault, Served, Text, Thinking, ToolCall, Usage
 from manyeyes.core.lookup import Json, at, count_at, number_at, objects_at, text_at
-from manyeyes.protocols.base import Ask, bearer, ending
+from manyeyes.protocols.base import ApiRequest, bearer, ending
 from manyeyes.protocols.errors import from_stream
 
 WEB: Json = {"tools": [{"type": "web_search"}]}
@@ -13,7 +13,7 @@ WEB: Json = {"tools": [{"type": "web_search"}]}
 headers = bearer
 
 
-def request(ask: Ask) -> tuple[str, Json]:
+def request(ask: ApiRequest) -> tuple[str, Json]:
     body: Json = {
         "model": ask.channel.model,
         "instructions": ask.system,
