@@ -8,6 +8,7 @@ from manyeyes.core.channel import Channel
 from manyeyes.engine.reply import Reply
 from manyeyes.engine.task import Task
 from manyeyes.engine.weighing.verdict import weigh
+from manyeyes.privacy.gate import Gate
 
 
 def lines(*events):
@@ -22,7 +23,7 @@ def verdict_on(agent, stdout, stderr="", exit_code=0):
         reply.take(decoder.line(line))
     if not (reply.ended or reply.fault):
         reply.take(decoder.exited(exit_code, stderr))
-    task = Task(SimpleNamespace(system="Review it.", user="The material."))
+    task = Task(Gate({}).clear("Review it.", "The material."))
     return weigh(Channel(agent, agent, "subscription", agent=agent), task, reply)
 
 

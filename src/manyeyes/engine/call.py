@@ -2,9 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from manyeyes.agents import AGENTS
 from manyeyes.core.channel import Channel
@@ -19,6 +17,7 @@ from manyeyes.engine.assignment import LiveCall
 from manyeyes.engine.billing import charge_for
 from manyeyes.engine.child_env import child_env
 from manyeyes.engine.ledger import Ledger, Reservation
+from manyeyes.engine.over_http import Paused
 from manyeyes.engine.probe import Probes
 from manyeyes.engine.reply import Reply
 from manyeyes.engine.resources import Resources
@@ -28,8 +27,6 @@ from manyeyes.privacy.half_key import without_half_a_key
 from manyeyes.privacy.quoting import safe_detail
 
 MOST_VENDOR_NOTES = 10
-
-Paused = tuple[Mapping[str, Any], ...]  # what the vendor wants back in order to continue a paused turn
 
 
 class Call:

@@ -23,29 +23,42 @@ MAX_ERROR_BYTES = 200_000
 USAGE_SECONDS = 2  # after the terminal signal, for the usage that follows it
 _DAMAGED = Fault("truncated", "a piece of the stream was not JSON, so part of the answer may be missing", True)
 
+Paused = tuple[Mapping[str, Any], ...]  # what the vendor wants back in order to continue a paused turn
+
 
 async def exchange(
-    http: "Http", channel: Channel, key: str, prompt: ClearedPrompt, reply: Reply, paused: tuple[Mapping[str, Any], ...]
+    http: "Http", channel: Channel, key: str, prompt: ClearedPrompt, reply: Reply, paused: Paused
 ) -> None:
     from manyeyes.drivers.http import NetworkError
 
     provider = channel.provider
     assert provider
     protocol = PROTOCOLS[provider.protocol]
-    path, body = protocol.request(ApiRequest(channel, provider, prompt.system, prompt.user, paused))
-    body = {**provider.body, **(web_search(provider) if channel.web else {}), **body}
+    request = ApiRequest(channel, provider, prompt.system, prompt.messages, paused)
+    path, own_fields = protocol.path_and_body(request)
+    body = dict(provider.body)
+    if channel.web:
+        body.update(web_search(provider))
+    body.update(own_fields)
+    headers = request_headers(provider, key)
+
     try:
-        async with http.stream("POST", provider.base_url + path, request_headers(provider, key), body) as response:
+        async with http.stream("POST", provider.base_url + path, headers, body) as response:
             if response.status != 200:
-                text = (await response.read(MAX_ERROR_BYTES)).decode("utf-8", "replace")
+                error_body = await response.read(MAX_ERROR_BYTES)
+                text = error_body.decode("utf-8", "replace")
                 reply.fail(errors.from_response(response.status, response.headers, text))
                 return
             reply.accepted = True
             await _read_stream(response, protocol.decoder(), reply)
     except NetworkError as error:
-        if not reply.ended:
-            cut = "the connection broke during the answer: " if reply.chars else ""
-            reply.fail(Fault("truncated" if cut else "network", f"{cut}{error} ({provider.base_url})", retryable=True))
+        if reply.ended:
+            return
+        detail = f"{error} ({provider.base_url})"
+        if reply.chars:
+            reply.fail(Fault("truncated", f"the connection broke during the answer: {detail}", retryable=True))
+        else:
+            reply.fail(Fault("network", detail, retryable=True))
     except LineTooLongError:
         reply.fail(Fault("overflow", f"one event of the stream passed {MAX_LINE_BYTES // 10**6} MB"))
 
@@ -56,7 +69,10 @@ async def _read_stream(response: "Response", decoder: StreamDecoder, reply: Repl
     def take(objects: Iterable[Json]) -> None:
         for data in objects:
             fault = errors.from_stream(data)
-            reply.take([fault] if fault else decoder.decode(data))
+            if fault:
+                reply.take([fault])
+            else:
+                reply.take(decoder.decode(data))
         if framer.damaged:
             reply.fail(_DAMAGED)
 
@@ -65,19 +81,38 @@ async def _read_stream(response: "Response", decoder: StreamDecoder, reply: Repl
             async for chunk in response.chunks:
                 reply.received(len(chunk))
                 take(framer.feed(chunk))
-                if reply.fault and (reply.fault.code == "overflow" or reply.fault.retryable):
+                if _is_hopeless(reply.fault):
                     return
-                if (reply.ended or reply.fault) and grace.when() is None and not _still_refusing(reply):
-                    grace.reschedule(asyncio.get_running_loop().time() + USAGE_SECONDS)
+                if grace.when() is None and _only_usage_is_due(reply):
+                    now = asyncio.get_running_loop().time()
+                    grace.reschedule(now + USAGE_SECONDS)
     except TimeoutError:
         return
+
     take(framer.finish())
-    if not reply.ended and framer.stray and not reply.started:
-        reply.fail(classify(f"the reply is not a stream of this protocol: {framer.stray}")._replace(retryable=False))
-    elif not reply.ended:
-        code = "truncated" if reply.started else "vendor_error"
-        reply.fail(Fault(code, "the stream ended without its terminal signal", retryable=not reply.started))
+    if not reply.ended:
+        reply.fail(_unended_fault(reply, framer.stray))
 
 
-def _still_refusing(reply: Reply) -> bool:
-    return reply.fault is not None and reply.fault.code == "refused" and not reply.ended
+def _is_hopeless(fault: Fault | None) -> bool:
+    """Whether the rest of the stream is not worth reading."""
+    if fault is None:
+        return False
+    return fault.code == "overflow" or fault.retryable
+
+
+def _only_usage_is_due(reply: Reply) -> bool:
+    if reply.ended:
+        return True
+    # The words of a refusal go on streaming after its first sign.
+    return reply.fault is not None and reply.fault.code != "refused"
+
+
+def _unended_fault(reply: Reply, stray_text: str) -> Fault:
+    detail = "the stream ended without its terminal signal"
+    if reply.started:
+        return Fault("truncated", detail)
+    if stray_text:
+        fault = classify(f"the reply is not a stream of this protocol: {stray_text}")
+        return fault._replace(retryable=False)
+    return Fault("vendor_error", detail, retryable=True)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from typing import Any
 
 from manyeyes.core import events
 from manyeyes.core.events import Event, Fault, Usage
@@ -9,23 +10,30 @@ from manyeyes.core.events import Event, Fault, Usage
 MAX_ANSWER_CHARS = 8_000_000
 MAX_STREAM_BYTES = 200_000_000
 MAX_REMARKS = 200
+MAX_MODEL_CHARS = 200
+MAX_NAME_CHARS = 80
+TAIL_PIECES = 40
+TAIL_CHARS = 400
 
 
 class Reply:
     def __init__(self) -> None:
-        self.chars = self.thinking_chars = self.stream_bytes = 0
-        self.model = self.reason = ""
+        self.chars = 0
+        self.thinking_chars = 0
+        self.stream_bytes = 0
+        self.model = ""
+        self.reason = ""  # the vendor's word for why the answer ended
         self.accepted = False  # the vendor took the request, so it may be billed
         self.ended = False
         self.fault: Fault | None = None
         self.pause: events.Pause | None = None
         self.status: events.Status | None = None
         self.tool_calls: list[str] = []
-        self.traces: dict[events.Trace, None] = {}
+        self.traces: dict[events.Trace, None] = {}  # a set that keeps its order
         self.notes: list[str] = []
         self.heard_at = time.monotonic()
         self._pieces: list[str] = []
-        self._usages = [Usage()]
+        self._usages = [Usage()]  # one for each request of a paused turn
 
     @property
     def text(self) -> str:
@@ -33,17 +41,24 @@ class Reply:
 
     @property
     def tail(self) -> str:
-        return "".join(self._pieces[-40:])[-400:]
+        last_pieces = "".join(self._pieces[-TAIL_PIECES:])
+        return last_pieces[-TAIL_CHARS:]
 
     @property
     def started(self) -> bool:
-        return bool(self.chars or self.thinking_chars or self.tool_calls or self.usage.output or len(self._usages) > 1)
+        if self.chars or self.thinking_chars or self.tool_calls:
+            return True
+        was_paused = len(self._usages) > 1
+        return was_paused or bool(self.usage.output)
 
     @property
     def usage(self) -> Usage:
         """Summed over the requests of a paused turn."""
-        known = [[figure for figure in figures if figure is not None] for figures in zip(*self._usages, strict=True)]
-        return Usage(*(sum(figures) if figures else None for figures in known))
+        totals: dict[str, Any] = {}
+        for usage in self._usages:
+            for name, figure in _given(usage).items():
+                totals[name] = totals.get(name, 0) + figure
+        return Usage(**totals)
 
     def received(self, size: int) -> None:
         self.stream_bytes += size
@@ -59,7 +74,8 @@ class Reply:
             self.notes.append(text)
 
     def continue_turn(self) -> None:
-        self.pause, self.ended = None, False
+        self.pause = None
+        self.ended = False
         self._usages.append(Usage())
 
     def take(self, arrivals: Iterable[Event]) -> None:
@@ -75,14 +91,15 @@ class Reply:
                 self.thinking_chars += chars
             case events.Restart():
                 self.thinking_chars += self.chars
-                self._pieces, self.chars = [], 0
+                self._pieces = []
+                self.chars = 0
             case Usage():
-                given = {name: figure for name, figure in event._asdict().items() if figure is not None}
-                self._usages[-1] = self._usages[-1]._replace(**given)
+                current = self._usages[-1]
+                self._usages[-1] = current._replace(**_given(event))
             case events.Served(model):
-                self.model = model[:200] or self.model
+                self.model = model[:MAX_MODEL_CHARS] or self.model
             case events.ToolCall(name):
-                self.tool_calls.append(name[:80])
+                self.tool_calls.append(name[:MAX_NAME_CHARS])
             case events.Trace():
                 self.traces[event] = None
             case events.Note(text):
@@ -94,13 +111,19 @@ class Reply:
             case events.Pause():
                 self.pause = event
             case events.End(reason):
-                self.ended, self.reason = True, reason[:80]
+                self.ended = True
+                self.reason = reason[:MAX_NAME_CHARS]
 
     def _add(self, text: str) -> None:
         room = MAX_ANSWER_CHARS - self.chars
         if len(text) > room:
             self.fail(Fault("overflow", f"the answer passed {MAX_ANSWER_CHARS // 10**6} million characters"))
-        if text := text[:room]:
+            text = text[:room]
+        if text:
             self._pieces.append(text)
             self.chars += len(text)
             self.status = None
+
+
+def _given(usage: Usage) -> dict[str, Any]:
+    return {name: figure for name, figure in usage._asdict().items() if figure is not None}

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import InitVar, dataclass
+from functools import cached_property
 from typing import NamedTuple
 
+from manyeyes.core.message import Message, as_one_text
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import some_of
 from manyeyes.privacy.hit import Hit
@@ -11,11 +13,15 @@ from manyeyes.privacy.masks import Masks
 from manyeyes.privacy.personal.find import find_personal
 from manyeyes.privacy.secrets.find import find_secrets, mask_secrets
 
+MOST_PLACES_NAMED = 20
+
 _SEAL = object()
 _EXPECT_MASKS = (
     "Names and personal data have been replaced by numbered placeholders in square brackets, always the same one for "
-    "the same value. They are not faults. Write them exactly as they stand."
+    "the same value. They are not faults. Write them exactly as they stand.\n\n"
 )
+
+NameLine = Callable[[int], str]  # tells the user where a line of a text is; lines are counted from 0
 
 
 class Policy(NamedTuple):
@@ -33,7 +39,7 @@ class Sighting(NamedTuple):
 @dataclass(frozen=True)
 class ClearedPrompt:
     system: str
-    user: str
+    messages: tuple[Message, ...]
     fields: Mapping[str, str]  # the prompt's ingredients, for a reviewer that words its own instructions
     restore: Callable[[str], str]  # puts the masked values back into an answer
     seal: InitVar[object]
@@ -42,59 +48,104 @@ class ClearedPrompt:
         if seal is not _SEAL:
             raise TypeError("only the privacy gate makes a ClearedPrompt")
 
+    @cached_property
+    def user(self) -> str:
+        """The messages as one text."""
+        return as_one_text(self.messages)
+
 
 class Gate:
     """One gate gives one value the same placeholder in every prompt that it clears."""
 
     def __init__(self, held: Mapping[str, str], policy: Policy | None = None) -> None:
-        self._held, self.policy = held, policy or Policy()
-        self.masks = Masks(self.policy.terms, personal=self.policy.pii not in ("send", "refuse"))
-
-    def sightings(self, text: str, *, personal: bool) -> Iterator[Sighting]:
-        secrets = find_secrets(text, self._held)
-        yield from _with_lines(text, secrets, secret=True)
-        if personal:
-            text = self.hide_secrets(text) if secrets else text  # a password in a URL is not also an email address
-            yield from _with_lines(text, find_personal(text), secret=False)
-
-    def check(self, sources: Iterable[tuple[str, Callable[[int], str]]]) -> None:
-        """Stops for what the policy forbids. Each text comes with the function that names one of its lines."""
-        places: dict[bool, list[str]] = {True: [], False: []}
-        for text, where in sources:
-            for line, kind, secret in self.sightings(text, personal=self.policy.pii == "refuse"):
-                places[secret].append(f"{kind} at {where(line)}")
-        codes = {"secret": places[True], "personal_data": places[False]}
-        if problems := [Problem(code, some_of(found, 20)) for code, found in codes.items() if found]:
-            raise StopError(Exit.REFUSED, *problems)
-
-    def hide_secrets(self, text: str) -> str:
-        """Whatever the policy."""
-        return mask_secrets(text, self._held)
-
-    def without_secrets(self, text: str) -> str:
-        """Under --mask-secrets, with each secret replaced for good. Otherwise unchanged, for `clear` to refuse."""
-        return self.hide_secrets(text) if self.policy.mask_secrets else text
+        self._held = held
+        self.policy = policy or Policy()
+        masks_personal_data = self.policy.pii not in ("send", "refuse")
+        self.masks = Masks(self.policy.terms, personal=masks_personal_data)
 
     def clear(self, system: str, user: str, fields: Mapping[str, str] | None = None) -> ClearedPrompt:
-        texts = [self.without_secrets(text) for text in (system, user)]
-        self.check(zip(texts, (numbered("the instructions"), numbered("the prompt")), strict=True))
-        self.masks.reserve("\n".join(texts))
-        return self.clear_masked(self.masks.mask(texts[0]), self.masks.mask(texts[1]), fields)
+        system = self.without_secrets(system)
+        user = self.without_secrets(user)
+        self.check([(system, numbered("the instructions")), (user, numbered("the prompt"))])
+        self.masks.reserve(f"{system}\n{user}")
+        return self.clear_masked(self.masks.mask(system), self.masks.mask(user), fields)
 
     def clear_masked(self, system: str, user: str, fields: Mapping[str, str] | None = None) -> ClearedPrompt:
         """For a prompt put together from texts that were checked and masked whole, before they were cut up."""
         fields = fields or {}
-        self.check((text, numbered("the prompt")) for text in (system, user, *fields.values()))
-        system = f"{_EXPECT_MASKS}\n\n{system}" if self.masks.counts() else system
-        return ClearedPrompt(system, user, fields, self.masks.restore, _SEAL)
+        texts = [system, user, *fields.values()]
+        self.check((text, numbered("the prompt")) for text in texts)
+        return self._sealed(system, (Message("user", user),), fields)
+
+    def extend(self, prompt: ClearedPrompt, *more: Message) -> ClearedPrompt:
+        """A prompt of this gate with further turns, such as a model's answer and the reply to it."""
+        messages = list(prompt.messages)
+        for message in more:
+            messages.append(self._cleared(message))
+        system = prompt.system.removeprefix(_EXPECT_MASKS)
+        return self._sealed(system, tuple(messages), prompt.fields)
+
+    def check(self, sources: Iterable[tuple[str, NameLine]]) -> None:
+        """Stops for what the policy forbids."""
+        refuses_personal_data = self.policy.pii == "refuse"
+        secrets = []
+        personal_data = []
+        for text, name_line in sources:
+            for sighting in self.sightings(text, personal=refuses_personal_data):
+                place = f"{sighting.kind} at {name_line(sighting.line)}"
+                if sighting.secret:
+                    secrets.append(place)
+                else:
+                    personal_data.append(place)
+
+        problems = []
+        if secrets:
+            problems.append(Problem("secret", some_of(secrets, MOST_PLACES_NAMED)))
+        if personal_data:
+            problems.append(Problem("personal_data", some_of(personal_data, MOST_PLACES_NAMED)))
+        if problems:
+            raise StopError(Exit.REFUSED, *problems)
+
+    def sightings(self, text: str, *, personal: bool) -> Iterator[Sighting]:
+        secrets = find_secrets(text, self._held)
+        yield from _with_lines(text, secrets, secret=True)
+        if not personal:
+            return
+        if secrets:  # a password in a URL is not also an email address
+            text = self.hide_secrets(text)
+        yield from _with_lines(text, find_personal(text), secret=False)
+
+    def hide_secrets(self, text: str) -> str:
+        """With each secret replaced for good, whatever the policy."""
+        return mask_secrets(text, self._held)
+
+    def without_secrets(self, text: str) -> str:
+        """Under --mask-secrets, with each secret replaced for good. Otherwise unchanged, for `check` to refuse."""
+        if self.policy.mask_secrets:
+            return self.hide_secrets(text)
+        return text
+
+    def _cleared(self, message: Message) -> Message:
+        # The user cannot take a secret out of what a model wrote, so there it is hidden instead of refused.
+        remove_secrets = self.hide_secrets if message.role == "assistant" else self.without_secrets
+        text = remove_secrets(message.text)
+        self.check([(text, numbered(f"the {message.role}'s message"))])
+        return Message(message.role, self.masks.mask(text))
+
+    def _sealed(self, system: str, messages: tuple[Message, ...], fields: Mapping[str, str]) -> ClearedPrompt:
+        if self.masks.counts():
+            system = _EXPECT_MASKS + system
+        return ClearedPrompt(system, messages, fields, self.masks.restore, _SEAL)
 
 
-def numbered(name: str) -> Callable[[int], str]:
+def numbered(name: str) -> NameLine:
     return lambda line: f"{name}:{line + 1}"
 
 
 def _with_lines(text: str, hits: Iterable[Hit], *, secret: bool) -> Iterator[Sighting]:
-    line = position = 0
+    line = 0
+    position = 0
     for hit in hits:
-        line, position = line + text.count("\n", position, hit.start), hit.start
+        line += text.count("\n", position, hit.start)
+        position = hit.start
         yield Sighting(line, hit.kind, secret)

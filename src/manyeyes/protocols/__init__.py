@@ -18,13 +18,19 @@ PROTOCOLS: dict[str, WireProtocol] = {
 
 def web_search(provider: Provider) -> Mapping[str, Any]:
     """What turns this provider's search on; empty if it has none."""
-    return PROTOCOLS[provider.protocol].WEB if provider.web is None else provider.web
+    if provider.web is None:
+        return PROTOCOLS[provider.protocol].WEB
+    return provider.web
 
 
 def request_headers(provider: Provider, key: str) -> dict[str, str]:
     protocol = PROTOCOLS[provider.protocol]
-    if not key or not provider.key_header:
-        return protocol.headers(key) | dict(provider.headers)
-    is_bearer = provider.key_header.lower() == "authorization"
-    value = f"Bearer {key}" if is_bearer else key
-    return protocol.headers("") | {provider.key_header: value, **provider.headers}
+    key_header = provider.key_header
+    if key and key_header:
+        headers = protocol.headers("")
+        is_bearer = key_header.lower() == "authorization"
+        headers[key_header] = f"Bearer {key}" if is_bearer else key
+    else:
+        headers = protocol.headers(key)
+    headers.update(provider.headers)
+    return headers

@@ -1,11 +1,12 @@
 """Anthropic Messages."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
 from manyeyes.core.events import End, Event, Pause, Served, Text, Thinking, ToolCall, Usage
 from manyeyes.core.lookup import Json, at, count_at, parse_json, sum_at, text_at
-from manyeyes.protocols.base import ApiRequest, ending
+from manyeyes.protocols.base import ApiRequest, ending, turns
 
 WEB: Json = {"tools": [{"type": "web_search_20250305", "name": "web_search", "max_uses": 5}]}
 _DELTA_FIELDS = {
@@ -18,74 +19,121 @@ _DELTA_FIELDS = {
 
 def headers(key: str) -> dict[str, str]:
     # The pair that both Anthropic and every compatible gateway accept; a provider can override either.
-    return {"anthropic-version": "2023-06-01", **({"x-api-key": key} if key else {})}
+    sent = {"anthropic-version": "2023-06-01"}
+    if key:
+        sent["x-api-key"] = key
+    return sent
 
 
-def request(ask: ApiRequest) -> tuple[str, Json]:
-    messages: list[Json] = [{"role": "user", "content": ask.user}]
-    if ask.paused:
-        messages.append({"role": "assistant", "content": [block for turn in ask.paused for block in turn["blocks"]]})
+def path_and_body(request: ApiRequest) -> tuple[str, Json]:
+    channel = request.channel
+    messages = turns(request)
+    if request.paused:
+        blocks = []
+        for turn in request.paused:
+            blocks += turn["blocks"]
+        messages.append({"role": "assistant", "content": blocks})
+
     body: Json = {
-        "model": ask.channel.model,
-        "system": ask.system,
+        "model": channel.model,
+        "system": request.system,
         "messages": messages,
-        "max_tokens": ask.channel.max_tokens,
+        "max_tokens": channel.max_tokens,
         "stream": True,
     }
-    if ask.channel.effort:
-        body["output_config"] = {"effort": ask.channel.effort}
+    if channel.effort:
+        body["output_config"] = {"effort": channel.effort}
     return "/messages", body
 
 
-class MessagesDecoder:
-    """Keeps the blocks, because a paused turn must be sent back unchanged."""
+class ContentBlock:
+    """One block of the answer, kept because a paused turn must be sent back unchanged."""
 
+    def __init__(self, start: Json) -> None:
+        self._start = start
+        self._deltas: dict[str, list[str]] = defaultdict(list)
+
+    @property
+    def is_text(self) -> bool:
+        return self._start.get("type") == "text"
+
+    def add(self, field: str, piece: str) -> None:
+        self._deltas[field].append(piece)
+
+    def cite(self, citation: Any) -> None:
+        if not isinstance(self._start.get("citations"), list):
+            self._start["citations"] = []
+        self._start["citations"].append(citation)
+
+    def assembled(self) -> Json:
+        whole = dict(self._start)
+        for field, pieces in self._deltas.items():
+            whole[field] = text_at(self._start, field) + "".join(pieces)
+        arguments = whole.pop("partial_json", "")
+        if arguments:
+            whole["input"] = parse_json(arguments) or {}
+        return whole
+
+
+class MessagesDecoder:
     def __init__(self) -> None:
-        self._blocks: list[tuple[Json, dict[str, list[str]]]] = []
+        self._blocks: list[ContentBlock] = []
         self._usage: Json = {}
         self._reason = ""
         self._line_open = False
 
     def decode(self, data: Json) -> Iterator[Event]:
-        kind = data.get("type")
-        if kind == "message_start":
-            yield Served(text_at(data, "message", "model"))
-            yield self._count(at(data, "message", "usage"))
-        elif kind == "content_block_start" and isinstance(block := data.get("content_block"), dict):
-            self._blocks.append((block, {}))
-            yield from self._open(block)
-        elif kind == "content_block_delta":
-            yield from self._extend(data.get("delta"))
-        elif kind == "message_delta":
-            self._reason = text_at(data, "delta", "stop_reason") or self._reason
-            yield self._count(data.get("usage"))
-        elif kind == "message_stop" and self._reason == "pause_turn":
-            yield Pause({"blocks": [_assembled(*block) for block in self._blocks]})
-            yield End(self._reason)
-        elif kind == "message_stop":
-            yield from ending(self._reason, normal=["end_turn", "stop_sequence"], refused=["refusal"])
+        match data.get("type"):
+            case "message_start":
+                yield Served(text_at(data, "message", "model"))
+                yield self._count(at(data, "message", "usage"))
+            case "content_block_start":
+                yield from self._open(data.get("content_block"))
+            case "content_block_delta":
+                yield from self._extend(data.get("delta"))
+            case "message_delta":
+                self._reason = text_at(data, "delta", "stop_reason") or self._reason
+                yield self._count(data.get("usage"))
+            case "message_stop":
+                yield from self._stop()
 
-    def _open(self, block: Json) -> Iterator[Event]:
-        kind = text_at(block, "type")
+    def _open(self, start: Any) -> Iterator[Event]:
+        if not isinstance(start, dict):
+            return
+        self._blocks.append(ContentBlock(start))
+        kind = text_at(start, "type")
         if kind == "text":
-            yield from self._say(text_at(block, "text"))
+            yield from self._say(text_at(start, "text"))
         elif kind.endswith("tool_use"):
-            yield from self._say("\n" if self._line_open else "")  # a heading may follow the tool's result
-            yield ToolCall(text_at(block, "name"))
+            if self._line_open:  # a heading may follow the tool's result
+                yield from self._say("\n")
+            yield ToolCall(text_at(start, "name"))
 
     def _extend(self, delta: Any) -> Iterator[Event]:
-        field = _DELTA_FIELDS.get(text_at(delta, "type"), "")
-        if self._blocks and field:
-            self._blocks[-1][1].setdefault(field, []).append(text_at(delta, field))
-        elif self._blocks and at(delta, "citation"):
-            block = self._blocks[-1][0]
-            if not isinstance(block.get("citations"), list):
-                block["citations"] = []
-            block["citations"].append(delta["citation"])
-        if field == "text" and (not self._blocks or self._blocks[-1][0].get("type") == "text"):
-            yield from self._say(text_at(delta, "text"))
-        elif field:
-            yield Thinking(len(text_at(delta, field)))
+        block = self._blocks[-1] if self._blocks else None
+        field = _DELTA_FIELDS.get(text_at(delta, "type"))
+        if field is None:
+            citation = at(delta, "citation")
+            if block and citation:
+                block.cite(citation)
+            return
+
+        piece = text_at(delta, field)
+        if block:
+            block.add(field, piece)
+        in_text_block = block is None or block.is_text
+        if field == "text" and in_text_block:
+            yield from self._say(piece)
+        else:
+            yield Thinking(len(piece))
+
+    def _stop(self) -> Iterator[Event]:
+        if self._reason == "pause_turn":
+            blocks = [block.assembled() for block in self._blocks]
+            yield Pause({"blocks": blocks})
+            yield End(self._reason)
+        else:
+            yield from ending(self._reason, normal=["end_turn", "stop_sequence"], refused=["refusal"])
 
     def _say(self, text: str) -> Iterator[Event]:
         if text:
@@ -94,19 +142,15 @@ class MessagesDecoder:
 
     def _count(self, usage: Any) -> Usage:
         if isinstance(usage, dict):
-            self._usage |= {name: value for name, value in usage.items() if value is not None}
+            for name, value in usage.items():
+                if value is not None:
+                    self._usage[name] = value
+        totals = self._usage
         return Usage(
-            sum_at(self._usage, "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"),
-            count_at(self._usage, "output_tokens"),
-            count_at(self._usage, "output_tokens_details", "thinking_tokens"),
+            input=sum_at(totals, "input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"),
+            output=count_at(totals, "output_tokens"),
+            reasoning=count_at(totals, "output_tokens_details", "thinking_tokens"),
         )
-
-
-def _assembled(block: Json, deltas: dict[str, list[str]]) -> Json:
-    whole = block | {field: text_at(block, field) + "".join(pieces) for field, pieces in deltas.items()}
-    if arguments := whole.pop("partial_json", ""):
-        whole["input"] = parse_json(arguments) or {}
-    return whole
 
 
 decoder = MessagesDecoder

@@ -1,19 +1,24 @@
-"""What a protocol module provides."""
+"""What a protocol module provides, and what the protocols share."""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple, Protocol
 
 from manyeyes.core.channel import Channel, Provider
 from manyeyes.core.events import End, Event, Fault
-from manyeyes.core.lookup import Json
+from manyeyes.core.lookup import Json, number_at
+from manyeyes.core.message import Message
+
+USD_PER_TICK = 1e-10
+
+DECLINED = Fault("refused", "the model declined")
 
 
 class ApiRequest(NamedTuple):
     channel: Channel
     provider: Provider
     system: str
-    user: str
-    paused: tuple[Mapping[str, Any], ...] = ()
+    messages: tuple[Message, ...]
+    paused: tuple[Mapping[str, Any], ...] = ()  # what the vendor wants back in order to continue a paused turn
 
 
 class StreamDecoder(Protocol):
@@ -25,14 +30,33 @@ class WireProtocol(Protocol):
 
     def headers(self, key: str) -> dict[str, str]: ...
 
-    def request(self, ask: ApiRequest) -> tuple[str, Json]:
-        """The path below the base URL, and the body."""
+    def path_and_body(self, request: ApiRequest) -> tuple[str, Json]:
+        """The path is that below the provider's base URL."""
 
     def decoder(self) -> StreamDecoder: ...
 
 
 def bearer(key: str) -> dict[str, str]:
-    return {"authorization": f"Bearer {key}"} if key else {}
+    if not key:
+        return {}
+    return {"authorization": f"Bearer {key}"}
+
+
+def turns(request: ApiRequest) -> list[Json]:
+    """The messages in the shape that most protocols share."""
+    return [{"role": message.role, "content": message.text} for message in request.messages]
+
+
+def system_and_turns(request: ApiRequest) -> list[Json]:
+    return [{"role": "system", "content": request.system}, *turns(request)]
+
+
+def reported_cost(usage: Any) -> float | None:
+    """In USD. xAI gives it in ticks."""
+    ticks = number_at(usage, "cost_in_usd_ticks")
+    if ticks is None:
+        return number_at(usage, "cost")
+    return ticks * USD_PER_TICK
 
 
 def ending(reason: str, *, normal: Collection[str], refused: Collection[str] = ()) -> Iterator[Event]:

@@ -8,44 +8,65 @@ from manyeyes.core.lookup import Json, at, count_at, objects_at, sum_at, text_at
 from manyeyes.protocols.base import ApiRequest, ending
 
 WEB: Json = {"tools": [{"googleSearch": {}}]}
+_ROLES = {"user": "user", "assistant": "model"}
 _FILTERED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION", "PUP_LIMITED_DISABLED")
 
 
 def headers(key: str) -> dict[str, str]:
-    return {"x-goog-api-key": key} if key else {}
+    if not key:
+        return {}
+    return {"x-goog-api-key": key}
 
 
-def request(ask: ApiRequest) -> tuple[str, Json]:
-    config: Json = {"maxOutputTokens": ask.channel.max_tokens}
-    if ask.channel.effort:
-        config["thinkingConfig"] = {"thinkingLevel": ask.channel.effort.upper()}
+def path_and_body(request: ApiRequest) -> tuple[str, Json]:
+    channel = request.channel
+    config: Json = {"maxOutputTokens": channel.max_tokens}
+    if channel.effort:
+        config["thinkingConfig"] = {"thinkingLevel": channel.effort.upper()}
+
+    contents = []
+    for message in request.messages:
+        contents.append({"role": _ROLES[message.role], "parts": [{"text": message.text}]})
+
     body: Json = {
-        "systemInstruction": {"parts": [{"text": ask.system}]},
-        "contents": [{"role": "user", "parts": [{"text": ask.user}]}],
+        "systemInstruction": {"parts": [{"text": request.system}]},
+        "contents": contents,
         "generationConfig": config,
-        **(ask.paused[-1] if ask.paused else {}),
     }
-    return f"/models/{quote(ask.channel.model.removeprefix('models/'))}:streamGenerateContent?alt=sse", body
+    if request.paused:
+        body.update(request.paused[-1])
+    model = quote(channel.model.removeprefix("models/"))
+    return f"/models/{model}:streamGenerateContent?alt=sse", body
 
 
 class GenerateContentDecoder:
     def decode(self, data: Json) -> Iterator[Event]:
-        if model := text_at(data, "modelVersion"):
+        model = text_at(data, "modelVersion")
+        if model:
             yield Served(model)
+
         candidate = at(data, "candidates", 0)
         for part in objects_at(candidate, "content", "parts"):
             text = text_at(part, "text")
-            yield Thinking(len(text)) if part.get("thought") else Text(text)
+            if part.get("thought"):
+                yield Thinking(len(text))
+            else:
+                yield Text(text)
         if at(candidate, "groundingMetadata", "webSearchQueries"):
             yield ToolCall("web_search")
-        if usage := data.get("usageMetadata"):
+
+        usage = data.get("usageMetadata")
+        if usage:
             yield Usage(
-                sum_at(usage, "promptTokenCount", "toolUsePromptTokenCount"),
-                sum_at(usage, "candidatesTokenCount", "thoughtsTokenCount"),
-                count_at(usage, "thoughtsTokenCount"),
+                input=sum_at(usage, "promptTokenCount", "toolUsePromptTokenCount"),
+                output=sum_at(usage, "candidatesTokenCount", "thoughtsTokenCount"),
+                reasoning=count_at(usage, "thoughtsTokenCount"),
             )
-        reason, token = text_at(candidate, "finishReason"), text_at(candidate, "continuationToken")
-        if blocked := text_at(data, "promptFeedback", "blockReason"):
+
+        blocked = text_at(data, "promptFeedback", "blockReason")
+        reason = text_at(candidate, "finishReason")
+        token = text_at(candidate, "continuationToken")
+        if blocked:
             yield Fault("refused", f"the vendor blocked the prompt ({blocked})")
             yield End(blocked)
         elif reason == "CONTINUATION" and token:

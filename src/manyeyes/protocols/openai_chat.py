@@ -4,40 +4,46 @@ from collections.abc import Iterator
 from typing import Any
 
 from manyeyes.core.events import End, Event, Fault, Served, Text, Thinking, ToolCall, Usage
-from manyeyes.core.lookup import Json, at, count_at, number_at, objects_at, text_at
-from manyeyes.protocols.base import ApiRequest, bearer, ending
+from manyeyes.core.lookup import Json, at, count_at, objects_at, text_at
+from manyeyes.protocols.base import DECLINED, ApiRequest, bearer, ending, reported_cost, system_and_turns
 from manyeyes.protocols.errors import from_stream
 
 WEB: Json = {}
 _VENDOR_FAILURES = ("error", "network_error", "insufficient_system_resource", "aborted")
-_USD_PER_TICK = 1e-10
 
 headers = bearer
 
 
-def request(ask: ApiRequest) -> tuple[str, Json]:
+def path_and_body(request: ApiRequest) -> tuple[str, Json]:
+    channel = request.channel
+    provider = request.provider
     body: Json = {
-        "model": ask.channel.model,
-        "messages": [{"role": "system", "content": ask.system}, {"role": "user", "content": ask.user}],
+        "model": channel.model,
+        "messages": system_and_turns(request),
         "stream": True,
         "stream_options": {"include_usage": True},
-        ask.provider.cap_field: ask.channel.max_tokens,
+        provider.cap_field: channel.max_tokens,
     }
-    if ask.channel.effort:
-        outer, _, inner = ask.provider.effort_field.partition(".")
-        body[outer] = {inner: ask.channel.effort} if inner else ask.channel.effort
+    if channel.effort:
+        outer, _, inner = provider.effort_field.partition(".")
+        body[outer] = {inner: channel.effort} if inner else channel.effort
     return "/chat/completions", body
 
 
 class ChatDecoder:
     def decode(self, data: Json) -> Iterator[Event]:
-        if model := text_at(data, "model"):
+        model = text_at(data, "model")
+        if model:
             yield Served(model)
+
         choice = at(data, "choices", 0)
-        yield from _content(at(choice, "delta") or at(choice, "message"))
+        delta = at(choice, "delta") or at(choice, "message")
+        yield from _content(delta)
         if data.get("usage"):
             yield _usage(data["usage"])
-        if fault := from_stream({"error": at(choice, "error")}):
+
+        fault = from_stream({"error": at(choice, "error")})
+        if fault:
             yield fault
         reason = text_at(choice, "finish_reason")
         if reason in _VENDOR_FAILURES:
@@ -48,27 +54,37 @@ class ChatDecoder:
 
 
 def _content(delta: Any) -> Iterator[Event]:
-    if reasoning := text_at(delta, "reasoning") or text_at(delta, "reasoning_content"):
+    reasoning = text_at(delta, "reasoning") or text_at(delta, "reasoning_content")
+    if reasoning:
         yield Thinking(len(reasoning))
-    parts = [text_at(part, "text") for part in objects_at(delta, "content") if part.get("type") == "text"]
-    if text := text_at(delta, "content") or "".join(parts):
+
+    text = text_at(delta, "content")
+    for part in objects_at(delta, "content"):  # some dialects give a list of parts in place of a string
+        if part.get("type") == "text":
+            text += text_at(part, "text")
+    if text:
         yield Text(text)
-    if refusal := text_at(delta, "refusal"):
+
+    refusal = text_at(delta, "refusal")
+    if refusal:
         yield Text(refusal)
-        yield Fault("refused", "the model declined")
+        yield DECLINED
+
     for call in objects_at(delta, "tool_calls"):
-        if name := text_at(call, "function", "name"):
+        name = text_at(call, "function", "name")
+        if name:
             yield ToolCall(name)
 
 
 def _usage(usage: Any) -> Usage:
-    prompt, output = count_at(usage, "prompt_tokens"), count_at(usage, "completion_tokens")
+    prompt = count_at(usage, "prompt_tokens")
+    output = count_at(usage, "completion_tokens")
     if output is not None and prompt is not None:
         # xAI leaves reasoning out of completion_tokens, but not out of the total.
-        output = max(output, (count_at(usage, "total_tokens") or 0) - prompt)
-    ticks = number_at(usage, "cost_in_usd_ticks")
-    cost = number_at(usage, "cost") if ticks is None else ticks * _USD_PER_TICK
-    return Usage(prompt, output, count_at(usage, "completion_tokens_details", "reasoning_tokens"), cost)
+        total = count_at(usage, "total_tokens") or 0
+        output = max(output, total - prompt)
+    reasoning = count_at(usage, "completion_tokens_details", "reasoning_tokens")
+    return Usage(prompt, output, reasoning, reported_cost(usage))
 
 
 decoder = ChatDecoder
