@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from manyeyes.pipeline.hooks.calls import calls_in
 from manyeyes.pipeline.hooks.dangers import find_danger
 from manyeyes.pipeline.hooks.failed_tests import is_test
+from manyeyes.pipeline.hooks.invocations import invocations_in
 from manyeyes.state.queue import STATES, open_queue
 from manyeyes.testing.rig import Ran
 from manyeyes.workspace.claude_settings import LOCAL_SETTINGS, Hook, set_hooks
@@ -115,7 +115,7 @@ def test_which_commands_are_tests():
     tests = """pytest -q ¦ cd a && uv run pytest | tail ¦ .venv/bin/python3 -m unittest ¦ npm test ¦ npm run test:unit
         npx vitest run ¦ go test ./... ¦ cargo test ¦ make -j4 check ¦ ./gradlew :app:test ¦ bash ./run_tests.sh"""
     others = "echo pytest ¦ pip install pytest ¦ npm install jest ¦ test -f x ¦ grep test x ¦ make ¦ cat test.py"
-    found = [each for each in listed(f"{tests}\n{others}") if any(map(is_test, calls_in(each, "/a")))]
+    found = [each for each in listed(f"{tests}\n{others}") if any(map(is_test, invocations_in(each, "/a")))]
     assert found == listed(tests)
 
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from manyeyes.pipeline.hooks import disasters, env_files, git_rules
-from manyeyes.pipeline.hooks.calls import Call, calls_in
+from manyeyes.pipeline.hooks.invocations import Invocation, invocations_in
 
 
 class Danger(NamedTuple):
     action: str
     effect: str  # never a word of the command, which may hold a secret
-    applies: Callable[[Call], bool]
+    applies: Callable[[Invocation], bool]
 
 
 DANGERS = (
@@ -26,4 +26,6 @@ DANGERS = (
 
 
 def find_danger(command: str, folder: str) -> Danger | None:
-    return next((danger for call in calls_in(command, folder) for danger in DANGERS if danger.applies(call)), None)
+    return next(
+        (danger for call in invocations_in(command, folder) for danger in DANGERS if danger.applies(call)), None
+    )

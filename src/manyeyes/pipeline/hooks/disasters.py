@@ -3,7 +3,7 @@
 import re
 from itertools import takewhile
 
-from manyeyes.pipeline.hooks.calls import Call, home_folder
+from manyeyes.pipeline.hooks.invocations import Invocation, home_folder
 from manyeyes.pipeline.hooks.options import has, split
 
 _SYSTEM = re.compile(
@@ -15,7 +15,7 @@ _DISK_WRITERS = ("mkfs", "mke2fs", "mkswap", "wipefs", "blkdiscard", "shred", "t
 _NARROWING = re.compile(r"-(i?(name|path|regex|wholename)|[acm](time|min)|newer\w*|size|empty|user|perm)")
 
 
-def wipes_vital_folder(call: Call) -> bool:
+def wipes_vital_folder(call: Invocation) -> bool:
     if call.name == "find":
         starts = list(takewhile(lambda arg: not re.match(r"-[a-z]|[(!]", arg), call.args)) or ["."]
         deleting = "-delete" in call.args or "rm" in call.args
@@ -24,7 +24,7 @@ def wipes_vital_folder(call: Call) -> bool:
     return call.name == "rm" and has(options, "-r", "-R", "--recursive") and _any_vital(call, operands)
 
 
-def opens_vital_folder(call: Call) -> bool:
+def opens_vital_folder(call: Invocation) -> bool:
     options, operands = split(call.args)
     return (
         call.name in ("chmod", "chown", "chgrp")
@@ -33,7 +33,7 @@ def opens_vital_folder(call: Call) -> bool:
     )
 
 
-def overwrites_disk(call: Call) -> bool:
+def overwrites_disk(call: Invocation) -> bool:
     targets = list(call.writes)
     if call.name == "dd":
         targets += [arg[3:] for arg in call.args if arg.startswith("of=")]
@@ -44,7 +44,7 @@ def overwrites_disk(call: Call) -> bool:
     return any(_DISK.match(call.path(target)) for target in targets)
 
 
-def _any_vital(call: Call, words: list[str]) -> bool:
+def _any_vital(call: Invocation, words: list[str]) -> bool:
     """Everything in a folder counts as the folder."""
     paths = (re.sub(r"(/\.?\*+)+$", "", call.path(word)) for word in words if word)
     return any(_SYSTEM.fullmatch(path) or f"{home_folder()}/".startswith(f"{path.rstrip('/')}/") for path in paths)

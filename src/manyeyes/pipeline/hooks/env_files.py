@@ -3,8 +3,8 @@
 import posixpath
 import re
 
-from manyeyes.pipeline.hooks.calls import Call
 from manyeyes.pipeline.hooks.git_rules import git_verb
+from manyeyes.pipeline.hooks.invocations import Invocation
 from manyeyes.pipeline.hooks.options import has, split
 
 _ENV_FILE = re.compile(r"\.env([.*].*)?|.+\.env", re.I)
@@ -20,13 +20,13 @@ _WRITTEN_BY_CODE = re.compile(
 )
 
 
-def changes_env_file(call: Call) -> bool:
+def changes_env_file(call: Invocation) -> bool:
     by_code = ["".join(groups) for groups in _WRITTEN_BY_CODE.findall(call.code)]
     names = map(posixpath.basename, (*call.writes, *_changed(call), *by_code))
     return any(_ENV_FILE.fullmatch(name) and not _TEMPLATE.search(name) for name in names)
 
 
-def _changed(call: Call) -> list[str]:
+def _changed(call: Invocation) -> list[str]:
     name = call.name
     if name in _CHANGE_ALL or name in _EDITORS:
         return split(call.args)[1]
@@ -51,7 +51,7 @@ def _changed(call: Call) -> list[str]:
     return operands if verb in ("rm", "mv", "checkout", "restore", "clean") and not index_only else []
 
 
-def _copies(call: Call) -> list[str]:
+def _copies(call: Invocation) -> list[str]:
     """A copy into a folder keeps its name."""
     options, operands = split(call.args, "--target-directory --exclude" + ("" if call.name == "rsync" else " -t"))
     into_folder = options.get("-t") or options.get("--target-directory")

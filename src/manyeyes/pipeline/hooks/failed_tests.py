@@ -7,7 +7,7 @@ from pathlib import Path
 from manyeyes.core.fence import fenced
 from manyeyes.core.lookup import Json, at, text_at
 from manyeyes.core.places import repository_around
-from manyeyes.pipeline.hooks.calls import Call, calls_in
+from manyeyes.pipeline.hooks.invocations import Invocation, invocations_in
 
 TASK_TYPE = "code_review"
 MOST_CHARACTERS = 12_000
@@ -31,7 +31,7 @@ def queue_failure(given: Json) -> Json:
     """The hook's reply, which is empty if nothing was queued."""
     command = text_at(given, "tool_input", "command")
     folder = text_at(given, "cwd") or os.environ.get("CLAUDE_PROJECT_DIR") or str(Path.cwd())
-    if not (output := _failed_output(given)) or not any(map(is_test, calls_in(command, folder))):
+    if not (output := _failed_output(given)) or not any(map(is_test, invocations_in(command, folder))):
         return {}
     from manyeyes.pipeline.hooks.redaction import redactor
     from manyeyes.state.queue import enqueue
@@ -45,7 +45,7 @@ def queue_failure(given: Json) -> Json:
     return {} if repeated else {"systemMessage": message}
 
 
-def is_test(call: Call) -> bool:
+def is_test(call: Invocation) -> bool:
     if call.name in ("sh", "bash") and call.args:
         return _TEST_COMMAND.match(call.args[0].rpartition("/")[2]) is not None
     return _TEST_COMMAND.match(" ".join([call.name, *call.args])) is not None

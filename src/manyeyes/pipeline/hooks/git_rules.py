@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from manyeyes.pipeline.hooks.calls import Call, calls_in
+from manyeyes.pipeline.hooks.invocations import Invocation, invocations_in
 from manyeyes.pipeline.hooks.options import has, split
 from manyeyes.pipeline.hooks.wrappers import GIT_VALUED
 
@@ -12,7 +12,7 @@ _FORCING_SETTING = re.compile(r"remote\..+\.(push=\+.*|mirror(=(true|yes|on|1))?
 _PUSH_VALUED = "-o --push-option --repo --receive-pack --exec"
 
 
-def force_pushes(call: Call) -> bool:
+def force_pushes(call: Invocation) -> bool:
     if call.name == "gh":
         return call.args[:2] == ["repo", "sync"] and "--force" in call.args
     verb, args = git_verb(call)
@@ -26,7 +26,7 @@ def force_pushes(call: Call) -> bool:
     )
 
 
-def deletes_main(call: Call) -> bool:
+def deletes_main(call: Invocation) -> bool:
     if call.name == "gh" and call.args[:1] == ["api"]:
         options, operands = split(call.args, "-X --method")
         deleting = options.get("-X", options.get("--method", "")).upper() == "DELETE"
@@ -38,7 +38,7 @@ def deletes_main(call: Call) -> bool:
     return verb == "push" and any(ref.startswith(":") and _MAIN.fullmatch(ref[1:]) for ref in operands)
 
 
-def git_verb(call: Call) -> tuple[str, list[str]]:
+def git_verb(call: Invocation) -> tuple[str, list[str]]:
     """The subcommand and its arguments, also through an alias that `-c` defines."""
     if call.name.startswith("git-"):
         return call.name.removeprefix("git-"), call.args
@@ -47,10 +47,10 @@ def git_verb(call: Call) -> tuple[str, list[str]]:
     verb, *args = split(call.args, GIT_VALUED, leading=True)[1] or [""]
     for name, _, meaning in (setting.partition("=") for setting in _settings(call)):
         if name == f"alias.{verb}":
-            *_, meant = calls_in(meaning[1:] if meaning.startswith("!") else f"git {meaning}", call.folder)
+            *_, meant = invocations_in(meaning[1:] if meaning.startswith("!") else f"git {meaning}", call.folder)
             return git_verb(meant._replace(args=[*meant.args, *args]))
     return verb, args
 
 
-def _settings(call: Call) -> list[str]:
+def _settings(call: Invocation) -> list[str]:
     return [value for option, value in pairwise(call.args) if option == "-c"]

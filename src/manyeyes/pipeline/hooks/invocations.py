@@ -16,7 +16,7 @@ _BRACES = re.compile(r"(?<!\$)\{([^{}\s]*,[^{}\s]*)\}")
 _UNKNOWN_FOLDER = "/unknown/unknown/unknown/unknown"
 
 
-class Call(NamedTuple):
+class Invocation(NamedTuple):
     name: str
     args: list[str]
     writes: list[str]  # by redirection
@@ -33,7 +33,7 @@ def home_folder() -> str:
     return _posix(os.path.expanduser("~")).rstrip("/") or "/"  # noqa: PTH111
 
 
-def calls_in(text: str, folder: str) -> Iterator[Call]:
+def invocations_in(text: str, folder: str) -> Iterator[Invocation]:
     return _Shell({"HOME": home_folder(), "PWD": _posix(folder)}).run(parse(text))
 
 
@@ -44,8 +44,8 @@ class _Shell:
         self._variables = dict(variables)
         self._functions: list[str] = []
 
-    def run(self, commands: list[Command], downloaded: bool = False) -> Iterator[Call]:
-        before: list[Call] = []
+    def run(self, commands: list[Command], downloaded: bool = False) -> Iterator[Invocation]:
+        before: list[Invocation] = []
         printed = ""
         for command in commands:
             if not command.piped:
@@ -56,7 +56,7 @@ class _Shell:
             echoed = found[-1].args if found[-1].name in ("echo", "printf") else []
             printed = command.stdin or " ".join(split(echoed, leading=True)[1]).replace("\\n", "\n") or printed
 
-    def _one(self, command: Command, before: list[Call], printed: str, downloaded: bool) -> Iterator[Call]:
+    def _one(self, command: Command, before: list[Invocation], printed: str, downloaded: bool) -> Iterator[Invocation]:
         inner = [call for commands in command.inner for call in _Shell(self._variables).run(commands, downloaded)]
         words = [each for word in command.words for each in self._expanded(word)]
         first, *args = unwrapped(words) or [""]
@@ -66,7 +66,7 @@ class _Shell:
         source = source_of(name, args)
         code = stdin if source.stdin else source.text
         substituted = any(text.lstrip().startswith(OUTPUT) for text in (first, code, source.file))
-        call = Call(
+        call = Invocation(
             name,
             args,
             [each for word in command.writes for each in self._expanded(word)],
@@ -81,7 +81,7 @@ class _Shell:
         yield call
         self._follow(call, words)
 
-    def _follow(self, call: Call, words: list[str]) -> None:
+    def _follow(self, call: Invocation, words: list[str]) -> None:
         if call.name in ("cd", "pushd", "popd"):
             target = next(iter(split(call.args)[1]), self._variables["HOME"] if call.name == "cd" else "-")
             known = target != "-" and not re.search(f"[${OUTPUT}]", target)
@@ -110,5 +110,5 @@ def _posix(path: str) -> str:
     return re.sub(r"^([A-Za-z]):(?=/)", lambda drive: f"/{drive[1].lower()}", path.replace("\\", "/"))
 
 
-def _downloads(calls: list[Call]) -> bool:
+def _downloads(calls: list[Invocation]) -> bool:
     return any(call.name in _DOWNLOADERS for call in calls)
