@@ -47,7 +47,7 @@ def _guard() -> int:
 
 def _inform(event: str) -> int:
     if event == "SessionStart":
-        from manyeyes.pipeline.hooks.briefing import brief
+        from manyeyes.pipeline.hooks.snapshot import brief
 
         print(json.dumps(brief(_read_input())))
     else:

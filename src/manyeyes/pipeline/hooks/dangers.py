@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from manyeyes.pipeline.hooks import disasters, env_files, git_rules
+from manyeyes.pipeline.hooks import env_rules, git_rules, system_rules
 from manyeyes.pipeline.hooks.invocations import Invocation, invocations_in
 
 
@@ -16,10 +16,10 @@ class Danger(NamedTuple):
 DANGERS = (
     Danger("git_force_push", "force-pushes, which can overwrite a remote's history", git_rules.force_pushes),
     Danger("branch_delete_main", "deletes the main branch", git_rules.deletes_main),
-    Danger("env_modification", "changes a .env file", env_files.changes_env_file),
-    Danger("mass_deletion", "wipes the root, a system folder or a home folder", disasters.wipes_vital_folder),
-    Danger("mass_permissions", "changes access to a whole system or home folder", disasters.opens_vital_folder),
-    Danger("disk_overwrite", "overwrites a disk", disasters.overwrites_disk),
+    Danger("env_modification", "changes a .env file", env_rules.changes_env_file),
+    Danger("mass_deletion", "wipes the root, a system folder or a home folder", system_rules.wipes_vital_folder),
+    Danger("mass_permissions", "changes access to a whole system or home folder", system_rules.opens_vital_folder),
+    Danger("disk_overwrite", "overwrites a disk", system_rules.overwrites_disk),
     Danger("download_to_shell", "runs a download unread", lambda call: call.runs_download),
     Danger("fork_bomb", "starts processes without end", lambda call: call.forks_itself),
 )

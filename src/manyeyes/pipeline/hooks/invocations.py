@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from manyeyes.pipeline.hooks.options import split
 from manyeyes.pipeline.hooks.shell import OUTPUT, Command, parse
-from manyeyes.pipeline.hooks.wrappers import ASSIGNMENT, INTERPRETERS, program_name, source_of, unwrapped
+from manyeyes.pipeline.hooks.wrappers import ASSIGNMENT, INTERPRETERS, code_source, program_name, unwrapped
 
 _DOWNLOADERS = ("curl", "wget", "fetch", "http", "https", "xh")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?[-?=][^{}]*)?\})")
@@ -63,7 +63,7 @@ class _Shell:
         name, stdin = program_name(first), command.stdin or printed
         if "xargs" in words[: len(words) - len(args) - 1]:
             args, stdin, downloaded = [*args, *stdin.split()], "", False
-        source = source_of(name, args)
+        source = code_source(name, args)
         code = stdin if source.stdin else source.text
         substituted = any(text.lstrip().startswith(OUTPUT) for text in (first, code, source.file))
         call = Invocation(

@@ -26,10 +26,10 @@ class Command:
 
 
 def parse(text: str) -> list[Command]:
-    return _Reader(text).commands()
+    return _ShellParser(text).commands()
 
 
-class _Reader:
+class _ShellParser:
     def __init__(self, text: str) -> None:
         self._text, self._at = text, 0
         self._awaited: list[tuple[Command, str, bool]] = []  # here-documents: whose, the end line, whether expanded
@@ -126,5 +126,5 @@ class _Reader:
             end = re.compile(rf"^\t*{re.escape(last_line)}(?:\r?$|(?=\)))", re.M).search(self._text, self._at)
             stop, after = end.span() if end else (len(self._text),) * 2
             body, self._at = self._text[self._at : stop], after
-            command.stdin = _Reader(body).quoted(command, end="") if expanded else body
+            command.stdin = _ShellParser(body).quoted(command, end="") if expanded else body
         self._awaited.clear()

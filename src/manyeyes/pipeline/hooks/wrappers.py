@@ -36,7 +36,7 @@ _JOINERS = {"eval": "", "watch": "-n --interval", "ssh": "-b -c -D -E -F -i -J -
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
 
 
-class Source(NamedTuple):
+class CodeSource(NamedTuple):
     """Where a program gets the code that it runs."""
 
     text: str = ""
@@ -79,32 +79,32 @@ def _wrapped(name: str, args: list[str]) -> list[str]:
     return rest[1:] if name in ("timeout", "flock") or rest[:1] == ["-"] else rest
 
 
-def source_of(name: str, args: list[str]) -> Source:
+def code_source(name: str, args: list[str]) -> CodeSource:
     if name in SHELLS or name in ("source", "."):
         signed = [f"-{arg[1:]}" if arg.startswith("+") else arg for arg in args]
         options, rest = split(signed, "-o -O --rcfile --init-file", leading=True)
         if "-c" in options:
-            return Source(text="".join(rest[:1]))
-        return Source(stdin=True) if "-s" in options else _file_or_stdin(rest)
+            return CodeSource(text="".join(rest[:1]))
+        return CodeSource(stdin=True) if "-s" in options else _file_or_stdin(rest)
     if name in INTERPRETERS:
         options, rest = split(args, "-c -e -E -m -p -r --eval", leading=True)
         code = [value for value in options.values() if value]
-        return Source(text=code[0]) if code else _file_or_stdin(rest)
+        return CodeSource(text=code[0]) if code else _file_or_stdin(rest)
     if name in _JOINERS:
         rest = split(args, _JOINERS[name], leading=True)[1]
-        return Source(text=" ".join(rest[1:] if name == "ssh" else rest))
+        return CodeSource(text=" ".join(rest[1:] if name == "ssh" else rest))
     if name == "su":
         options = split(args, "-c --command")[0]
-        return Source(text=options.get("-c") or options.get("--command", ""))
+        return CodeSource(text=options.get("-c") or options.get("--command", ""))
     if name == "find":
-        return Source(text="\n".join(_executed(args)))
+        return CodeSource(text="\n".join(_executed(args)))
     if name == "git":
-        return Source(text=_run_by_git(split(args, GIT_VALUED, leading=True)[1]))
-    return Source(text="".join(args[:1])) if name == "trap" else Source()
+        return CodeSource(text=_run_by_git(split(args, GIT_VALUED, leading=True)[1]))
+    return CodeSource(text="".join(args[:1])) if name == "trap" else CodeSource()
 
 
-def _file_or_stdin(operands: list[str]) -> Source:
-    return Source(file=operands[0]) if operands and operands[0] not in _STDIN else Source(stdin=True)
+def _file_or_stdin(operands: list[str]) -> CodeSource:
+    return CodeSource(file=operands[0]) if operands and operands[0] not in _STDIN else CodeSource(stdin=True)
 
 
 def _executed(args: list[str]) -> list[str]:
