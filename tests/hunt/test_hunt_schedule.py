@@ -63,7 +63,7 @@ def test_the_cron_line_hunts_with_an_empty_environment(rig):
 
 @pytest.mark.parametrize("word", [AWKWARD, "%", "a\\%b", "~", "#", "é %%"])
 def test_cron_quoting_holds_with_and_without_cron(tmp_path, word):
-    job = local.Job(
+    job = local.ScheduledJob(
         ["/bin/sh", "-c", 'printf "%s|%s" "$0" "$WORD"', word], {"WORD": word}, time(9), tmp_path / "log", []
     )
     command = local.cron(job).splitlines()[-1].split(" ", 5)[5]

@@ -103,10 +103,10 @@ def schedule(
 ) -> None:
     """Print a definition that runs the hunt daily. The flags of `hunt run` are passed on."""
     from manyeyes.drivers.signals import run_interruptible
-    from manyeyes.hunt.schedule.command import Order, definition
+    from manyeyes.hunt.schedule.command import ScheduleOptions, definition
 
     privacy.policy()  # refuses flags that contradict each other
-    order = Order(scheduler, targets or (), at, list(_run_flags(call)), who.selection(), install_from)
+    order = ScheduleOptions(scheduler, targets or (), at, list(_run_flags(call)), who.selection(), install_from)
     console.print_text(run_interruptible(definition(order, console)), redacted=True)
 
 

@@ -16,7 +16,7 @@ from manyeyes.engine.context import load_context
 from manyeyes.hunt.discovery import Target, parse_since, parse_target
 from manyeyes.hunt.ledger import heartbeat, hunt_home
 from manyeyes.hunt.schedule import actions, local
-from manyeyes.hunt.schedule.surroundings import surroundings
+from manyeyes.hunt.schedule.environment import job_environment
 from manyeyes.record.console import Console
 from manyeyes.workspace.git import Git
 
@@ -25,7 +25,7 @@ _LOCAL = {"cron": local.cron, "systemd": local.systemd, "launchd": local.launchd
 Flag = tuple[str, str | Path | None]  # None for a switch
 
 
-class Order(NamedTuple):
+class ScheduleOptions(NamedTuple):
     scheduler: str
     targets: Sequence[str]
     at: str
@@ -34,7 +34,7 @@ class Order(NamedTuple):
     install_from: str | None
 
 
-async def definition(order: Order, console: Console) -> str:
+async def definition(order: ScheduleOptions, console: Console) -> str:
     when, given = _time_of_day(order.at), dict(order.flags)
     parse_since(str(given.get("--since", "2d")), datetime.now().timestamp())
     context = load_context(Path(str(given["--channels"])) if "--channels" in given else None, console)
@@ -55,11 +55,13 @@ async def definition(order: Order, console: Console) -> str:
     if order.scheduler == "actions":
         out = place(Path(str(given["--out"]))).removeprefix("./") if "--out" in given else None
         return actions.workflow(context, plan, words, out, when, await actions.install_source(order.install_from))
-    env, notes = surroundings(context)
+    env, notes = job_environment(context)
     _refuse_controls([*env.values(), *launcher()])
     if not plan.seats:
         notes.append("No reviewer can start here, so the hunt would fail. `manyeyes doctor` says what is missing.")
-    return _LOCAL[order.scheduler](local.Job([*launcher(), *words], env, when, hunt_home() / "hunt.log", notes))
+    return _LOCAL[order.scheduler](
+        local.ScheduledJob([*launcher(), *words], env, when, hunt_home() / "hunt.log", notes)
+    )
 
 
 def _time_of_day(text: str) -> time:

@@ -11,7 +11,7 @@ NAME = "manyeyes-hunt"
 MOST_CRON_BYTES = 990  # Vixie cron refuses or cuts a command of 1,000
 
 
-class Job(NamedTuple):
+class ScheduledJob(NamedTuple):
     argv: Sequence[str]
     env: Mapping[str, str]
     at: time
@@ -23,7 +23,7 @@ def comments(lines: Iterable[str]) -> str:
     return "".join(f"# {line}\n" for line in lines)
 
 
-def cron(job: Job) -> str:
+def cron(job: ScheduledJob) -> str:
     def quoted(*words: str) -> str:
         # cron turns a bare % into a line end. Outside the quotes, \% means the same to cron and to sh.
         return " ".join("\\%".join(map(shlex.quote, word.split("%"))) for word in words)
@@ -37,7 +37,7 @@ def cron(job: Job) -> str:
     return f"{comments([*notes, *job.notes])}{job.at.minute} {job.at.hour} * * * {command}\n"
 
 
-def systemd(job: Job) -> str:
+def systemd(job: ScheduledJob) -> str:
     def quoted(word: str) -> str:
         return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'
 
@@ -70,7 +70,7 @@ WantedBy=timers.target
 """
 
 
-def launchd(job: Job) -> str:
+def launchd(job: ScheduledJob) -> str:
     definition = {
         "Label": NAME,
         "ProgramArguments": list(job.argv),

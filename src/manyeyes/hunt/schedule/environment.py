@@ -16,7 +16,7 @@ _PATHS = ("_FILE", "_DIR", "_BUNDLE", "_CERTS", "_CERTIFICATE", "_HOME")
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 
-def surroundings(context: Context) -> tuple[dict[str, str], list[str]]:
+def job_environment(context: Context) -> tuple[dict[str, str], list[str]]:
     """The variables, and a note for whatever is withheld."""
     machine, channels = context.machine, context.registry.channels.values()
     adapters = [*AGENTS.values(), *(adapter_for(channel) for channel in channels if not channel.provider)]
