@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from manyeyes.hunt.check import prose
-from manyeyes.hunt.check.reading import Line
-from manyeyes.hunt.check.script import read_script
+from manyeyes.hunt.check.diagnosis import FileLine
+from manyeyes.hunt.check.script_folder import read_script
 from manyeyes.hunt.check.stamps import stamp_of
 from manyeyes.testing.standin import CLEAN_REVIEW, ScriptedReply
 from manyeyes.testing.standin.github import GitHubStandIn, refusal
@@ -209,7 +209,7 @@ def test_stamps(stamp):
     ],
 )
 def test_loose_wording(text):
-    lines = [Line("report.md", 1, line) for line in text.split("\n") if line]
+    lines = [FileLine("report.md", 1, line) for line in text.split("\n") if line]
     assert prose.repositories(lines) == [REPO]
     assert prose.window_start(lines, 10 * 86_400) == 7 * 86_400
     assert (prose.pr_count(lines)[0], prose.failed_lanes(lines)[:2]) == (4, (1, 3))

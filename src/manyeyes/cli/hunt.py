@@ -70,9 +70,9 @@ def check(
 ) -> int:
     """Is this all-zero report right? With no argument, a watchdog for the last hunt."""
     from manyeyes.drivers.signals import run_interruptible
-    from manyeyes.hunt.check.command import Question, check_hunt
+    from manyeyes.hunt.check.command import HuntCheckOptions, check_hunt
 
-    result, code = run_interruptible(check_hunt(Question(path, repos or (), since, period, channels), console))
+    result, code = run_interruptible(check_hunt(HuntCheckOptions(path, repos or (), since, period, channels), console))
     if as_json:
         console.print_json(result)
     return code

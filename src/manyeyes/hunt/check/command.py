@@ -12,10 +12,10 @@ from manyeyes.core.wording import count, shorten
 from manyeyes.drivers.http import Http
 from manyeyes.engine.context import load_context
 from manyeyes.forges.github.client import GitHub, api_url_in
+from manyeyes.hunt.check.diagnosis import BUCKETS, Diagnosis, FileLine
 from manyeyes.hunt.check.find import read_last, read_path
-from manyeyes.hunt.check.reading import BUCKETS, Line, Reading
+from manyeyes.hunt.check.next_step import next_step
 from manyeyes.hunt.check.recount import failed_row, recount, whose_limit
-from manyeyes.hunt.check.remedy import next_step
 from manyeyes.hunt.check.screen import show
 from manyeyes.hunt.discovery import parse_since, parse_target
 from manyeyes.record.console import Console
@@ -24,7 +24,7 @@ USUAL_WINDOW = 2 * 86_400
 MOST_LINES = 8  # for each bucket
 
 
-class Question(NamedTuple):
+class HuntCheckOptions(NamedTuple):
     path: Path | None
     repos: Sequence[str]
     since: str | None
@@ -32,7 +32,7 @@ class Question(NamedTuple):
     channels: Path | None
 
 
-async def check_hunt(question: Question, console: Console) -> tuple[Json, Exit]:
+async def check_hunt(question: HuntCheckOptions, console: Console) -> tuple[Json, Exit]:
     now = time.time()
     period = _seconds(question.period, now)
     try:
@@ -77,7 +77,7 @@ def _seconds(period: str, now: float) -> float:
 
 
 async def _recount(
-    reading: Reading, until: float, channels: Path | None, console: Console
+    reading: Diagnosis, until: float, channels: Path | None, console: Console
 ) -> tuple[list[Json], str | None]:
     since = until - USUAL_WINDOW if reading.since is None else reading.since
     starts = {name: reading.starts.get(name, since) for name in reading.targets}
@@ -94,7 +94,7 @@ async def _recount(
         return [failed_row(name, start, stop.problems[0]) for name, start in starts.items()], None
 
 
-def _compare(reading: Reading, counts: Sequence[Json]) -> None:
+def _compare(reading: Diagnosis, counts: Sequence[Json]) -> None:
     total, at_least = _total(counts), sum(row["merged"] or 0 for row in counts)
     if total is None and reading.ran_at:
         reading.doubts.append("the recount failed" if counts else "no repository is named, so nothing was recounted")
@@ -104,14 +104,16 @@ def _compare(reading: Reading, counts: Sequence[Json]) -> None:
             # A pull into a local repository brings commits with earlier dates; the next hunt takes them.
             comparable = name in reading.listed and name in reading.starts and not Path(name).is_absolute()
             if comparable and merged > reading.listed[name]:
-                reading.show("A", Line("recount", None, f"{name}: {merged} merged, {reading.listed[name]} listed"))
+                reading.show("A", FileLine("recount", None, f"{name}: {merged} merged, {reading.listed[name]} listed"))
         return
     borne_out = bool(total) and total == reading.prs  # two zeros would agree on any window that is too short
     if reading.since is None and reading.report and not borne_out:
         reading.doubts.append("the report names no window, so 2d is assumed")
     short = reading.prs is not None and at_least > reading.prs and (reading.since is not None or not reading.prs)
     if short:
-        reading.show("A", *reading.prs_line, Line("recount", None, f"{count(at_least, 'PR')} merged in that window"))
+        reading.show(
+            "A", *reading.prs_line, FileLine("recount", None, f"{count(at_least, 'PR')} merged in that window")
+        )
     if short or "A" in reading.evidence or (not reading.prs and total != 0):
         reading.show("A", *(reading.prs_line if reading.hints else ()), *reading.hints)
     if total is not None and reading.prs is not None and total < reading.prs:
@@ -122,7 +124,7 @@ def _total(counts: Sequence[Json]) -> int | None:
     return sum(row["merged"] for row in counts) if counts and not any(row["error"] for row in counts) else None
 
 
-def _evidence(reading: Reading, console: Console) -> list[Json]:
+def _evidence(reading: Diagnosis, console: Console) -> list[Json]:
     """Redacted before it is cut, since half a secret would not be recognised."""
     return [
         {"bucket": name, "file": line.file, "line": line.number}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from manyeyes.hunt.check.reading import Line
+from manyeyes.hunt.check.diagnosis import FileLine
 from manyeyes.hunt.discovery import timestamp
 
 _PRS = r"(?:PRs?|pull[ -]requests?)"
@@ -21,21 +21,21 @@ _REPO = r"[A-Za-z0-9][\w-]*/[\w.-]*\w"
 _SECONDS = {"h": 3600, "d": 86_400, "w": 604_800}
 
 
-def pr_count(lines: Sequence[Line]) -> tuple[int, Line] | None:
+def pr_count(lines: Sequence[FileLine]) -> tuple[int, FileLine] | None:
     for pattern in _PR_COUNTS:
         for found, line in _search(pattern, lines):
             return int(found[1]) if found[1].isdecimal() else 0, line
     return None
 
 
-def failed_lanes(lines: Sequence[Line]) -> tuple[int, int, Line] | None:
+def failed_lanes(lines: Sequence[FileLine]) -> tuple[int, int, FileLine] | None:
     for pattern in _FAILURES:
         for found, line in _search(pattern, lines):
             return int(found[1]), int(found[2]), line
     return None
 
 
-def window_start(lines: Sequence[Line], ran_at: float) -> float | None:
+def window_start(lines: Sequence[FileLine], ran_at: float) -> float | None:
     for found, _ in _search(rf"{_WINDOW}[a-z :=|(]{{0,20}}({_DATE})", lines):
         if (
             (moment := timestamp(found[1])) is not None
@@ -51,7 +51,7 @@ def window_start(lines: Sequence[Line], ran_at: float) -> float | None:
     return None
 
 
-def repositories(lines: Sequence[Line]) -> list[str]:
+def repositories(lines: Sequence[FileLine]) -> list[str]:
     """Those under a label; else those in links, the title and pull references. A file's path has the same shape."""
     named: list[str] = []
     listing = False
@@ -77,14 +77,14 @@ def _real(names: Sequence[str]) -> list[str]:
     return list({name.lower(): name for name in kept}.values())
 
 
-def _search(pattern: str, lines: Sequence[Line]) -> Iterator[tuple[re.Match[str], Line]]:
+def _search(pattern: str, lines: Sequence[FileLine]) -> Iterator[tuple[re.Match[str], FileLine]]:
     for index, line in enumerate(lines):
         for text in (line.text, *_table_pairs(lines[index : index + 3])):
             if found := re.search(pattern, _plain(text), re.IGNORECASE):
                 yield found, line if text == line.text else lines[index + 2]
 
 
-def _table_pairs(rows: Sequence[Line]) -> list[str]:
+def _table_pairs(rows: Sequence[FileLine]) -> list[str]:
     """A table with one row of figures, as `heading: value`."""
     if len(rows) < 3 or not re.fullmatch(r"\|[-:| ]+", rows[1].text):
         return []

@@ -2,7 +2,7 @@
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import columns, count
-from manyeyes.hunt.check.reading import BUCKETS
+from manyeyes.hunt.check.diagnosis import BUCKETS
 from manyeyes.record.console import Console
 
 _VERDICTS = {

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from manyeyes.core.lookup import at, parse_json
 from manyeyes.core.wording import count, some_of
 from manyeyes.hunt.check import markers, prose
-from manyeyes.hunt.check.reading import Line, Reading, lines_of, matching, text_of
+from manyeyes.hunt.check.diagnosis import Diagnosis, FileLine, lines_of, matching, text_of
 from manyeyes.hunt.check.stamps import stamp_of, written_at
 
 PREFIX = "bug-hunt"
@@ -14,10 +14,10 @@ RUN_SECONDS = 3600  # how far apart the stamps of one run's files may lie
 _TEXT = (".md", ".txt", ".log", ".err", ".out")
 
 
-class Lane(NamedTuple):
+class ScriptLane(NamedTuple):
     name: str
     answered: bool
-    said: list[Line]  # its stderr, and an error that it gave for an answer
+    said: list[FileLine]  # its stderr, and an error that it gave for an answer
 
 
 def script_files(folder: Path) -> list[Path]:
@@ -25,7 +25,7 @@ def script_files(folder: Path) -> list[Path]:
     return sorted(path for path in files if path.suffix == ".md" or (path.suffix in (".json", ".err") and _lane(path)))
 
 
-def read_script(chosen: Path) -> Reading:
+def read_script(chosen: Path) -> Diagnosis:
     """The run that this file belongs to."""
     everything = script_files(chosen.parent)
     reports = {path: written_at(path) for path in {*everything, chosen} if not _lane(path)}
@@ -39,7 +39,7 @@ def read_script(chosen: Path) -> Reading:
     ran_at = written_at(report or chosen)
     near = (path for path in everything if path not in reports and abs(written_at(path) - ran_at) <= RUN_SECONDS)
     files = [path for path in near if report_of(path) == report]
-    reading = Reading(ours=False, report=report, ran_at=ran_at, sizes={p.name: p.stat().st_size for p in files})
+    reading = Diagnosis(ours=False, report=report, ran_at=ran_at, sizes={p.name: p.stat().st_size for p in files})
     lines = lines_of(report) if report else []
     reading.targets, reading.since = prose.repositories(lines), prose.window_start(lines, ran_at)
     if counted := prose.pr_count(lines):
@@ -67,7 +67,7 @@ def _lane(path: Path) -> str:
     return stamp.before[len(PREFIX) + 1 :] if stamp and stamp.before.lower().startswith(PREFIX) else ""
 
 
-def _read_lane(name: str, files: list[Path]) -> Lane:
+def _read_lane(name: str, files: list[Path]) -> ScriptLane:
     said = [line for path in files if path.suffix == ".err" for line in lines_of(path)]
     answered = False
     for path in (path for path in files if path.suffix == ".json"):
@@ -77,7 +77,7 @@ def _read_lane(name: str, files: list[Path]) -> Lane:
             said += lines
         else:
             answered = bool(lines)
-    return Lane(name, answered, said)
+    return ScriptLane(name, answered, said)
 
 
 def _neighbours(report: Path, own: list[Path]) -> list[Path]:
@@ -91,7 +91,7 @@ def _neighbours(report: Path, own: list[Path]) -> list[Path]:
 
 
 def _judge_preflight(
-    reading: Reading, said: list[Line], lanes: list[Lane], tally: tuple[int, int, Line] | None
+    reading: Diagnosis, said: list[FileLine], lanes: list[ScriptLane], tally: tuple[int, int, FileLine] | None
 ) -> None:
     said = [line for line in said if not markers.GITHUB_LIMIT.search(line.text) and not markers.HELP.match(line.text)]
     none_started = not any(lane.answered or lane.said for lane in lanes)
@@ -101,7 +101,7 @@ def _judge_preflight(
         reading.show("B", *(fatal or [*said[-2:], *reading.prs_line]), *(tally[2:] if tally else ()))
 
 
-def _judge_lanes(reading: Reading, lanes: list[Lane], tally: tuple[int, int, Line] | None) -> None:
+def _judge_lanes(reading: Diagnosis, lanes: list[ScriptLane], tally: tuple[int, int, FileLine] | None) -> None:
     silent = [lane for lane in lanes if not lane.answered]
     own_causes = (markers.LOGIN, markers.LIMITED, markers.MISSING)
     unexplained = [lane for lane in silent if not any(matching(cause, lane.said) for cause in own_causes)]

@@ -18,14 +18,14 @@ BUCKETS = {  # in the order in which they are worth mending
 MOST_BYTES = 4_000_000
 
 
-class Line(NamedTuple):
+class FileLine(NamedTuple):
     file: str
     number: int | None  # None for a fact about the file, or a field of its JSON
     text: str
 
 
 @dataclass
-class Reading:
+class Diagnosis:
     ours: bool
     report: Path | None = None
     ran_at: float | None = None
@@ -34,15 +34,15 @@ class Reading:
     starts: dict[str, float] = field(default_factory=dict)  # a target's own window, where the hunt caught up
     listed: dict[str, int] = field(default_factory=dict)  # how many merged PRs the hunt saw in a target
     prs: int | None = None
-    prs_line: list[Line] = field(default_factory=list)
-    hints: list[Line] = field(default_factory=list)  # GitHub's errors in other reports of that minute
-    evidence: dict[str, list[Line]] = field(default_factory=dict)
+    prs_line: list[FileLine] = field(default_factory=list)
+    hints: list[FileLine] = field(default_factory=list)  # GitHub's errors in other reports of that minute
+    evidence: dict[str, list[FileLine]] = field(default_factory=dict)
     faults: list[str] = field(default_factory=list)  # failures that fit no bucket
     doubts: list[str] = field(default_factory=list)
     fixes: dict[str, str] = field(default_factory=dict)  # our own hunt's advice, by bucket; "" for a fault
     sizes: dict[str, int] = field(default_factory=dict)
 
-    def show(self, bucket: str, *lines: Line) -> None:
+    def show(self, bucket: str, *lines: FileLine) -> None:
         if lines:
             self.evidence[bucket] = list(dict.fromkeys([*self.evidence.get(bucket, []), *lines]))
 
@@ -60,10 +60,10 @@ def text_of(path: Path) -> str:
     return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", decode(data))
 
 
-def lines_of(path: Path) -> list[Line]:
+def lines_of(path: Path) -> list[FileLine]:
     numbered = enumerate(text_of(path).split("\n"), 1)
-    return [Line(path.name, number, text.strip()) for number, text in numbered if text.strip()]
+    return [FileLine(path.name, number, text.strip()) for number, text in numbered if text.strip()]
 
 
-def matching(pattern: re.Pattern[str], lines: list[Line]) -> list[Line]:
+def matching(pattern: re.Pattern[str], lines: list[FileLine]) -> list[FileLine]:
     return [line for line in lines if pattern.search(line.text)]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from manyeyes.core.lookup import Json, count_at, objects_at, parse_json, text_at
 from manyeyes.hunt.check import markers
-from manyeyes.hunt.check.reading import Line, Reading, lines_of, text_of
+from manyeyes.hunt.check.diagnosis import Diagnosis, FileLine, lines_of, text_of
 from manyeyes.hunt.check.stamps import written_at
 from manyeyes.hunt.discovery import timestamp
 
@@ -19,7 +19,7 @@ def own_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("hunt-[0-9]*") if path.suffix in (".md", ".json") and path.is_file())
 
 
-def read_own(path: Path) -> Reading | None:
+def read_own(path: Path) -> Diagnosis | None:
     """None if this is no report of ours."""
     twin, page = path.with_suffix(".json"), path.with_suffix(".md")
     result = parse_json(text_of(twin)) if twin.is_file() else None
@@ -28,9 +28,9 @@ def read_own(path: Path) -> Reading | None:
     return _from_markdown(page) if page.is_file() else None
 
 
-def _from_json(result: Json, twin: Path, report: Path) -> Reading:
+def _from_json(result: Json, twin: Path, report: Path) -> Diagnosis:
     ran_at = timestamp(text_at(result, "started_at")) or written_at(twin)
-    reading = Reading(True, report, ran_at, timestamp(text_at(result, "since")), prs=count_at(result, "discovered"))
+    reading = Diagnosis(True, report, ran_at, timestamp(text_at(result, "since")), prs=count_at(result, "discovered"))
     for row in objects_at(result, "targets"):
         reading.targets.append(name := text_at(row, "target"))
         if (since := timestamp(text_at(row, "since"))) is not None:
@@ -50,18 +50,18 @@ def _from_json(result: Json, twin: Path, report: Path) -> Reading:
         shares_cli = binaries.get(channel) and list(binaries.values()).count(binaries[channel]) > 1
         if bucket == "C" and shares_cli and markers.COLLISION.search(detail) and not markers.LOGIN.search(detail):
             bucket = "E"
-        reading.show(bucket, Line(twin.name, None, words)) if bucket else reading.faults.append(words)
+        reading.show(bucket, FileLine(twin.name, None, words)) if bucket else reading.faults.append(words)
         reading.fixes.setdefault(bucket, text_at(problem, "suggested_fix"))
     _note_status(reading, status)
     return reading
 
 
-def _from_markdown(page: Path) -> Reading | None:
+def _from_markdown(page: Path) -> Diagnosis | None:
     lines = lines_of(page)
     header = _HEADER.match(lines[1].text) if lines[1:] and lines[0].text.startswith("# Bug hunt") else None
     if not header:
         return None
-    reading = Reading(True, page, timestamp(header[1]) or written_at(page))
+    reading = Diagnosis(True, page, timestamp(header[1]) or written_at(page))
     for line in lines:
         if (target := _TARGET.fullmatch(line.text)) and (since := timestamp(target[2])) is not None:
             reading.targets.append(name := re.sub(r"\\(\W|_)", r"\1", target[1]))
@@ -74,6 +74,6 @@ def _from_markdown(page: Path) -> Reading | None:
     return reading
 
 
-def _note_status(reading: Reading, status: str) -> None:
+def _note_status(reading: Diagnosis, status: str) -> None:
     if status not in _SOUND and not reading.evidence and not reading.faults:
         reading.faults.append(f"the hunt's status is {status}")
