@@ -1,4 +1,7 @@
-"""What Claude Code runs: `python -m manyeyes.pipeline.hooks EVENT [HOME]`, with one JSON object on stdin."""
+"""What Claude Code runs: `python -m manyeyes.pipeline.hooks EVENT [HOME]`, with one JSON object on stdin.
+
+Each hook imports what it needs when it runs, so that the guard starts fast and blocks even if an import fails.
+"""
 
 import json
 import os
@@ -6,12 +9,12 @@ import signal
 import sys
 from typing import Any
 
-GUARDED = "PreToolUse"
+GUARD_EVENT = "PreToolUse"
 BLOCK = 2  # any other code lets a command run; after the other events, 2 only shows the message
 GUARD_SECONDS = 3  # a hook that is still at work after 5 lets it run too
 
 
-def main(event: str = GUARDED, home: str = "") -> int:
+def main(event: str = GUARD_EVENT, home: str = "") -> int:
     try:
         from manyeyes.drivers.tree import CHILD_MARK
 
@@ -19,58 +22,68 @@ def main(event: str = GUARDED, home: str = "") -> int:
             return 0
         if home:
             os.environ.setdefault("MANYEYES_HOME", home)
-        return _guard() if event == GUARDED else _inform(event)
+        if event == GUARD_EVENT:
+            return _guard()
+        if event == "SessionStart":
+            _give_snapshot()
+        else:
+            _queue_failed_tests()
+        return 0
     except BaseException as error:
-        print(_failure(event, error), file=sys.stderr)
+        print(_failure_message(event, error), file=sys.stderr)
         return BLOCK
 
 
 def _guard() -> int:
     if sys.platform != "win32":
-        signal.signal(signal.SIGALRM, _out_of_time)
+        signal.signal(signal.SIGALRM, _raise_timeout)
         signal.alarm(GUARD_SECONDS)
     from manyeyes.pipeline.hooks.dangers import find_danger
 
-    given = _read_input()
-    if given.get("tool_name", "Bash") != "Bash":
+    hook_input = _read_input()
+    if hook_input.get("tool_name", "Bash") != "Bash":
         return 0
-    command = given["tool_input"]["command"]
+    command = hook_input["tool_input"]["command"]
     if not isinstance(command, str):
         raise TypeError("the command is not text")
-    # Nothing for a harmless command: "allow" would skip the user's own permission prompt.
-    if not (danger := find_danger(command, given.get("cwd") or os.getcwd())):  # noqa: PTH109
-        return 0
+    folder = hook_input.get("cwd") or os.getcwd()  # noqa: PTH109
+    danger = find_danger(command, folder)
+    if not danger:
+        return 0  # in silence, since "allow" would skip the user's own permission prompt
     print(f"manyeyes blocked this command ({danger.action}): it {danger.effect}.", file=sys.stderr)
     print("Do not try another spelling. If it is wanted, ask the user to run it in a terminal.", file=sys.stderr)
     return BLOCK
 
 
-def _inform(event: str) -> int:
-    if event == "SessionStart":
-        from manyeyes.pipeline.hooks.snapshot import brief
+def _give_snapshot() -> None:
+    from manyeyes.pipeline.hooks.snapshot import snapshot_reply
 
-        print(json.dumps(brief(_read_input())))
-    else:
-        from manyeyes.pipeline.hooks.failed_tests import queue_failure
+    reply = snapshot_reply(_read_input())
+    print(json.dumps(reply))
 
-        if reply := queue_failure(_read_input()):
-            print(json.dumps(reply))
-    return 0
+
+def _queue_failed_tests() -> None:
+    from manyeyes.pipeline.hooks.failed_tests import queue_failure
+
+    reply = queue_failure(_read_input())
+    if reply:
+        print(json.dumps(reply))
 
 
 def _read_input() -> dict[str, Any]:
-    given = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
-    if not isinstance(given, dict):
+    text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    hook_input = json.loads(text)
+    if not isinstance(hook_input, dict):
         raise TypeError("the input is not a JSON object")
-    return given
+    return hook_input
 
 
-def _out_of_time(*_: object) -> None:
+def _raise_timeout(*_: object) -> None:
     raise TimeoutError
 
 
-def _failure(event: str, error: BaseException) -> str:
-    if event == GUARDED:  # the error's message may hold a secret, and there may be no time to load the redactor
+def _failure_message(event: str, error: BaseException) -> str:
+    if event == GUARD_EVENT:  # the error's message may hold a secret, and there may be no time to load the redactor
         return (
             f"manyeyes blocked this command, as it could not be checked ({type(error).__name__}). Try a simpler one. "
             "If this persists, ask the user to run `manyeyes pipeline hooks install` or `uninstall`."

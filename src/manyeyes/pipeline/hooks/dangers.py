@@ -18,14 +18,16 @@ DANGERS = (
     Danger("branch_delete_main", "deletes the main branch", git_rules.deletes_main),
     Danger("env_modification", "changes a .env file", env_rules.changes_env_file),
     Danger("mass_deletion", "wipes the root, a system folder or a home folder", system_rules.wipes_vital_folder),
-    Danger("mass_permissions", "changes access to a whole system or home folder", system_rules.opens_vital_folder),
+    Danger("mass_permissions", "changes access to a whole system or home folder", system_rules.changes_vital_access),
     Danger("disk_overwrite", "overwrites a disk", system_rules.overwrites_disk),
-    Danger("download_to_shell", "runs a download unread", lambda call: call.runs_download),
-    Danger("fork_bomb", "starts processes without end", lambda call: call.forks_itself),
+    Danger("download_to_shell", "runs a download unread", lambda invocation: invocation.runs_download),
+    Danger("fork_bomb", "starts processes without end", lambda invocation: invocation.forks_itself),
 )
 
 
 def find_danger(command: str, folder: str) -> Danger | None:
-    return next(
-        (danger for call in invocations_in(command, folder) for danger in DANGERS if danger.applies(call)), None
-    )
+    for invocation in invocations_in(command, folder):
+        for danger in DANGERS:
+            if danger.applies(invocation):
+                return danger
+    return None

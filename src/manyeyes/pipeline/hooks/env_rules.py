@@ -3,58 +3,97 @@
 import posixpath
 import re
 
-from manyeyes.pipeline.hooks.git_rules import git_verb
+from manyeyes.pipeline.hooks.git_rules import git_subcommand
 from manyeyes.pipeline.hooks.invocations import Invocation
-from manyeyes.pipeline.hooks.options import has, split
+from manyeyes.pipeline.hooks.options import parse_arguments
+from manyeyes.pipeline.hooks.system_rules import dd_outputs, find_deletes
 
-_ENV_FILE = re.compile(r"\.env([.*].*)?|.+\.env", re.I)
-_TEMPLATE = re.compile(r"(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults|schema)(\.|$)", re.I)
-_CHANGE_ALL = ("rm", "unlink", "shred", "trash", "mv", "tee", "sponge", "truncate", "touch", "patch", "dos2unix")
+_ENV_FILE = re.compile(r"\.env([.*].*)?|.+\.env", re.IGNORECASE)
+_TEMPLATE = re.compile(r"(^|[._-])(example|sample|template|tmpl|tpl|dist|defaults|schema)(\.|$)", re.IGNORECASE)
+
+_FILE_CHANGERS = ("rm", "unlink", "shred", "trash", "mv", "tee", "sponge", "truncate", "touch", "patch", "dos2unix")
 _EDITORS = ("ed", "ex", "vi", "vim", "nvim", "nano", "emacs")
-_CHANGE_LAST = ("cp", "ln", "install", "rsync", "scp")
-_OUTPUT_OPTIONS = {"curl": "-o --output", "wget": "-O --output-document", "sort": "-o --output"}
-_WRITTEN_BY_CODE = re.compile(
-    r"""open\(\s*["']([^"'\n]+)["']\s*,\s*(?:mode\s*=\s*)?["'](?:[wax]|r\+)"""
-    r"""|Path\(\s*["']([^"'\n]+)["']\s*\)\.(?:write_|unlink)"""
-    r"""|(?:(?:write|append)File(?:Sync)?|unlink(?:Sync)?|os\.remove|File\.write)\(\s*["']([^"'\n]+)["']"""
-)
+_COPIERS = ("cp", "ln", "install", "rsync", "scp")
+_STREAM_EDITORS = ("sed", "gsed", "perl", "ruby", "awk", "gawk")
+_OUTPUT_OPTIONS = {
+    "curl": "-o --output",
+    "wget": "-O --output-document",
+    "sort": "-o --output",
+}
+
+_PATH_ARGUMENT = r"""\(\s*["']([^"'\n]+)["']"""
+_OPEN_FOR_WRITING = rf"""open{_PATH_ARGUMENT}\s*,\s*(?:mode\s*=\s*)?["'](?:[wax]|r\+)"""
+_PATHLIB_WRITE = rf"Path{_PATH_ARGUMENT}\s*\)\.(?:write_|unlink)"
+_WRITING_FUNCTION = rf"(?:(?:write|append)File(?:Sync)?|unlink(?:Sync)?|os\.remove|File\.write){_PATH_ARGUMENT}"
+_WRITE_IN_CODE = re.compile(f"{_OPEN_FOR_WRITING}|{_PATHLIB_WRITE}|{_WRITING_FUNCTION}")
 
 
-def changes_env_file(call: Invocation) -> bool:
-    by_code = ["".join(groups) for groups in _WRITTEN_BY_CODE.findall(call.code)]
-    names = map(posixpath.basename, (*call.writes, *_changed(call), *by_code))
-    return any(_ENV_FILE.fullmatch(name) and not _TEMPLATE.search(name) for name in names)
+def changes_env_file(invocation: Invocation) -> bool:
+    paths = invocation.writes + _changed_by_program(invocation)
+    for groups in _WRITE_IN_CODE.findall(invocation.code):
+        paths.append("".join(groups))  # only one of them matched
+    return any(_is_env_file(path) for path in paths)
 
 
-def _changed(call: Invocation) -> list[str]:
-    name = call.name
-    if name in _CHANGE_ALL or name in _EDITORS:
-        return split(call.args)[1]
-    if name in _CHANGE_LAST:
-        return _copies(call)
-    if name in ("sed", "gsed", "perl", "ruby", "awk", "gawk"):
-        options, operands = split(call.args, "-e -f -M -I --expression --file")
-        scripted = name == "perl" or has(options, "-e", "-f", "--expression", "--file")
-        return operands[0 if scripted else 1 :] if has(options, "-i", "--in-place") else []
+def _is_env_file(path: str) -> bool:
+    name = posixpath.basename(path)
+    return bool(_ENV_FILE.fullmatch(name)) and not _TEMPLATE.search(name)
+
+
+def _changed_by_program(invocation: Invocation) -> list[str]:
+    """The words that may name a file which the program changes."""
+    name = invocation.name
+    args = invocation.args
+    if name in _FILE_CHANGERS or name in _EDITORS:
+        return parse_arguments(args).operands
+    if name in _COPIERS:
+        return _changed_by_copy(invocation)
+    if name in _STREAM_EDITORS:
+        return _changed_in_place(invocation)
     if name in _OUTPUT_OPTIONS:
-        options = split(call.args, _OUTPUT_OPTIONS[name])[0]
-        return [options.get(option, "") for option in _OUTPUT_OPTIONS[name].split()]
+        output_options = _OUTPUT_OPTIONS[name]
+        arguments = parse_arguments(args, output_options)
+        return [arguments.value(option) for option in output_options.split()]
     if name == "dd":
-        return [arg[3:] for arg in call.args if arg.startswith("of=")]
-    if name == "dotenv" and {"set", "unset"} & set(call.args):
+        return dd_outputs(invocation)
+    if name == "dotenv" and ("set" in args or "unset" in args):
         return [".env"]
-    if name == "find" and {"-delete", "rm"} & set(call.args) and not {"!", "-not", "-prune"} & set(call.args):
-        return call.args
-    verb, args = git_verb(call)
-    options, operands = split(args, "-e --exclude -b -B")
-    index_only = has(options, "--cached", "--staged") and "--worktree" not in options
-    return operands if verb in ("rm", "mv", "checkout", "restore", "clean") and not index_only else []
+    if name == "find":
+        spares_files = "!" in args or "-not" in args or "-prune" in args
+        if find_deletes(invocation) and not spares_files:
+            return args
+    return _changed_by_git(invocation)
 
 
-def _copies(call: Invocation) -> list[str]:
-    """A copy into a folder keeps its name."""
-    options, operands = split(call.args, "--target-directory --exclude" + ("" if call.name == "rsync" else " -t"))
-    into_folder = options.get("-t") or options.get("--target-directory")
-    if into_folder or (operands and posixpath.basename(operands[-1]) in ("", ".", "..")):
-        return operands
-    return operands[-1:]
+def _changed_by_copy(invocation: Invocation) -> list[str]:
+    """A copy into a folder keeps its name, so then the sources count too."""
+    valued = "--target-directory --exclude"
+    if invocation.name != "rsync":  # whose -t keeps the times
+        valued += " -t"
+    arguments = parse_arguments(invocation.args, valued)
+    if not arguments.operands:
+        return []
+    destination = arguments.operands[-1]
+    if arguments.value("-t", "--target-directory") or posixpath.basename(destination) in ("", ".", ".."):
+        return arguments.operands
+    return [destination]
+
+
+def _changed_in_place(invocation: Invocation) -> list[str]:
+    arguments = parse_arguments(invocation.args, "-e -f -M -I --expression --file")
+    if not arguments.has("-i", "--in-place"):
+        return []
+    if invocation.name == "perl" or arguments.has("-e", "-f", "--expression", "--file"):
+        return arguments.operands
+    return arguments.operands[1:]  # the first is the script
+
+
+def _changed_by_git(invocation: Invocation) -> list[str]:
+    subcommand, args = git_subcommand(invocation)
+    if subcommand not in ("rm", "mv", "checkout", "restore", "clean"):
+        return []
+    arguments = parse_arguments(args, "-e --exclude -b -B")
+    changes_only_index = arguments.has("--cached", "--staged") and "--worktree" not in arguments.options
+    if changes_only_index:
+        return []
+    return arguments.operands

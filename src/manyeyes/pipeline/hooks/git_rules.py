@@ -4,53 +4,77 @@ import re
 from itertools import pairwise
 
 from manyeyes.pipeline.hooks.invocations import Invocation, invocations_in
-from manyeyes.pipeline.hooks.options import has, split
+from manyeyes.pipeline.hooks.options import after_options, parse_arguments
 from manyeyes.pipeline.hooks.wrappers import GIT_VALUED
 
-_MAIN = re.compile(r"(refs/)?(heads/)?(main|master|trunk)")
-_FORCING_SETTING = re.compile(r"remote\..+\.(push=\+.*|mirror(=(true|yes|on|1))?)", re.I)
+_MAIN_BRANCH = re.compile(r"(refs/)?(heads/)?(main|master|trunk)")
+_FORCING_SETTING = re.compile(r"remote\..+\.(push=\+.*|mirror(=(true|yes|on|1))?)", re.IGNORECASE)
 _PUSH_VALUED = "-o --push-option --repo --receive-pack --exec"
 
 
-def force_pushes(call: Invocation) -> bool:
-    if call.name == "gh":
-        return call.args[:2] == ["repo", "sync"] and "--force" in call.args
-    verb, args = git_verb(call)
-    if verb not in ("push", "send-pack"):
+def force_pushes(invocation: Invocation) -> bool:
+    if invocation.name == "gh":
+        return invocation.args[:2] == ["repo", "sync"] and "--force" in invocation.args
+    subcommand, args = git_subcommand(invocation)
+    if subcommand not in ("push", "send-pack"):
         return False
-    options, operands = split(args, _PUSH_VALUED)
-    return (
-        has(options, "-f", "--force-with-lease", "--force-if-includes", "--mirror")
-        or any(operand.startswith("+") for operand in operands)
-        or any(map(_FORCING_SETTING.fullmatch, _settings(call)))
-    )
+    arguments = parse_arguments(args, _PUSH_VALUED)
+    if arguments.has("-f", "--force-with-lease", "--force-if-includes", "--mirror"):
+        return True
+    if any(refspec.startswith("+") for refspec in arguments.operands):
+        return True
+    return any(_FORCING_SETTING.fullmatch(setting) for setting in _settings(invocation))
 
 
-def deletes_main(call: Invocation) -> bool:
-    if call.name == "gh" and call.args[:1] == ["api"]:
-        options, operands = split(call.args, "-X --method")
-        deleting = options.get("-X", options.get("--method", "")).upper() == "DELETE"
-        return deleting and any(_MAIN.fullmatch(operand.partition("/git/")[2]) for operand in operands)
-    verb, args = git_verb(call)
-    options, operands = split(args, _PUSH_VALUED)
-    if verb in ("push", "branch", "update-ref") and has(options, "-d", "-D", "--delete"):
-        return any(map(_MAIN.fullmatch, operands))
-    return verb == "push" and any(ref.startswith(":") and _MAIN.fullmatch(ref[1:]) for ref in operands)
+def deletes_main(invocation: Invocation) -> bool:
+    if invocation.name == "gh" and invocation.args[:1] == ["api"]:
+        return _api_deletes_main(invocation)
+    subcommand, args = git_subcommand(invocation)
+    if subcommand not in ("push", "branch", "update-ref"):
+        return False
+    arguments = parse_arguments(args, _PUSH_VALUED)
+    if arguments.has("-d", "-D", "--delete"):
+        return _includes_main(arguments.operands)
+    if subcommand == "push":
+        deleted = [refspec.removeprefix(":") for refspec in arguments.operands if refspec.startswith(":")]
+        return _includes_main(deleted)
+    return False
 
 
-def git_verb(call: Invocation) -> tuple[str, list[str]]:
-    """The subcommand and its arguments, also through an alias that `-c` defines."""
-    if call.name.startswith("git-"):
-        return call.name.removeprefix("git-"), call.args
-    if call.name not in ("git", "hub"):
+def git_subcommand(invocation: Invocation) -> tuple[str, list[str]]:
+    """The subcommand and its arguments, also through an alias that `-c` defines. Both are empty if this is not git."""
+    if invocation.name.startswith("git-"):
+        return invocation.name.removeprefix("git-"), invocation.args
+    if invocation.name not in ("git", "hub"):
         return "", []
-    verb, *args = split(call.args, GIT_VALUED, leading=True)[1] or [""]
-    for name, _, meaning in (setting.partition("=") for setting in _settings(call)):
-        if name == f"alias.{verb}":
-            *_, meant = invocations_in(meaning[1:] if meaning.startswith("!") else f"git {meaning}", call.folder)
-            return git_verb(meant._replace(args=[*meant.args, *args]))
-    return verb, args
+    subcommand, *args = after_options(invocation.args, GIT_VALUED) or [""]
+    for setting in _settings(invocation):
+        name, _, meaning = setting.partition("=")
+        if name == f"alias.{subcommand}":
+            return git_subcommand(_expand_alias(meaning, args, invocation.folder))
+    return subcommand, args
 
 
-def _settings(call: Invocation) -> list[str]:
-    return [value for option, value in pairwise(call.args) if option == "-c"]
+def _expand_alias(meaning: str, args: list[str], folder: str) -> Invocation:
+    """An alias that starts with `!` is shell text, whose last command gets the arguments."""
+    text = meaning[1:] if meaning.startswith("!") else f"git {meaning}"
+    *_, last = invocations_in(text, folder)
+    return last._replace(args=last.args + args)
+
+
+def _api_deletes_main(gh: Invocation) -> bool:
+    options, operands = parse_arguments(gh.args, "-X --method")
+    method = options.get("-X", options.get("--method", ""))
+    if method.upper() != "DELETE":
+        return False
+    refs = [endpoint.partition("/git/")[2] for endpoint in operands]
+    return _includes_main(refs)
+
+
+def _includes_main(refs: list[str]) -> bool:
+    return any(_MAIN_BRANCH.fullmatch(ref) for ref in refs)
+
+
+def _settings(git: Invocation) -> list[str]:
+    """What `-c` sets, each as `name=value`."""
+    return [value for option, value in pairwise(git.args) if option == "-c"]

@@ -4,6 +4,7 @@ import os
 import shlex
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import manyeyes
 from manyeyes.core.lookup import Json
@@ -14,46 +15,58 @@ from manyeyes.record.console import Console
 from manyeyes.workspace.claude_settings import LOCAL_SETTINGS, Hook, read_settings, set_hooks
 from manyeyes.workspace.git import Git
 
-MARK = "-m manyeyes.pipeline.hooks"
-SECONDS = 5
-_EVENTS = {  # matcher, whether it runs in the background, purpose
-    "SessionStart": ("", False, "gives a snapshot of the repository"),
-    "PreToolUse": ("Bash", False, "blocks dangerous commands"),
-    "PostToolUseFailure": ("Bash", True, "queues a failed test's output, held for approval"),
-    "PostToolUse": ("Bash", True, "the same, where a pipe hid the exit code"),
-}
+MARK = "-m manyeyes.pipeline.hooks"  # the part of a command by which our hooks are told from the user's
+TIMEOUT_SECONDS = 5
+
+
+class _HookEvent(NamedTuple):
+    name: str
+    purpose: str
+    matcher: str = "Bash"
+    background: bool = False
+
+
+_EVENTS = (
+    _HookEvent("SessionStart", "gives a snapshot of the repository", matcher=""),
+    _HookEvent("PreToolUse", "blocks dangerous commands"),
+    _HookEvent("PostToolUseFailure", "queues a failed test's output, held for approval", background=True),
+    _HookEvent("PostToolUse", "the same, where a pipe hid the exit code", background=True),
+)
 
 
 async def install(console: Console) -> Json:
-    git, path = await _settings_file()
-    hooks = [Hook(event, _command(event), matcher, SECONDS, later) for event, (matcher, later, _) in _EVENTS.items()]
+    git, path = await _find_settings_file()
+    hooks = []
+    for event in _EVENTS:
+        command = _hook_command(event.name)
+        hooks.append(Hook(event.name, command, event.matcher, TIMEOUT_SECONDS, event.background))
     changed = set_hooks(path, MARK, hooks)
-    warnings = []
-    if read_settings(path).get("disableAllHooks"):
-        warnings.append("disableAllHooks is set in that file, so no hook runs")
-    if git and (await git.attempt("check-ignore", "--quiet", LOCAL_SETTINGS)).exit_code == 1:
-        warnings.append(f"git does not ignore {LOCAL_SETTINGS}; do not commit it, as it holds this machine's paths")
-    console.say(f"{'Installed' if changed else 'Already installed'} in {path}")
-    for line in columns([(event, purpose) for event, (_, _, purpose) in _EVENTS.items()]):
+    warnings = await _warnings(git, path)
+
+    console.say(f"Installed in {path}" if changed else f"Already installed in {path}")
+    for line in columns([(event.name, event.purpose) for event in _EVENTS]):
         console.say(line)
     for warning in warnings:
         console.say(f"Warning: {warning}.", "yellow")
-    return _result("installed", path, changed) | {"events": list(_EVENTS), "warnings": warnings}
+    return {
+        "schema": 1,
+        "status": "installed",
+        "path": str(path),
+        "changed": changed,
+        "events": [event.name for event in _EVENTS],
+        "warnings": warnings,
+    }
 
 
 async def uninstall(console: Console) -> Json:
-    _, path = await _settings_file()
+    _, path = await _find_settings_file()
     changed = set_hooks(path, MARK, [])
     console.say(f"Removed the hooks from {path}" if changed else f"No hooks of manyeyes are in {path}")
-    return _result("uninstalled", path, changed)
+    return {"schema": 1, "status": "uninstalled", "path": str(path), "changed": changed}
 
 
-def _result(status: str, path: Path, changed: bool) -> Json:
-    return {"schema": 1, "status": status, "path": str(path), "changed": changed}
-
-
-async def _settings_file() -> tuple[Git | None, Path]:
-    """Outside a repository, Claude Code's project is the current folder."""
+async def _find_settings_file() -> tuple[Git | None, Path]:
+    """The repository, if there is one, and the file. Outside one, Claude Code's project is the current folder."""
     here = Path.cwd()
     try:
         top = await Git(here).top()
@@ -66,11 +79,29 @@ async def _settings_file() -> tuple[Git | None, Path]:
     return Git(top), top / LOCAL_SETTINGS
 
 
-def _command(event: str) -> str:
+async def _warnings(git: Git | None, path: Path) -> list[str]:
+    warnings = []
+    if read_settings(path).get("disableAllHooks"):
+        warnings.append("disableAllHooks is set in that file, so no hook runs")
+    if git:
+        check = await git.attempt("check-ignore", "--quiet", LOCAL_SETTINGS)
+        if check.exit_code == 1:
+            warnings.append(f"git does not ignore {LOCAL_SETTINGS}; do not commit it, as it holds this machine's paths")
+    return warnings
+
+
+def _hook_command(event: str) -> str:
+    command = f"{_python_command()} {MARK} {event}"
+    if os.environ.get("MANYEYES_HOME"):
+        command += " " + shlex.quote(home().as_posix())
+    return command
+
+
+def _python_command() -> str:
     """-P and -E keep the project's own modules and Python settings out of the hook."""
-    root = Path(manyeyes.__file__).resolve().parents[1]
-    on_path = root in (Path(entry).resolve() for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry)
     python = shlex.quote(Path(sys.executable).as_posix())  # not resolved: the link is what selects a venv
-    start = f"PYTHONPATH={shlex.quote(root.as_posix())} {python} -P" if on_path else f"{python} -P -E"
-    state = f" {shlex.quote(home().as_posix())}" if os.environ.get("MANYEYES_HOME") else ""
-    return f"{start} {MARK} {event}{state}"
+    source_root = Path(manyeyes.__file__).resolve().parents[1]
+    for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep):
+        if entry and Path(entry).resolve() == source_root:  # -E would then hide manyeyes itself
+            return f"PYTHONPATH={shlex.quote(source_root.as_posix())} {python} -P"
+    return f"{python} -P -E"

@@ -1,50 +1,81 @@
 """Commands that ruin a machine or an account."""
 
 import re
-from itertools import takewhile
 
 from manyeyes.pipeline.hooks.invocations import Invocation, home_folder
-from manyeyes.pipeline.hooks.options import has, split
+from manyeyes.pipeline.hooks.options import parse_arguments
 
-_SYSTEM = re.compile(
-    r"/(bin|boot|dev|etc|lib(32|64)?|opt|proc|root|sbin|srv|sys|var(/lib)?|usr(/(bin|lib|local|share))?"
-    r"|(home|Users)(/[^/]+)?|Applications|Library|System|Volumes|(mnt/)?[a-z](/Users(/[^/]+)?|/Windows)?)"
-)
+_UNIX_FOLDERS = r"bin|boot|dev|etc|lib(32|64)?|opt|proc|root|sbin|srv|sys|var(/lib)?|usr(/(bin|lib|local|share))?"
+_HOME_FOLDERS = r"(home|Users)(/[^/]+)?"
+_MACOS_FOLDERS = r"Applications|Library|System|Volumes"
+_WINDOWS_FOLDERS = r"(mnt/)?[a-z](/Users(/[^/]+)?|/Windows)?"  # as Git Bash and WSL spell a drive
+_VITAL_FOLDER = re.compile(rf"/({_UNIX_FOLDERS}|{_HOME_FOLDERS}|{_MACOS_FOLDERS}|{_WINDOWS_FOLDERS})")
 _DISK = re.compile(r"/dev/((sd|hd|vd|xvd)[a-z]|nvme\d|mmcblk\d|r?disk|md\d|dm-\d|mapper/)")
 _DISK_WRITERS = ("mkfs", "mke2fs", "mkswap", "wipefs", "blkdiscard", "shred", "tee")
-_NARROWING = re.compile(r"-(i?(name|path|regex|wholename)|[acm](time|min)|newer\w*|size|empty|user|perm)")
+_FIND_FILTER = re.compile(r"-(i?(name|path|regex|wholename)|[acm](time|min)|newer\w*|size|empty|user|perm)")
 
 
-def wipes_vital_folder(call: Invocation) -> bool:
-    if call.name == "find":
-        starts = list(takewhile(lambda arg: not re.match(r"-[a-z]|[(!]", arg), call.args)) or ["."]
-        deleting = "-delete" in call.args or "rm" in call.args
-        return deleting and not any(map(_NARROWING.fullmatch, call.args)) and _any_vital(call, starts)
-    options, operands = split(call.args)
-    return call.name == "rm" and has(options, "-r", "-R", "--recursive") and _any_vital(call, operands)
+def wipes_vital_folder(invocation: Invocation) -> bool:
+    if invocation.name == "find":
+        return _find_wipes_vital_folder(invocation)
+    if invocation.name != "rm":
+        return False
+    arguments = parse_arguments(invocation.args)
+    return arguments.has("-r", "-R", "--recursive") and _names_vital_folder(invocation, arguments.operands)
 
 
-def opens_vital_folder(call: Invocation) -> bool:
-    options, operands = split(call.args)
-    return (
-        call.name in ("chmod", "chown", "chgrp")
-        and has(options, "-R", "--recursive")
-        and _any_vital(call, operands[1:])
-    )
+def changes_vital_access(invocation: Invocation) -> bool:
+    if invocation.name not in ("chmod", "chown", "chgrp"):
+        return False
+    arguments = parse_arguments(invocation.args)
+    paths = arguments.operands[1:]  # the first is the mode or the owner
+    return arguments.has("-R", "--recursive") and _names_vital_folder(invocation, paths)
 
 
-def overwrites_disk(call: Invocation) -> bool:
-    targets = list(call.writes)
-    if call.name == "dd":
-        targets += [arg[3:] for arg in call.args if arg.startswith("of=")]
-    elif call.name.partition(".")[0] in _DISK_WRITERS:
-        targets += call.args
-    elif call.name == "cp":
-        targets += call.args[-1:]
-    return any(_DISK.match(call.path(target)) for target in targets)
+def overwrites_disk(invocation: Invocation) -> bool:
+    targets = list(invocation.writes)
+    family = invocation.name.partition(".")[0]  # mkfs.ext4 is mkfs
+    if invocation.name == "dd":
+        targets += dd_outputs(invocation)
+    elif family in _DISK_WRITERS:
+        targets += invocation.args
+    elif invocation.name == "cp":
+        targets += invocation.args[-1:]
+    return any(_DISK.match(invocation.path(target)) for target in targets)
 
 
-def _any_vital(call: Invocation, words: list[str]) -> bool:
-    """Everything in a folder counts as the folder."""
-    paths = (re.sub(r"(/\.?\*+)+$", "", call.path(word)) for word in words if word)
-    return any(_SYSTEM.fullmatch(path) or f"{home_folder()}/".startswith(f"{path.rstrip('/')}/") for path in paths)
+def dd_outputs(dd: Invocation) -> list[str]:
+    return [arg.removeprefix("of=") for arg in dd.args if arg.startswith("of=")]
+
+
+def find_deletes(find: Invocation) -> bool:
+    return "-delete" in find.args or "rm" in find.args
+
+
+def _find_wipes_vital_folder(find: Invocation) -> bool:
+    if not find_deletes(find):
+        return False
+    if any(_FIND_FILTER.fullmatch(arg) for arg in find.args):
+        return False
+    folders = []
+    for arg in find.args:
+        if re.match(r"-[a-z]|[(!]", arg):  # the expression begins
+            break
+        folders.append(arg)
+    return _names_vital_folder(find, folders or ["."])
+
+
+def _names_vital_folder(invocation: Invocation, words: list[str]) -> bool:
+    for word in words:
+        if not word:
+            continue
+        # Everything in a folder counts as the folder.
+        path = re.sub(r"(/\.?\*+)+$", "", invocation.path(word))
+        if _VITAL_FOLDER.fullmatch(path) or _holds_home(path):
+            return True
+    return False
+
+
+def _holds_home(path: str) -> bool:
+    home = home_folder() + "/"
+    return home.startswith(path.rstrip("/") + "/")
