@@ -43,11 +43,11 @@ def run(
     """Review each pull request that was merged and has not been reviewed."""
     from manyeyes.cli.review import How
     from manyeyes.drivers.signals import run_interruptible
-    from manyeyes.hunt.run import Request, run_hunt
+    from manyeyes.hunt.run import HuntOptions, run_hunt
 
     options = How(system, quorum=quorum, min_reviews=min_reviews, out=out, dry_run=dry_run).options(who, privacy)
     result, code = run_interruptible(
-        run_hunt(Request(targets, since, options, lanes, exclude or (), queue_fixes), console)
+        run_hunt(HuntOptions(targets, since, options, lanes, exclude or (), queue_fixes), console)
     )
     if as_json:
         console.print_json(result)

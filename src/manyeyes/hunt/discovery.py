@@ -24,7 +24,7 @@ class Target(NamedTuple):
         return Path(self.name).name if self.local else self.name
 
 
-class Pull(NamedTuple):
+class MergedPull(NamedTuple):
     """A merged pull request or, in a local repository, a first-parent commit."""
 
     id: str  # the number, or the commit's hash
@@ -36,8 +36,8 @@ class Pull(NamedTuple):
         return f"{target.label}@{self.id[:8]}" if target.local else f"{target.label}#{self.id}"
 
 
-class Found(NamedTuple):
-    pulls: list[Pull]
+class Discovery(NamedTuple):
+    pulls: list[MergedPull]
     head: str = ""
 
 
@@ -70,17 +70,17 @@ def timestamp(text: str) -> float | None:
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
-async def discover(target: Target, since: float, github: GitHub, last_head: str = "") -> Found:
+async def discover(target: Target, since: float, github: GitHub, last_head: str = "") -> Discovery:
     """Oldest first."""
     if target.local:
         return await _commits(Git(Path(target.name)), since, last_head)
     pulls, listed = await _merged(github, target.name, since)
     if listed >= _PAGE:  # a row that moves between two pages is listed twice, or not at all
         pulls |= (await _merged(github, target.name, since))[0]
-    return Found(sorted(pulls.values(), key=lambda pull: pull.merged_at))
+    return Discovery(sorted(pulls.values(), key=lambda pull: pull.merged_at))
 
 
-async def _merged(github: GitHub, repo: str, since: float) -> tuple[dict[str, Pull], int]:
+async def _merged(github: GitHub, repo: str, since: float) -> tuple[dict[str, MergedPull], int]:
     """With the number of rows, merged or not, that were updated in the window."""
     pulls, listed = {}, 0
     async for row in github.pages(f"/repos/{repo}/pulls?state=closed&sort=updated&direction=desc&per_page={_PAGE}"):
@@ -92,29 +92,29 @@ async def _merged(github: GitHub, repo: str, since: float) -> tuple[dict[str, Pu
             break
         listed += 1
         if merged and merged >= since:
-            pulls[str(number)] = Pull(str(number), text_at(row, "title"), text_at(row, "html_url"), merged)
+            pulls[str(number)] = MergedPull(str(number), text_at(row, "title"), text_at(row, "html_url"), merged)
     return pulls, listed
 
 
-async def _commits(git: Git, since: float, last_head: str) -> Found:
+async def _commits(git: Git, since: float, last_head: str) -> Discovery:
     await git.top()
     if not (head := await git.find_commit("HEAD")):
         if await git.text("rev-list", "--all", "--max-count=1"):
             raise bad_input(f"HEAD of {git.folder} names no commit", "Check out the branch that is to be reviewed.")
-        return Found([])
+        return Discovery([])
     # A fast-forward brings commits whose dates lie before the window, so what is new since the last hunt counts too.
     spans = [head] + ([f"{last_head}..{head}"] if last_head and await git.find_commit(last_head) else [])
-    pulls: dict[str, Pull] = {}
+    pulls: dict[str, MergedPull] = {}
     for span in spans:
         listing = await git.text("rev-list", "--first-parent", "--reverse", "--format=%H %ct %s", span)
         for commit, moment, title in re.findall(r"(?m)^([0-9a-f]{40,64}) (\d+) (.*)$", listing):
             if span != head or int(moment) >= since:
-                pulls[commit] = Pull(commit, title, "", int(moment))
+                pulls[commit] = MergedPull(commit, title, "", int(moment))
     await _refuse_cut_history(git, head, pulls)
-    return Found(sorted(pulls.values(), key=lambda pull: pull.merged_at), head)
+    return Discovery(sorted(pulls.values(), key=lambda pull: pull.merged_at), head)
 
 
-async def _refuse_cut_history(git: Git, head: str, pulls: dict[str, Pull]) -> None:
+async def _refuse_cut_history(git: Git, head: str, pulls: dict[str, MergedPull]) -> None:
     """A shallow clone that ends inside the window would hide the commits before its end."""
     if pulls and (await git.text("rev-parse", "--is-shallow-repository")).strip() == "true":
         oldest = (await git.text("rev-list", "--first-parent", "--max-parents=0", head)).strip()

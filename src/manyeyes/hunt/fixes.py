@@ -3,14 +3,14 @@
 from manyeyes.core.fence import fenced
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
-from manyeyes.hunt.result import Tally
+from manyeyes.hunt.result import HuntTally
 from manyeyes.privacy.redact import Redactor
 from manyeyes.state.queue import enqueue
 
 _SEVERE = ("critical", "high")
 
 
-def queue_fixes(tally: Tally, redactor: Redactor) -> bool:
+def queue_fixes(tally: HuntTally, redactor: Redactor) -> bool:
     """Whether they are all in the queue."""
     severe = [(pull, each) for pull in tally.pulls for each in pull["findings"] if each["severity"] in _SEVERE]
     try:

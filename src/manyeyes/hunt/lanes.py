@@ -17,7 +17,7 @@ DEFAULT_LANES = 3
 LANE_SECONDS = 600
 
 
-class Lanes(NamedTuple):
+class ChosenLanes(NamedTuple):
     plan: Plan
     rows: list[Json]
     problems: list[Problem]
@@ -25,7 +25,7 @@ class Lanes(NamedTuple):
 
 async def choose_lanes(
     context: Context, engine: Engine, selection: Selection, most: int | None, last_time: Sequence[str]
-) -> Lanes:
+) -> ChosenLanes:
     plan = make_plan(context.registry, replace(selection, timeout=selection.timeout or LANE_SECONDS), context.machine)
     most = most or (len(plan.seats) if selection.only or selection.route else DEFAULT_LANES)
     seats = _most_varied(plan.seats, most)
@@ -38,7 +38,7 @@ async def choose_lanes(
         problems.append(Problem("no_channel", "no channel is selected"))
     rows = [_row(context, engine, channel, problem) for channel, problem in checked]
     ready = tuple(seat for seat, fault in zip(seats, faults, strict=True) if not fault)
-    return Lanes(replace(plan, seats=ready, problems=()), rows, problems)
+    return ChosenLanes(replace(plan, seats=ready, problems=()), rows, problems)
 
 
 def _most_varied(seats: Sequence[Seat], most: int) -> list[Seat]:

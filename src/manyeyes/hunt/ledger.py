@@ -7,7 +7,7 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.places import home
 from manyeyes.core.problems import Problem
 from manyeyes.core.stamps import fingerprint
-from manyeyes.hunt.discovery import Found, Pull, Target
+from manyeyes.hunt.discovery import Discovery, MergedPull, Target
 from manyeyes.state.store import Store
 
 OVERLAP_SECONDS = 3600  # for clocks that disagree, and lists that lag
@@ -27,7 +27,7 @@ def state_trouble(error: OSError) -> Problem:
     return Problem("disk", f"the hunt's state cannot be used: {error}", fix=fix)
 
 
-class Ledger:
+class PullLedger:
     """A pull is open from its discovery until a report has told of its review. Every method raises OSError."""
 
     def __init__(self, target: Target) -> None:
@@ -41,8 +41,8 @@ class Ledger:
         self._state = self._cursor.read()
 
     @property
-    def open(self) -> list[Pull]:
-        return [Pull(*pull) for pull in self._state.get("open", [])]
+    def open(self) -> list[MergedPull]:
+        return [MergedPull(*pull) for pull in self._state.get("open", [])]
 
     @property
     def head(self) -> str:
@@ -61,7 +61,7 @@ class Ledger:
         """So that a window is not lost if the hunt fails before its discovery ends."""
         self._state |= {"target": self.target.name, "resume_from": self.window_start(since)}
 
-    def note_discovery(self, found: Found, since: float, now: float) -> None:
+    def note_discovery(self, found: Discovery, since: float, now: float) -> None:
         pulls = {pull.id: pull for pull in self.open}
         pulls |= {pull.id: pull for pull in found.pulls if "row" not in self.entry(pull).read()}
         self._state |= {
@@ -78,10 +78,10 @@ class Ledger:
     def save(self) -> None:
         self._cursor.write(self._state)
 
-    def entry(self, pull: Pull) -> Store:
+    def entry(self, pull: MergedPull) -> Store:
         """`round` is its round's folder; `row` is there once nothing is left to do for it."""
         return Store(self.folder / "pulls" / f"{pull.id}.json")
 
 
-def lanes_last_time(ledgers: Iterable[Ledger]) -> list[str]:
+def lanes_last_time(ledgers: Iterable[PullLedger]) -> list[str]:
     return list(dict.fromkeys(lane for ledger in ledgers for lane in ledger.lanes))

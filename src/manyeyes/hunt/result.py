@@ -14,7 +14,7 @@ _NESTED = ("findings", "uncounted", "problems", "lanes", "done")
 
 
 @dataclass
-class Tally:
+class HuntTally:
     """What the stages report, filled in as they run."""
 
     started_at: float
@@ -32,7 +32,7 @@ class Tally:
         self.problems += [entry for entry in entries if entry not in self.problems]
 
 
-def hunt_result(tally: Tally) -> Json:
+def hunt_result(tally: HuntTally) -> Json:
     pulls, lanes = tally.pulls, [_with_failures(lane, tally.pulls) for lane in tally.lanes]
     findings = [each | {"pr": pull["pr"], "url": pull["url"]} for pull in pulls for each in pull["findings"]]
     problems = sorted([*tally.problems, *_pull_problems(pulls)], key=lambda problem: STAGES.index(problem["stage"]))

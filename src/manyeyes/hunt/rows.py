@@ -10,14 +10,14 @@ from manyeyes.core.result import Finding, LeftOutFile, Result, Reviewer
 from manyeyes.core.stamps import iso
 from manyeyes.core.wording import count, some_of
 from manyeyes.documents.material import LeftOut, Material
-from manyeyes.hunt.discovery import Pull, Target
+from manyeyes.hunt.discovery import MergedPull, Target
 from manyeyes.review.briefing.brief import Brief
 
 _KEPT = ("id", "severity", "title", "path", "line", "place", "quote", "quote_status", "why", "fix", "vendors")
 _WHY_UNCOUNTED = {"not_found": "its quote is not in the diff", "none": "it quotes nothing"}
 
 
-def left(target: Target, pull: Pull, reason: str) -> Json:
+def left(target: Target, pull: MergedPull, reason: str) -> Json:
     """Left for the next hunt."""
     return {
         "pr": pull.label(target),
@@ -36,20 +36,20 @@ def left(target: Target, pull: Pull, reason: str) -> Json:
     }
 
 
-def stopped(target: Target, pull: Pull, problem: Problem) -> Json:
+def stopped(target: Target, pull: MergedPull, problem: Problem) -> Json:
     """Before any lane started."""
     state = "left" if problem.code == "over_budget" else "unreviewed"
     return left(target, pull, problem.code) | {"state": state, "problems": [problem.as_json()]}
 
 
-def skipped(target: Target, pull: Pull, material: Material) -> Json:
+def skipped(target: Target, pull: MergedPull, material: Material) -> Json:
     reasons = some_of([f"{entry.path} ({entry.reason})" for entry in material.left_out]) or "the diff is empty"
     unread = _unread(material.left_out)
     state = "unreviewed" if unread else "skipped"
     return left(target, pull, f"nothing to review: {reasons}") | {"state": state, "done": True, "problems": unread}
 
 
-def reviewed(target: Target, pull: Pull, result: Result, secrets: list[Json]) -> Json:
+def reviewed(target: Target, pull: MergedPull, result: Result, secrets: list[Json]) -> Json:
     reviews, unread = result.reviews, _unread(result.material.left_out)
     models = {each.seat: each.model for each in result.reviewers if each.ok}
     findings = [_finding_row(finding, result.reviewers) for finding in result.findings]

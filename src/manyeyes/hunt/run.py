@@ -20,12 +20,12 @@ from manyeyes.engine.context import SERVICE_KEYS, Context, hold_keys, load_conte
 from manyeyes.engine.engine import open_engine
 from manyeyes.forges.github.client import GitHub, api_url_in
 from manyeyes.hunt import rows
-from manyeyes.hunt.closing import Closing, beat, close_hunt
 from manyeyes.hunt.discovery import discover, parse_since, parse_target
+from manyeyes.hunt.finisher import HuntFinisher, beat, close_hunt
 from manyeyes.hunt.lanes import choose_lanes
-from manyeyes.hunt.ledger import Ledger, hunt_home, lanes_last_time, state_trouble
-from manyeyes.hunt.result import Tally
-from manyeyes.hunt.sweep import Sweep
+from manyeyes.hunt.ledger import PullLedger, hunt_home, lanes_last_time, state_trouble
+from manyeyes.hunt.result import HuntTally
+from manyeyes.hunt.sweep import PullSweep
 from manyeyes.record.console import Console
 from manyeyes.record.run_log import record_crash
 from manyeyes.review.briefing.prompt import load_instructions
@@ -46,7 +46,7 @@ class HuntSettings:
 
 
 @dataclass(frozen=True)
-class Request:
+class HuntOptions:
     targets: Sequence[str]
     since: str
     options: Options
@@ -55,11 +55,11 @@ class Request:
     queue_fixes: bool = False
 
 
-async def run_hunt(request: Request, console: Console) -> tuple[Json, Exit]:
+async def run_hunt(request: HuntOptions, console: Console) -> tuple[Json, Exit]:
     now = time.time()
-    tally = Tally(now, parse_since(request.since, now))
-    ledgers = list({ledger.folder: ledger for ledger in map(Ledger, map(parse_target, request.targets))}.values())
-    closing = Closing(request.options.out or hunt_home() / "reports", request.options.dry_run)
+    tally = HuntTally(now, parse_since(request.since, now))
+    ledgers = list({ledger.folder: ledger for ledger in map(PullLedger, map(parse_target, request.targets))}.values())
+    closing = HuntFinisher(request.options.out or hunt_home() / "reports", request.options.dry_run)
     closing.webhook = _webhook(console)
     code = None
     with contextlib.ExitStack() as locks:
@@ -97,7 +97,7 @@ def _webhook(console: Console) -> str:
     return keys.get("SLACK_WEBHOOK_URL")
 
 
-def _begin(ledgers: list[Ledger], tally: Tally, *, save: bool) -> None:
+def _begin(ledgers: list[PullLedger], tally: HuntTally, *, save: bool) -> None:
     for ledger in ledgers:
         ledger.load()
         ledger.note_attempt(tally.since)
@@ -107,7 +107,9 @@ def _begin(ledgers: list[Ledger], tally: Tally, *, save: bool) -> None:
         beat(tally, ledgers, pid=os.getpid())
 
 
-async def _hunt(request: Request, ledgers: list[Ledger], tally: Tally, closing: Closing, console: Console) -> None:
+async def _hunt(
+    request: HuntOptions, ledgers: list[PullLedger], tally: HuntTally, closing: HuntFinisher, console: Console
+) -> None:
     context = load_context(request.options.channels, console)
     where = f"{context.settings.path}: hunt"
     settings = HuntSettings(**read_fields(context.settings.section("hunt"), HuntSettings, where))
@@ -141,7 +143,7 @@ async def _hunt(request: Request, ledgers: list[Ledger], tally: Tally, closing: 
             min_reviews=options.required(len(lanes.rows)),
             out=closing.out / "rounds",
         )
-        sweep = Sweep(context, engine, github, options, lanes.plan, request.exclude)
+        sweep = PullSweep(context, engine, github, options, lanes.plan, request.exclude)
         try:
             await sweep.run(jobs)
         finally:
@@ -149,7 +151,7 @@ async def _hunt(request: Request, ledgers: list[Ledger], tally: Tally, closing: 
             tally.cost_usd = engine.ledger.spent.usd
 
 
-async def _discover(ledger: Ledger, github: GitHub, tally: Tally, console: Console, *, save: bool) -> None:
+async def _discover(ledger: PullLedger, github: GitHub, tally: HuntTally, console: Console, *, save: bool) -> None:
     target = ledger.target
     since = ledger.window_start(tally.since)
     row: Json = {"target": target.name, "since": iso(since), "merged": None, "error": None}

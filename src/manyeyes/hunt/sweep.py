@@ -17,8 +17,8 @@ from manyeyes.engine.engine import Engine
 from manyeyes.forges.github.client import GitHub
 from manyeyes.forges.github.pulls import read_pull
 from manyeyes.hunt import rows
-from manyeyes.hunt.discovery import Pull
-from manyeyes.hunt.ledger import Ledger, state_trouble
+from manyeyes.hunt.discovery import MergedPull
+from manyeyes.hunt.ledger import PullLedger, state_trouble
 from manyeyes.record.console import Console
 from manyeyes.record.folder import new_folder
 from manyeyes.record.run_log import RunLog
@@ -35,7 +35,7 @@ from manyeyes.workspace.git import Git
 AT_ONCE = 4
 SMALLEST_TOKENS = 1_000
 
-Job = tuple[Ledger, Pull]
+Job = tuple[PullLedger, MergedPull]
 
 
 class _RoundKeptForLedger(SavedRound):
@@ -50,7 +50,7 @@ class _RoundKeptForLedger(SavedRound):
         super().finish(complete=self.complete)
 
 
-class Sweep:
+class PullSweep:
     def __init__(
         self, context: Context, engine: Engine, github: GitHub, options: Options, plan: Plan, exclude: Sequence[str]
     ) -> None:
@@ -90,7 +90,7 @@ class Sweep:
             if (task := asyncio.current_task()) and task.cancelling():  # a round ends in good order when cancelled
                 raise asyncio.CancelledError
 
-    async def _review(self, ledger: Ledger, pull: Pull) -> Json:
+    async def _review(self, ledger: PullLedger, pull: MergedPull) -> Json:
         target, entry = ledger.target, ledger.entry(pull)
         known = entry.read()
         if "row" in known:  # reviewed by a hunt that died before it could report
@@ -115,7 +115,7 @@ class Sweep:
             return await self._round(ledger, pull, new_folder(self._options.out_folder), material)
         return _noted(entry, rows.skipped(target, pull, material))
 
-    async def _round(self, ledger: Ledger, pull: Pull, folder: Path, material: Material | None) -> Json:
+    async def _round(self, ledger: PullLedger, pull: MergedPull, folder: Path, material: Material | None) -> Json:
         """Without material, the round in that folder is carried on."""
         context = replace(self._context, console=Console(self._context.console.redactor, None))
         options, entry = replace(self._options, max_cost=max(0, self._left())), ledger.entry(pull)
@@ -149,7 +149,7 @@ class Sweep:
             saved.release()
         return row
 
-    async def _material(self, ledger: Ledger, pull: Pull) -> Material:
+    async def _material(self, ledger: PullLedger, pull: MergedPull) -> Material:
         target = ledger.target
         if target.local:
             material = await read_changes(Git(Path(target.name)), ChangeChoice(commit=pull.id, exclude=self._exclude))

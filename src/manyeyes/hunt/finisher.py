@@ -14,9 +14,9 @@ from manyeyes.core.wording import columns, count, shorten, some_of
 from manyeyes.drivers.http import Http
 from manyeyes.hunt import slack
 from manyeyes.hunt.fixes import queue_fixes
-from manyeyes.hunt.ledger import Ledger, heartbeat, lanes_last_time, state_trouble
+from manyeyes.hunt.ledger import PullLedger, heartbeat, lanes_last_time, state_trouble
 from manyeyes.hunt.report import failures, headline, render_report
-from manyeyes.hunt.result import Tally, hunt_result
+from manyeyes.hunt.result import HuntTally, hunt_result
 from manyeyes.privacy.redact import redact_json
 from manyeyes.record.console import Console
 
@@ -24,7 +24,7 @@ TOP = 10
 
 
 @dataclass
-class Closing:
+class HuntFinisher:
     out: Path
     dry_run: bool
     webhook: str = ""
@@ -33,7 +33,7 @@ class Closing:
     posts_now: bool = True
 
 
-async def close_hunt(tally: Tally, ledgers: Sequence[Ledger], closing: Closing, console: Console) -> Json:
+async def close_hunt(tally: HuntTally, ledgers: Sequence[PullLedger], closing: HuntFinisher, console: Console) -> Json:
     if not closing.webhook:
         tally.warnings.append("SLACK_WEBHOOK_URL is not set, so nothing is posted")
     if closing.dry_run:
@@ -63,14 +63,14 @@ async def close_hunt(tally: Tally, ledgers: Sequence[Ledger], closing: Closing, 
     return result
 
 
-def beat(tally: Tally, ledgers: Sequence[Ledger], **facts: object) -> None:
+def beat(tally: HuntTally, ledgers: Sequence[PullLedger], **facts: object) -> None:
     """Raises OSError."""
     lanes = [lane["channel"] for lane in tally.lanes] or lanes_last_time(ledgers)
     targets = sorted(ledger.target.name for ledger in ledgers)
     heartbeat().write({"started_at": tally.started_at, "targets": targets, "lanes": lanes, **facts})
 
 
-def _close_pulls(tally: Tally, ledgers: Sequence[Ledger]) -> None:
+def _close_pulls(tally: HuntTally, ledgers: Sequence[PullLedger]) -> None:
     discovered = {target["target"] for target in tally.targets}
     for ledger in ledgers:
         if (name := ledger.target.name) in discovered:
@@ -78,7 +78,7 @@ def _close_pulls(tally: Tally, ledgers: Sequence[Ledger]) -> None:
             ledger.close(done, [lane["channel"] for lane in tally.lanes])
 
 
-def _publish(tally: Tally, stem: Path, console: Console) -> Json:
+def _publish(tally: HuntTally, stem: Path, console: Console) -> Json:
     def current(report: str | None) -> Json:
         return dict(redact_json(hunt_result(tally) | {"report": report}, console.redactor.deliverable))
 
@@ -93,7 +93,7 @@ def _publish(tally: Tally, stem: Path, console: Console) -> Json:
     return result
 
 
-async def _notify(tally: Tally, post: str, report: str | None, closing: Closing, console: Console) -> None:
+async def _notify(tally: HuntTally, post: str, report: str | None, closing: HuntFinisher, console: Console) -> None:
     """`post` is this hunt's text in the outbox; empty if the outbox could not be written."""
 
     def text() -> str:
@@ -113,7 +113,7 @@ async def _notify(tally: Tally, post: str, report: str | None, closing: Closing,
         await http.close()
 
 
-def _dry_run(tally: Tally, console: Console) -> Json:
+def _dry_run(tally: HuntTally, console: Console) -> Json:
     result: Json = hunt_result(tally) | {"dry_run": True, "report": None}
     _list([(pr["pr"], shorten(console.redactor.shareable(pr["title"]), 70)) for pr in result["prs"]], console)
     _problems(result, console)
