@@ -20,7 +20,7 @@ KEPT_BYTES = 200_000
 _TOOLCHAINS = ("VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "GOROOT", "PYENV_*", "RUSTUP_HOME", "NVM_DIR")
 
 
-class Checked(NamedTuple):
+class CheckResult(NamedTuple):
     exit_code: int | None  # None: it ran out of time
     output: str  # the end of both streams; not redacted
     seconds: float
@@ -49,7 +49,7 @@ def shell(command: str) -> list[str]:
 
 async def run_check(
     argv: Sequence[str], folder: Path, *, seconds: float, offline: bool, env: Mapping[str, str] | None = None
-) -> Checked:
+) -> CheckResult:
     """With a scratch home and an allow-listed environment. argv[0] is an absolute path."""
     output, exit_code, began = bytearray(), None, time.monotonic()
     with tempfile.TemporaryDirectory(prefix="manyeyes-check-", ignore_cleanup_errors=True) as home:
@@ -67,4 +67,4 @@ async def run_check(
                 exit_code = child.exit_code
         except TimeoutError:
             pass
-    return Checked(exit_code, output.decode("utf-8", "replace"), time.monotonic() - began, bool(prefix))
+    return CheckResult(exit_code, output.decode("utf-8", "replace"), time.monotonic() - began, bool(prefix))

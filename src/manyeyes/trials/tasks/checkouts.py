@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from manyeyes.drivers.programs import find_on_path
-from manyeyes.sandbox.checks import Checked, run_check
+from manyeyes.sandbox.checks import CheckResult, run_check
 from manyeyes.sandbox.throwaway import Sandbox
 from manyeyes.trials.items.harness import Harness, install, lay_over
 from manyeyes.trials.store import TrialStore
@@ -28,7 +28,7 @@ class Checkout:
         self._config = store.config
         self._commit = commit
 
-    async def check(self) -> Checked:
+    async def check(self) -> CheckResult:
         """Runs the check. It leaves the task's own test files behind, so reset the sandbox before an agent sees it."""
         self._purge_caches()
         overlay = {}
@@ -38,7 +38,7 @@ class Checkout:
         lay_over(overlay, self.sandbox.folder)
         return await self._run("check.sh")
 
-    async def precondition(self) -> Checked:
+    async def precondition(self) -> CheckResult:
         return await self._run("precondition.sh")
 
     def _purge_caches(self) -> None:
@@ -53,7 +53,7 @@ class Checkout:
                 else:
                     shutil.rmtree(path)
 
-    async def _run(self, script_name: str) -> Checked:
+    async def _run(self, script_name: str) -> CheckResult:
         """Runs a script from a copy of the task's folder, which lacks the fix and exists only for that time."""
         files = {name: data for name, data in self._task.files.items() if name not in _GIVE_THE_FIX_AWAY}
         script = files[script_name].removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
@@ -68,7 +68,7 @@ class Checkout:
                 return await run_check(argv, self.sandbox.folder, seconds=seconds, offline=False, env=env)
             except OSError as error:
                 output = f"{script_name} cannot be started: {error.strerror}"
-                return Checked(exit_code=_CANNOT_START, output=output, seconds=0, offline=False)
+                return CheckResult(exit_code=_CANNOT_START, output=output, seconds=0, offline=False)
 
 
 def _command_line(path: Path, script: bytes) -> list[str]:

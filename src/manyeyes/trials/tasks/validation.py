@@ -9,7 +9,7 @@ from typing import NamedTuple
 from manyeyes.core.files import write_whole
 from manyeyes.core.problems import StopError
 from manyeyes.documents.config import read_config_text
-from manyeyes.sandbox.checks import Checked
+from manyeyes.sandbox.checks import CheckResult
 from manyeyes.state.locks import BusyError
 from manyeyes.state.store import Store
 from manyeyes.trials.store import TrialStore
@@ -128,7 +128,7 @@ async def _passes_in_a_pair(store: TrialStore, task: TrialTask) -> bool:
     return all(result.exit_code == 0 for result in results)
 
 
-def _ending(result: Checked) -> str:
+def _ending(result: CheckResult) -> str:
     if result.exit_code is None:
         return "timeout"
     if result.exit_code == 0:
