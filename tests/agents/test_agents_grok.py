@@ -6,7 +6,7 @@ import pytest
 from decoding import fake_agent, lines, verdict_on
 
 from manyeyes.agents import grok
-from manyeyes.agents.base import Job
+from manyeyes.agents.base import AgentRequest
 from manyeyes.core.channel import Channel
 from manyeyes.core.events import Text
 from manyeyes.testing.standin import GOOD_REVIEW
@@ -85,6 +85,6 @@ def test_it_gets_no_mention_and_a_key_only_when_paid(rig, billing):
 
 def test_editing_allows_writes_only_in_the_working_folder(tmp_path):
     channel = Channel("g", "xai", "subscription", agent="grok")
-    args = grok.launch(Job(channel, "", "Fix it.", tmp_path / "copy", tmp_path, editing=True)).args
+    args = grok.launch(AgentRequest(channel, "", "Fix it.", tmp_path / "copy", tmp_path, editing=True)).args
     assert [args[at + 1] for at, arg in enumerate(args) if arg == "--allow"] == [f"Edit({tmp_path}/copy/**)"]
     assert args[args.index("--permission-mode") + 1] == "dontAsk"

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from manyeyes.agents import AGENTS
-from manyeyes.agents.base import Job
+from manyeyes.agents.base import AgentRequest
 from manyeyes.core.channel import Channel
 from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, ScriptedReply
 
@@ -84,7 +84,7 @@ def test_an_edit_stays_in_the_working_folder(rig, vendor, programs, name):
     before = {path.name for path in rig.work.iterdir()}
     vendor.script("*", *(ScriptedReply("", tool_calls=[WRITES[name](path)]) for path in (inside, outside)), "Done.")
     version = "2.0" if name == "opencode2" else "1.0"
-    job = Job(channel, "", "Make a file.", rig.work, scratch, rig.env, version=version, editing=True)
+    job = AgentRequest(channel, "", "Make a file.", rig.work, scratch, rig.env, version=version, editing=True)
     launch = AGENTS[channel.agent].launch(job)
     scratch.mkdir()
     for path, text in launch.files.items():

@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from manyeyes.agents import grok
-from manyeyes.agents.base import Job
+from manyeyes.agents.base import AgentRequest
 from manyeyes.core.channel import Channel
 from manyeyes.drivers import process
 from manyeyes.testing.standin import GOOD_REVIEW, SAMPLE_CODE, ScriptedReply
@@ -39,7 +39,7 @@ def test_grok_edits_only_its_working_folder(rig, vendor, programs):
     ]
     vendor.script("*", *(ScriptedReply("Editing.", tool_calls=[edit]) for edit in edits), "Done.")
     channel = Channel("grok", "xai", "subscription", programs.agent("grok")["model"], agent="grok")
-    launch = grok.launch(Job(channel, "", "Make the files.", rig.work, rig.folder, editing=True))
+    launch = grok.launch(AgentRequest(channel, "", "Make the files.", rig.work, rig.folder, editing=True))
     for path, text in launch.files.items():
         path.write_text(text)
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from manyeyes.agents.base import (
     Agent,
     AgentDecoder,
-    Job,
+    AgentRequest,
     Launch,
     Permissions,
     escape_mentions,
@@ -57,7 +57,7 @@ def permissions_fault(version: str, settings: str) -> Fault | None:
     return Fault("bad_config", detail, fix="Update agy, or run `manyeyes doctor --fix agy`.")
 
 
-def launch(request: Job) -> Launch:
+def launch(request: AgentRequest) -> Launch:
     channel = request.channel
     timeout = int(channel.timeout) + _SPARE_SECONDS
     args = ["--input-format", "stream-json", "--output-format", "stream-json", "--disable-slash-commands"]

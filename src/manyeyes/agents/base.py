@@ -15,7 +15,7 @@ _WORD_JOINER = "\u2060"
 
 
 @dataclass(frozen=True)
-class Job:
+class AgentRequest:
     channel: Channel
     system: str
     user: str
@@ -95,7 +95,7 @@ class AgentDecoder:
 
 @dataclass(frozen=True, kw_only=True)
 class Adapter:
-    launch: Callable[[Job], Launch]
+    launch: Callable[[AgentRequest], Launch]
     decoder: Callable[[], AgentDecoder]
     pass_env: tuple[str, ...] = ()  # beyond the common list; a trailing * matches a prefix
 

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from manyeyes.agents.base import Agent, AgentDecoder, Job, Launch, option
+from manyeyes.agents.base import Agent, AgentDecoder, AgentRequest, Launch, option
 from manyeyes.agents.faults import NO_MESSAGE, OUT_OF_TURNS, agent_fault
 from manyeyes.core.events import End, Event, Fault, Note, Restart, Served, Text, Thinking, ToolCall, Trace, Usage
 from manyeyes.core.lookup import Json, count_at, number_at, objects_at, sum_at, text_at
@@ -29,7 +29,7 @@ _OUTSIDE_MENTION = lazy(
 _CODE_OF_ERROR = {"billing_error": "quota", "model_not_found": "unknown_model", "max_output_tokens": "truncated"}
 
 
-def launch(request: Job) -> Launch:
+def launch(request: AgentRequest) -> Launch:
     system_file = request.scratch / "system.md"
     args = ["-p", "--output-format", "stream-json", "--verbose", *_COMMON_FLAGS]
     if request.editing:
@@ -51,7 +51,7 @@ def launch(request: Job) -> Launch:
     return Launch(args, stdin=message, env=env, files={system_file: request.system})
 
 
-def _review_args(request: Job, system_file: Path) -> list[str]:
+def _review_args(request: AgentRequest, system_file: Path) -> list[str]:
     tools = "WebSearch" if request.channel.web else ""
     args = [*_CONFINING_FLAGS, "--permission-mode", "dontAsk"]
     args += ["--system-prompt-file", str(system_file)]
@@ -60,7 +60,7 @@ def _review_args(request: Job, system_file: Path) -> list[str]:
     return args
 
 
-def _editing_args(request: Job) -> list[str]:
+def _editing_args(request: AgentRequest) -> list[str]:
     offered = list(_EDITING_TOOLS)
     approved = []
     if request.channel.web:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from manyeyes.agents.base import Agent, AgentDecoder, Job, Launch, option
+from manyeyes.agents.base import Agent, AgentDecoder, AgentRequest, Launch, option
 from manyeyes.agents.faults import agent_fault
 from manyeyes.core.events import End, Event, Fault, Note, Restart, Text, Thinking, ToolCall, Usage
 from manyeyes.core.lookup import Json, count_at, text_at
@@ -24,7 +24,7 @@ _TOOL_ITEMS = ("command_execution", "file_change", "web_search", "mcp_tool_call"
 _FATAL_CODES = ("auth", "not_logged_in", "refused")
 
 
-def launch(request: Job) -> Launch:
+def launch(request: AgentRequest) -> Launch:
     system_file = request.scratch / "system.md"
     sandbox = "workspace-write" if request.editing else "read-only"
     args = ["exec", *_COMMON_FLAGS, "-s", sandbox]
@@ -39,7 +39,7 @@ def launch(request: Job) -> Launch:
     return Launch(args, stdin=request.message, files={system_file: request.system})
 
 
-def _settings(request: Job, system_file: Path) -> Json:
+def _settings(request: AgentRequest, system_file: Path) -> Json:
     settings: Json = {
         "approval_policy": "never",
         "agents.enabled": False,

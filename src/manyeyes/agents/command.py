@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from manyeyes.agents.base import Adapter, AgentDecoder, Job, Launch, join_paragraphs
+from manyeyes.agents.base import Adapter, AgentDecoder, AgentRequest, Launch, join_paragraphs
 from manyeyes.agents.faults import exit_fault
 from manyeyes.core.events import End, Event, Text
 
 
-def launch(request: Job) -> Launch:
+def launch(request: AgentRequest) -> Launch:
     args = request.channel.command[1:]  # the first word is the program
     return Launch(args, stdin=join_paragraphs(request.system, request.user))
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from manyeyes.agents.base import Adapter, AgentDecoder, Job, Launch
+from manyeyes.agents.base import Adapter, AgentDecoder, AgentRequest, Launch
 from manyeyes.core.catalogue import CATALOGUE
 from manyeyes.core.events import End, Event, Fault, Note, Served, Status, Text, Thinking, Usage
 from manyeyes.core.fence import inside
@@ -15,7 +15,7 @@ INSTALL = "pip install '.[embedded]' in the manyeyes folder"
 _GB = 1e9
 
 
-def launch(request: Job) -> Launch:
+def launch(request: AgentRequest) -> Launch:
     worker_input = {
         "models": [entry.model for entry in request.channel.embedded],
         "material": inside(request.user),

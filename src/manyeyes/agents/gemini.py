@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from manyeyes.agents.base import Agent, AgentDecoder, Job, Launch, option
+from manyeyes.agents.base import Agent, AgentDecoder, AgentRequest, Launch, option
 from manyeyes.agents.faults import NO_MESSAGE, agent_fault, exit_fault, matching_code
 from manyeyes.core.events import End, Event, Fault, Note, Restart, Served, Text, ToolCall, Usage
 from manyeyes.core.lookup import Json, at, count_at, text_at
@@ -25,7 +25,7 @@ _ERROR_PATTERNS = {
 }
 
 
-def launch(request: Job) -> Launch:
+def launch(request: AgentRequest) -> Launch:
     """A private home keeps out the user's GEMINI.md, hooks, extensions and .env files, and holds our settings."""
     home = request.scratch / "home"
     policy_file = request.scratch / "policy.toml"
@@ -60,7 +60,7 @@ def _login_file(env: Mapping[str, str]) -> Path:
     return Path(users_home, ".gemini", "oauth_creds.json")
 
 
-def _policy(request: Job) -> str:
+def _policy(request: AgentRequest) -> str:
     """A policy file that denies every tool but those that the request needs."""
     allowed: list[str] = []
     if request.editing:
@@ -78,7 +78,7 @@ def _policy_rule(tool: str, decision: str, priority: int) -> str:
     return f'[[rule]]\ntoolName = "{tool}"\ndecision = "{decision}"\npriority = {priority}\n'
 
 
-def _settings(request: Job) -> Json:
+def _settings(request: AgentRequest) -> Json:
     channel = request.channel
     auth_type = "gemini-api-key" if channel.paid else "oauth-personal"
     settings: Json = {

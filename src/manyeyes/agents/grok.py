@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 
-from manyeyes.agents.base import Agent, AgentDecoder, Job, Launch, escape_mentions, option, unescape_mentions
+from manyeyes.agents.base import Agent, AgentDecoder, AgentRequest, Launch, escape_mentions, option, unescape_mentions
 from manyeyes.agents.faults import NO_MESSAGE, OUT_OF_TURNS, agent_fault
 from manyeyes.core.events import End, Event, Fault, Note, Restart, Served, Text, Thinking, ToolCall, Usage
 from manyeyes.core.lookup import Json, count_at, number_at, objects_at, sum_at, text_at
@@ -27,7 +27,7 @@ _EMPTY_RESPONSE = lazy(r"(?i)empty response|no_visible_content")
 _TOKEN_LIMIT = "the answer reached the token limit"
 
 
-def launch(request: Job) -> Launch:
+def launch(request: AgentRequest) -> Launch:
     prompt_file = request.scratch / "prompt.md"
     args = ["--prompt-file", str(prompt_file), "--output-format", "streaming-messages-json"]
     args += [*_CONFINING_FLAGS, "--no-memory", "--permission-mode", "dontAsk"]

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 
-from manyeyes.agents.base import Agent, AgentDecoder, Job, Launch, option
+from manyeyes.agents.base import Agent, AgentDecoder, AgentRequest, Launch, option
 from manyeyes.agents.faults import OUT_OF_TURNS, agent_fault, exit_fault
 from manyeyes.core.events import End, Event, Fault, Text
 from manyeyes.core.patterns import lazy
@@ -19,7 +19,7 @@ _NO_LOGIN = lazy(r"(?i)No (inference provider|API keys?)\b|isn't configured yet|
 _SESSION_LINE = lazy(r"(?m)^session_id: .*")
 
 
-def launch(request: Job) -> Launch:
+def launch(request: AgentRequest) -> Launch:
     """Uses `chat`, since `-z` ignores both --ignore-rules and the limit of turns. Neither reads stdin or a file."""
     prompt = request.whole_prompt.replace("\0", "\ufffd")  # a command line cannot hold a NUL
     turns = request.channel.max_turns + _CONTINUATIONS

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from manyeyes.agents.base import Agent, AgentDecoder, Job, Launch, option
+from manyeyes.agents.base import Agent, AgentDecoder, AgentRequest, Launch, option
 from manyeyes.agents.faults import OUT_OF_TURNS, agent_fault, exit_fault, matching_code
 from manyeyes.core.events import End, Event, Fault, Restart, Text, ToolCall
 from manyeyes.core.lookup import Json, count_at, objects_at, text_at
@@ -21,7 +21,7 @@ _ERROR_PATTERNS = {
 }
 
 
-def launch(request: Job) -> Launch:
+def launch(request: AgentRequest) -> Launch:
     """The prompt travels in the agent file: kimi reads no stdin, and a command line is short and public."""
     agent_file = request.scratch / "reviewer.md"
     # The file is a template, where ${agents_md} inserts instruction files. An empty variable splits each `${`.

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from manyeyes.agents.base import Agent, AgentDecoder, Job, Launch, option
+from manyeyes.agents.base import Agent, AgentDecoder, AgentRequest, Launch, option
 from manyeyes.agents.faults import agent_fault, exit_fault
 from manyeyes.core.events import End, Event, Fault, Note, Restart, Text, ToolCall, Usage
 from manyeyes.core.faults import classify
@@ -48,7 +48,7 @@ def _required_flags(version: str) -> tuple[str, ...]:
     return (*common, "--standalone")
 
 
-def launch(request: Job) -> Launch:
+def launch(request: AgentRequest) -> Launch:
     system_file = request.scratch / "system.md"
     env = dict(_ENV)
     env["OPENCODE_CONFIG_CONTENT"] = json.dumps(_config(request, system_file), ensure_ascii=False)
@@ -61,7 +61,7 @@ def launch(request: Job) -> Launch:
     return Launch(_args(request), stdin=request.message, env=env, files={system_file: request.system})
 
 
-def _args(request: Job) -> list[str]:
+def _args(request: AgentRequest) -> list[str]:
     model = request.channel.model
     effort = request.channel.effort
     args = ["run", "--format", "json", "--title", "review", "--agent", _OUR_AGENT]
@@ -78,7 +78,7 @@ def _args(request: Job) -> list[str]:
     return args
 
 
-def _config(request: Job, system_file: Path) -> Json:
+def _config(request: AgentRequest, system_file: Path) -> Json:
     permissions = {"*": "deny"}  # never `ask`, which ends the run
     agent: Json = {"mode": "primary", "permission": permissions}
     config: Json = {"share": "disabled", "autoupdate": False, "snapshot": False, "agent": {_OUR_AGENT: agent}}

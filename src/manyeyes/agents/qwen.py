@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from manyeyes.agents.base import Agent, AgentDecoder, Job, Launch, option
+from manyeyes.agents.base import Agent, AgentDecoder, AgentRequest, Launch, option
 from manyeyes.agents.faults import NO_MESSAGE, agent_fault, exit_fault, matching_code
 from manyeyes.core.events import End, Event, Fault, Note, Restart, Served, Text, Thinking, ToolCall, Usage
 from manyeyes.core.lookup import Json, count_at, objects_at, text_at
@@ -27,7 +27,7 @@ _TRAILING_ERROR = lazy(r"\[API Error: [^\n]{0,2000}\]\Z")
 _RETRY_NOTICE = lazy(r"Retrying in \d+s \(attempt \d+/\d+\): (?P<error>.+)")
 
 
-def launch(request: Job) -> Launch:
+def launch(request: AgentRequest) -> Launch:
     channel = request.channel
     system_file = request.scratch / "system.md"
     args = ["-o", "stream-json", "--chat-recording=false", "--approval-mode", "default"]

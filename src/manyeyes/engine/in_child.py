@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from manyeyes.agents import adapter_for
-from manyeyes.agents.base import AgentDecoder, Job
+from manyeyes.agents.base import AgentDecoder, AgentRequest
 from manyeyes.core.answer import split_marker
 from manyeyes.core.channel import Channel
 from manyeyes.core.events import Fault
@@ -42,7 +42,9 @@ async def converse(
             if place := task.workplace:
                 cwd, env = place.folder, env | dict(place.env)
             prompt = task.prompt
-            job = Job(channel, prompt.system, prompt.user, cwd, scratch, env, prompt.fields, version, bool(place))
+            job = AgentRequest(
+                channel, prompt.system, prompt.user, cwd, scratch, env, prompt.fields, version, bool(place)
+            )
             launch = adapter.launch(job)
             for path, content in launch.files.items():
                 write_whole(path, content, private=True)
