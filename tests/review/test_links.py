@@ -10,7 +10,7 @@ import pytest
 
 from manyeyes.drivers import public_web
 from manyeyes.drivers.http import NetworkError
-from manyeyes.drivers.public_web import NoSuchHostError, Reply
+from manyeyes.drivers.public_web import NoSuchHostError, PageStatus
 from manyeyes.review.conclusion import links
 from manyeyes.review.conclusion.links import check_links, urls_in
 
@@ -32,7 +32,7 @@ class Web:
 
     async def connect(self, url, address):
         self.asked.append((url, address))
-        if isinstance(found := self.pages.get(url, Reply(200)), Exception):
+        if isinstance(found := self.pages.get(url, PageStatus(200)), Exception):
             raise found
         return found
 
@@ -59,16 +59,23 @@ def test_urls_end_where_the_prose_goes_on(text, urls):
 
 @pytest.mark.parametrize(
     ("reply", "status"),
-    [(Reply(200), "live"), (Reply(404), "dead"), (Reply(410), "dead"), (NetworkError("reset", sent=True), "unchecked")]
-    + [(Reply(code), "unchecked") for code in (301, 400, 401, 403, 429, 451, 500, 503, 999)],
+    [
+        (PageStatus(200), "live"),
+        (PageStatus(404), "dead"),
+        (PageStatus(410), "dead"),
+        (NetworkError("reset", sent=True), "unchecked"),
+    ]
+    + [(PageStatus(code), "unchecked") for code in (301, 400, 401, 403, 429, 451, 500, 503, 999)],
 )
 def test_only_a_servers_word_makes_a_link_dead(reply, status):
     assert Web({SITE: reply}).statuses(SITE) == [status]
 
 
 def test_redirects():
-    pages = {f"{SITE}/{name}": Reply(301, to) for name, to in {"a": "/b", "c": "/c/", "d": "/x", "e": "/e"}.items()}
-    found = Web(pages | {f"{SITE}/x": Reply(404)}).check(" ".join(pages))
+    pages = {
+        f"{SITE}/{name}": PageStatus(301, to) for name, to in {"a": "/b", "c": "/c/", "d": "/x", "e": "/e"}.items()
+    }
+    found = Web(pages | {f"{SITE}/x": PageStatus(404)}).check(" ".join(pages))
     assert [link.status for link in found] == ["moved", "live", "dead", "unchecked"]
     assert found[0].detail == f"to {SITE}/b"
 
@@ -89,7 +96,7 @@ PRIVATE = [
 @pytest.mark.parametrize("address", PRIVATE)
 def test_no_connection_to_a_private_address_by_number_name_or_redirect(address):
     literal = f"http://[{address}]/" if ":" in address else f"http://{address}/"
-    pages = {f"{SITE}/1": Reply(302, literal), f"{SITE}/2": Reply(302, "//inner.org/")}
+    pages = {f"{SITE}/1": PageStatus(302, literal), f"{SITE}/2": PageStatus(302, "//inner.org/")}
     web = Web(pages, {"inner.org": [address], "mixed.org": [PUBLIC, address]})
     assert web.statuses(f"{literal} http://inner.org http://mixed.org {' '.join(pages)}") == ["unchecked"] * 5
     assert web.asked == [(url, PUBLIC) for url in pages]
@@ -110,7 +117,7 @@ def test_a_refused_url_is_not_even_looked_up(url):
     assert set(web.statuses(url, terms=["Acme Corp"])) <= {"unchecked"}
     assert not web.looked_up + web.asked
     if "<" not in url:
-        web = Web({SITE: Reply(302, url)})
+        web = Web({SITE: PageStatus(302, url)})
         assert web.statuses(SITE, terms=["Acme Corp"]) == ["unchecked"]
         assert web.asked == [(SITE, PUBLIC)]
 
@@ -124,7 +131,7 @@ def test_a_secret_is_neither_sent_nor_shown():
 
 
 def test_the_checked_address_is_the_one_asked_and_each_hop_is_checked():
-    web = Web({f"{SITE}/a": Reply(302, "/b")})
+    web = Web({f"{SITE}/a": PageStatus(302, "/b")})
     changing = iter([[PUBLIC], ["10.0.0.1"]])
 
     async def rebinding(host):

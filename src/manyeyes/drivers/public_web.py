@@ -34,13 +34,13 @@ class NoSuchHostError(Exception):
     """The name has no address. Some systems say the same when they are offline."""
 
 
-class Reply(NamedTuple):
+class PageStatus(NamedTuple):
     status: int
     location: str = ""
 
 
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
-Connector = Callable[[str, str], Awaitable[Reply]]  # the URL, and the address to ask
+Connector = Callable[[str, str], Awaitable[PageStatus]]  # the URL, and the address to ask
 
 
 def is_public(text: str) -> bool:
@@ -65,7 +65,7 @@ async def resolve(host: str) -> list[str]:
     return await asyncio.wrap_future(found)
 
 
-async def connect(url: str, address: str) -> Reply:
+async def connect(url: str, address: str) -> PageStatus:
     """A GET to exactly this address, with the certificate checked for the URL's host. The body is not read.
 
     A bare transport has no cookies, no .netrc, no redirects and no proxy, which would look the name up again."""
@@ -83,10 +83,10 @@ async def connect(url: str, address: str) -> Reply:
     except (httpx.HTTPError, OSError) as error:
         unsent = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
         raise NetworkError(f"{type(error).__name__}: {error}".removesuffix(": "), sent=not unsent) from None
-    return Reply(response.status_code, response.headers.get("location", ""))
+    return PageStatus(response.status_code, response.headers.get("location", ""))
 
 
-async def visit(url: str, resolver: Resolver = resolve, connector: Connector = connect) -> Reply:
+async def visit(url: str, resolver: Resolver = resolve, connector: Connector = connect) -> PageStatus:
     """One request, to an address that was checked. The caller owns redirects and the deadline."""
     host = _host(url)
     try:
