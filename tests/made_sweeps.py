@@ -4,7 +4,7 @@ import itertools
 import random
 from collections import Counter
 
-from manyeyes.trials.results import Sweep
+from manyeyes.trials.results import RecordedSweep
 from manyeyes.trials.scoring.score import score_sweeps
 
 MIX = ((0.30, 0.90, 1.0), (0.45, 0.25, 0.75), (0.25, 0.02, 0.25))  # share of tasks, lowest and highest pass rate
@@ -37,7 +37,7 @@ def made(passes, phase="confirm", mode="add", k=3, **facts):
         for repeat in range(1, k + 1)
         for arm, passed in zip(("base", "cand"), pair, strict=True)
     ]
-    return Sweep(start | facts, rows, "done")
+    return RecordedSweep(start | facts, rows, "done")
 
 
 def simulate(tasks, points, experiments, mode="add", seed=1):

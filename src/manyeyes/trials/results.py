@@ -34,7 +34,7 @@ _SHAPES: dict[str, dict[str, type | tuple[type, ...]]] = {
 
 
 @dataclass
-class Sweep:
+class RecordedSweep:
     start: Json
     rows: list[Json] = field(default_factory=list)
     status: str = "unfinished"  # or an end record's; "done" only if every shard is there and done
@@ -44,7 +44,7 @@ class Sweep:
     resumed_at: float = 0
 
 
-def read_file(path: Path) -> Sweep | None:
+def read_file(path: Path) -> RecordedSweep | None:
     try:
         lines = path.read_text("utf-8-sig", "replace").split("\n")
     except OSError as error:
@@ -57,7 +57,7 @@ def read_file(path: Path) -> Sweep | None:
     for record in records:
         if wrong := _misfits(record):
             raise bad_input(f"{path} is damaged: a record has no usable {wrong[0]}", "Remove the file.")
-    sweep = Sweep(records[0], files=[path])
+    sweep = RecordedSweep(records[0], files=[path])
     for record in records[1:]:
         if record.get("record") == "rollout":
             sweep.rows.append(record)
@@ -87,11 +87,11 @@ def given_files(paths: Iterable[Path]) -> list[Path]:
     return files
 
 
-def load_sweeps(files: Iterable[Path]) -> list[Sweep]:
+def load_sweeps(files: Iterable[Path]) -> list[RecordedSweep]:
     """Oldest first (a resumed one by its resumption), with the shards of one sweep combined."""
     shards = {each.start["sweep"]: each for path in files if (each := read_file(path))}
-    groups: list[dict[int, Sweep]] = []
-    open_groups: dict[tuple[str, int], dict[int, Sweep]] = {}
+    groups: list[dict[int, RecordedSweep]] = []
+    open_groups: dict[tuple[str, int], dict[int, RecordedSweep]] = {}
     for shard in sorted(shards.values(), key=lambda each: each.start["started_at"]):
         index, total = shard.start["shard"]
         group = open_groups.get((shard.start["key"], total))
@@ -104,9 +104,9 @@ def load_sweeps(files: Iterable[Path]) -> list[Sweep]:
     return sorted(sweeps, key=lambda sweep: max(sweep.start["started_at"], sweep.resumed_at))
 
 
-def _combined(shards: list[Sweep]) -> Sweep:
+def _combined(shards: list[RecordedSweep]) -> RecordedSweep:
     statuses = [shard.status for shard in shards] + ["unfinished"] * (shards[0].start["shard"][1] - len(shards))
-    return Sweep(
+    return RecordedSweep(
         shards[0].start,
         [row for shard in shards for row in shard.rows],
         next((status for status in statuses if status != "done"), "done"),

@@ -12,7 +12,7 @@ from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, with_engi
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
-    from manyeyes.trials.decisions.moves import Moved
+    from manyeyes.trials.decisions.moves import Move
     from manyeyes.trials.store import TrialStore
 
 
@@ -41,9 +41,9 @@ def evolve(
 ) -> int:
     """Run one whole cycle: draft a candidate, measure it, and keep or bury it."""
     from manyeyes.trials.cycle.evolve import evolve
-    from manyeyes.trials.sweep.design import Request
+    from manyeyes.trials.sweep.design import SweepOptions
 
-    request = Request(
+    request = SweepOptions(
         "screen",
         candidate,
         selection=who.selection(),
@@ -104,8 +104,8 @@ def restore(
     _move(console, lambda store, why: restore(store, name, force=force, reason=why), reason, as_json=as_json)
 
 
-def _move(console: Console, move: Callable[["TrialStore", str], list["Moved"]], reason: str, *, as_json: bool) -> None:
-    async def work(store: "TrialStore") -> list["Moved"]:
+def _move(console: Console, move: Callable[["TrialStore", str], list["Move"]], reason: str, *, as_json: bool) -> None:
+    async def work(store: "TrialStore") -> list["Move"]:
         return move(store, console.redactor.deliverable(reason))
 
     moved = in_store(console, work)

@@ -72,9 +72,9 @@ def run(
 ) -> int:
     """Measure and decide what was approved, or go on doing so."""
     from manyeyes.trials.prune.run import run_pass
-    from manyeyes.trials.sweep.design import Request
+    from manyeyes.trials.sweep.design import SweepOptions
 
-    request = Request("confirm", selection=who.selection(), parallel=workers(parallel), dry_run=dry_run)
+    request = SweepOptions("confirm", selection=who.selection(), parallel=workers(parallel), dry_run=dry_run)
     after = _change(
         console, with_engine(console, who.channels, who.max_cost, partial(run_pass, request=request)), as_json=as_json
     )

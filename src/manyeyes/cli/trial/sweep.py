@@ -14,7 +14,7 @@ from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
     from manyeyes.trials.store import TrialStore
-    from manyeyes.trials.sweep.design import Request
+    from manyeyes.trials.sweep.design import SweepOptions
 
 DETACH_WAIT = 60  # seconds
 
@@ -38,14 +38,16 @@ def sweep(
     console: Console,
 ) -> int:
     """Run the agent on the tasks, with and without a change."""
-    from manyeyes.trials.sweep.design import Request
+    from manyeyes.trials.sweep.design import SweepOptions
 
     if not candidate and not replaces:
         raise bad_input("give --candidate NAME, or --replace NAME alone to measure a removal")
     share = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", shard)
     if not share or not 1 <= int(share[1]) <= int(share[2]):
         raise bad_input(f"--shard {shard} is not I/N, with I from 1 to N")
-    request = Request(phase, candidate, replaces or (), tasks or (), theme_tasks or (), who.selection(), max_rollouts)
+    request = SweepOptions(
+        phase, candidate, replaces or (), tasks or (), theme_tasks or (), who.selection(), max_rollouts
+    )
     request = replace(
         request, parallel=workers(parallel), shard=(int(share[1]), int(share[2])), dry_run=dry_run or detach
     )
@@ -55,7 +57,7 @@ def sweep(
 
 
 async def _sweep(
-    store: "TrialStore", request: "Request", who: Who, console: Console, *, detach: bool, as_json: bool
+    store: "TrialStore", request: "SweepOptions", who: Who, console: Console, *, detach: bool, as_json: bool
 ) -> int:
     from manyeyes.trials.sweep.run import run_sweep
 

@@ -29,14 +29,14 @@ NO_THEME = "NO-THEME"
 MOST_LINES, LONGEST_LINE = 40, 500  # of each section of the prompt
 
 
-class Brief(NamedTuple):
+class DraftSubject(NamedTuple):
     theme: Theme
     layer: str
     globs: list[str]
     turns: list[str]  # of the user, from recent transcripts
 
 
-class Drafted(NamedTuple):
+class DraftResult(NamedTuple):
     draft: Draft | None
     why_not: str = ""
 
@@ -53,7 +53,7 @@ def choose_drafter(context: Context, selection: Selection, name: str, agent: Cha
     return min((seat.channel for seat in plan.seats), key=lambda c: bool(c.command) and c.name == agent.name)
 
 
-def drafting_task(store: TrialStore, context: Context, brief: Brief) -> Task:
+def drafting_task(store: TrialStore, context: Context, brief: DraftSubject) -> Task:
     """Raises StopError for what the gate forbids."""
     gate, theme = context.gate(), brief.theme
     live = [(item.name, describe(item)) for item in items_of(read_harness(store))]
@@ -77,7 +77,9 @@ def drafting_task(store: TrialStore, context: Context, brief: Brief) -> Task:
     return Task(gate.clear(system, user), Expect("prose", marker="optional"))
 
 
-async def draft_candidate(store: TrialStore, engine: Engine, drafter: Channel, task: Task, brief: Brief) -> Drafted:
+async def draft_candidate(
+    store: TrialStore, engine: Engine, drafter: Channel, task: Task, brief: DraftSubject
+) -> DraftResult:
     """Raises StopError if the drafter fails, which is not the same as having nothing to try."""
     outcome = (await engine.ask(Seat(drafter), task)).outcome
     if outcome.problem:
@@ -88,7 +90,7 @@ async def draft_candidate(store: TrialStore, engine: Engine, drafter: Channel, t
     draft = read_draft(answer, layer=brief.layer, theme=brief.theme.title, taken=taken)
     if draft is None and NO_THEME in answer:
         why = shorten(answer.partition(NO_THEME)[2].lstrip("*`:.- "), 300)
-        return Drafted(None, f"{drafter.name} found nothing that needs a trial. {why}".strip())
+        return DraftResult(None, f"{drafter.name} found nothing that needs a trial. {why}".strip())
     if draft is None:
         store.path("results").mkdir(exist_ok=True)
         write_whole(store.path("results", "draft.md"), answer)
@@ -96,5 +98,5 @@ async def draft_candidate(store: TrialStore, engine: Engine, drafter: Channel, t
         fix = "Name another channel with --drafter, or write the candidate yourself."
         raise StopError(Exit.INCONCLUSIVE, Problem("empty", detail, drafter.name, fix))
     if same := next((item for item in known if body_of(item.text) == body_of(draft.text)), None):
-        return Drafted(None, f"The draft only repeats {same.name}.")
-    return Drafted(draft)
+        return DraftResult(None, f"The draft only repeats {same.name}.")
+    return DraftResult(draft)

@@ -10,8 +10,8 @@ from manyeyes.core.wording import dollars, some_of
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
 from manyeyes.trials import journal
-from manyeyes.trials.cycle.drafting import Brief, choose_drafter, draft_candidate, drafting_task
-from manyeyes.trials.cycle.plan import Limits, screen_tasks, show_plan, sweeps_ahead
+from manyeyes.trials.cycle.drafting import DraftSubject, choose_drafter, draft_candidate, drafting_task
+from manyeyes.trials.cycle.plan import CycleLimits, screen_tasks, show_plan, sweeps_ahead
 from manyeyes.trials.cycle.theme_choice import choose_brief
 from manyeyes.trials.decisions import moves
 from manyeyes.trials.decisions.measuring import measure
@@ -24,14 +24,14 @@ from manyeyes.trials.judge.calls import Judge
 from manyeyes.trials.prune.saved import swap_candidates
 from manyeyes.trials.store import STORE, TrialStore, refused
 from manyeyes.trials.sweep.baseline import baseline_rates
-from manyeyes.trials.sweep.design import Request, choose_agent
+from manyeyes.trials.sweep.design import SweepOptions, choose_agent
 from manyeyes.trials.sweep.run import run_sweep
 from manyeyes.trials.tasks.preflight import preflight
 from manyeyes.trials.tasks.task import digest, load_tasks, task_folders
 
 
 async def evolve(
-    store: TrialStore, context: Context, engine: Engine, request: Request, drafter: str = ""
+    store: TrialStore, context: Context, engine: Engine, request: SweepOptions, drafter: str = ""
 ) -> tuple[Json, Exit]:
     with only_cycle(store):
         await _free_checks(store, context, request)
@@ -47,7 +47,7 @@ async def evolve(
     return {"schema": 1, "dry_run": request.dry_run, **result, "barren_streak": streak, "barren_limit": limit}, code
 
 
-async def _free_checks(store: TrialStore, context: Context, request: Request) -> None:
+async def _free_checks(store: TrialStore, context: Context, request: SweepOptions) -> None:
     """A dry run leaves out the preflight, which may move tasks."""
     if store.is_locked("sweep"):
         raise refused("a sweep is running", "Wait for it; `manyeyes trial score` shows its progress.")
@@ -64,11 +64,11 @@ async def _free_checks(store: TrialStore, context: Context, request: Request) ->
 
 
 class _Cycle:
-    def __init__(self, store: TrialStore, context: Context, engine: Engine, request: Request) -> None:
+    def __init__(self, store: TrialStore, context: Context, engine: Engine, request: SweepOptions) -> None:
         self._engine = engine
         self._store, self._context, self._request, self._say = store, context, request, context.console.say
         self._tasks = load_tasks(store)
-        self._limits = Limits(engine.ledger.limit, request.max_rollouts or store.config.max_rollouts)
+        self._limits = CycleLimits(engine.ledger.limit, request.max_rollouts or store.config.max_rollouts)
         self._result: Json = dict.fromkeys(("verdict", "candidate", "theme", "plan", "score"))
         self._result |= {"moves": [], "spent_usd": 0}
 
@@ -184,7 +184,7 @@ class _Cycle:
         return baseline_rates(self._store, harness_hash=digest(read_harness(self._store)), model=model)
 
 
-def _evidence(brief: Brief) -> list[str]:
+def _evidence(brief: DraftSubject) -> list[str]:
     return [clue.key for clue in brief.theme.clues]
 
 

@@ -15,7 +15,7 @@ from manyeyes.trials.store import TrialStore, refused
 from manyeyes.trials.sweep.forecast import forecast
 
 
-class Limits(NamedTuple):
+class CycleLimits(NamedTuple):
     money: float
     rollouts: int  # of one sweep
     spent: float = 0  # by earlier runs of this cycle
@@ -46,7 +46,7 @@ def show_plan(
     console: Console,
     agent: Channel,
     sweeps: Mapping[str, int],
-    limits: Limits,
+    limits: CycleLimits,
     drafting: tuple[Channel, Task] | None = None,
 ) -> Json:
     """Raises StopError if the cycle could not be finished within the limits."""

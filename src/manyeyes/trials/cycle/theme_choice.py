@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from manyeyes.trials.cycle.drafting import Brief
+from manyeyes.trials.cycle.drafting import DraftSubject
 from manyeyes.trials.cycle.themes import Theme, best_theme, groups, layer_of, open_clues
 from manyeyes.trials.items.harness import items_of, read_harness
 from manyeyes.trials.judge import questions as advice
@@ -11,7 +11,7 @@ from manyeyes.trials.sessions.transcripts import user_turns
 from manyeyes.trials.tasks.task import TrialTask
 
 
-async def choose_brief(judge: Judge, tasks: Sequence[TrialTask], rates: Mapping[str, float]) -> Brief | None:
+async def choose_brief(judge: Judge, tasks: Sequence[TrialTask], rates: Mapping[str, float]) -> DraftSubject | None:
     """The judge is asked only once there is a theme, so that a barren cycle costs nothing."""
     store = judge.store
     clues = open_clues(store, tasks, rates)
@@ -25,4 +25,6 @@ async def choose_brief(judge: Judge, tasks: Sequence[TrialTask], rates: Mapping[
         advised = await advice.layer(judge, "\n".join([theme.title, *theme.lessons]), theme.tasks)
         if advised.judged and (advised.layer == "always" or (globs and advised.layer in ("gated", "rule"))):
             layer = str(advised.layer)
-    return Brief(theme, layer, [] if layer == "always" else globs, user_turns(store, store.config.transcript_days))
+    return DraftSubject(
+        theme, layer, [] if layer == "always" else globs, user_turns(store, store.config.transcript_days)
+    )

@@ -10,14 +10,14 @@ from manyeyes.engine.engine import Engine
 from manyeyes.trials.decisions.standing import Standing
 from manyeyes.trials.scoring.explain import explain
 from manyeyes.trials.store import TrialStore, refused
-from manyeyes.trials.sweep.design import Request
-from manyeyes.trials.sweep.forecast import Forecast
+from manyeyes.trials.sweep.design import SweepOptions
+from manyeyes.trials.sweep.forecast import RolloutForecast
 from manyeyes.trials.sweep.run import run_sweep
 from manyeyes.trials.tasks.task import task_folders
 
 
 async def measure(
-    store: TrialStore, context: Context, engine: Engine, first: Request, look: Callable[[], Standing], money: float
+    store: TrialStore, context: Context, engine: Engine, first: SweepOptions, look: Callable[[], Standing], money: float
 ) -> Standing:
     """`money` covers the sweeps that are already on file too. No phase is run twice in one go."""
     tried, standing = set(), look()
@@ -39,7 +39,7 @@ async def measure(
     return standing
 
 
-def _request(store: TrialStore, first: Request, phase: str, standing: Standing) -> Request:
+def _request(store: TrialStore, first: SweepOptions, phase: str, standing: Standing) -> SweepOptions:
     last, known = standing.sweeps[-1] if standing.sweeps else None, {each.name for each in task_folders(store)}
     if last and last.status != "done" and last.start["phase"] == phase and known.issuperset(last.start["tasks"]):
         return replace(first, phase=phase, tasks=last.start["tasks"], theme_tasks=last.start["theme_tasks"])
@@ -56,11 +56,11 @@ def rollouts_left(standing: Standing, phase: str, whole: int) -> int:
     return whole
 
 
-def likely_usd(usual: Forecast, rollouts: int) -> float | None:
+def likely_usd(usual: RolloutForecast, rollouts: int) -> float | None:
     return None if usual.cost_usd is None else usual.cost_usd * rollouts
 
 
-def estimate(usual: Forecast, rollouts: int, channel: Channel) -> list[str]:
+def estimate(usual: RolloutForecast, rollouts: int, channel: Channel) -> list[str]:
     """Cells of a plan's row. The time is the agent's, summed over the workers."""
     money = f"PAID, about {dollars(likely_usd(usual, rollouts))}" if channel.paid else channel.billing
     time, tokens = duration(usual.seconds * rollouts), f"{usual.tokens * rollouts:,.0f} tokens"

@@ -15,7 +15,7 @@ from manyeyes.trials.sweep.baseline import keep_baseline
 _EARNED = ("KEEP", "ACCEPT")
 
 
-class Moved(NamedTuple):
+class Move(NamedTuple):
     name: str
     decision: str
     to: str
@@ -24,7 +24,7 @@ class Moved(NamedTuple):
         return f"{self.decision}: {self.name} is in {self.to}"
 
 
-def promote(store: TrialStore, name: str, *, force: bool = False, reason: str = "") -> list[Moved]:
+def promote(store: TrialStore, name: str, *, force: bool = False, reason: str = "") -> list[Move]:
     standing = standing_of(store, read_candidate(store, name))
     if not (objection := _objection(store, standing)):
         return _promote(store, standing, standing.verdict, reason)
@@ -34,7 +34,7 @@ def promote(store: TrialStore, name: str, *, force: bool = False, reason: str = 
     return _promote(store, standing, "FORCED", f"Overruled: {objection}. {_forced(reason)}")
 
 
-def carry_out(store: TrialStore, standing: Standing) -> list[Moved]:
+def carry_out(store: TrialStore, standing: Standing) -> list[Move]:
     """Acts on KEEP, KILL or ACCEPT."""
     score, name = standing.score, standing.item.name
     reason, removal = " ".join(score["reasons"]), score["mode"] == "remove"
@@ -49,7 +49,7 @@ def carry_out(store: TrialStore, standing: Standing) -> list[Moved]:
     return _promote(store, standing, standing.verdict, "")
 
 
-def bury(store: TrialStore, name: str, *, force: bool = False, reason: str = "", live: bool = False) -> list[Moved]:
+def bury(store: TrialStore, name: str, *, force: bool = False, reason: str = "", live: bool = False) -> list[Move]:
     """Where a candidate and a live item share the name, the candidate goes, unless `live` is set."""
     harness = read_harness(store)
     known = [*candidate_names(store), *(item.name for item in items_of(harness))]
@@ -69,7 +69,7 @@ def bury(store: TrialStore, name: str, *, force: bool = False, reason: str = "",
     return [_bury(store, standing, standing.verdict if earned else "BURIED", reason, live=live)]
 
 
-def restore(store: TrialStore, name: str, *, force: bool = False, reason: str = "") -> list[Moved]:
+def restore(store: TrialStore, name: str, *, force: bool = False, reason: str = "") -> list[Move]:
     grave = graveyard.find_grave(store, name)
     item = grave.item(grave.name if force else graveyard.slug(grave.name))
     target = graveyard.live_path(store, item) if force else store.path("candidate", item.name)
@@ -81,10 +81,10 @@ def restore(store: TrialStore, name: str, *, force: bool = False, reason: str = 
     to = target.relative_to(store.top).as_posix()
     reason = _forced(reason) if force else reason or "To be measured again."
     record_outcome(store, "RESTORED", Standing(item, []), reason, moved=to)
-    return [Moved(item.name, "RESTORED", to)]
+    return [Move(item.name, "RESTORED", to)]
 
 
-def _promote(store: TrialStore, standing: Standing, decision: str, reason: str) -> list[Moved]:
+def _promote(store: TrialStore, standing: Standing, decision: str, reason: str) -> list[Move]:
     item, score = standing.item, standing.score
     _refuse_overwriting(store, item.name, score["replaces"] if decision == "ACCEPT" else ())
     moves = _bury_replaced(store, standing) if decision == "ACCEPT" else []
@@ -94,21 +94,21 @@ def _promote(store: TrialStore, standing: Standing, decision: str, reason: str) 
     if decision == "KEEP":
         rates = {task["task"]: task["cand"]["rate"] for task in score["tasks"]}
         keep_baseline(store, rates, harness_hash=score["hashes"]["cand"], model=score["model"])
-    return [*moves, Moved(item.name, decision, to)]
+    return [*moves, Move(item.name, decision, to)]
 
 
-def _bury_replaced(store: TrialStore, swap: Standing) -> list[Moved]:
+def _bury_replaced(store: TrialStore, swap: Standing) -> list[Move]:
     reason = f"Swapping it for {swap.item.name} showed no loss."
     replaced = [Standing(live_item(read_harness(store), name), []) for name in swap.score["replaces"]]
     return [_bury(store, each, "REPLACED", reason, live=True, **provenance(swap)) for each in replaced]
 
 
-def _bury(store: TrialStore, standing: Standing, decision: str, reason: str, *, live: bool, **more: str) -> Moved:
+def _bury(store: TrialStore, standing: Standing, decision: str, reason: str, *, live: bool, **more: str) -> Move:
     item = standing.item
     source = graveyard.live_path(store, item) if live else store.path("candidate", item.name)
     to = graveyard.inter(store, item, source, f"{decision}. {reason}").relative_to(store.top).as_posix()
     record_outcome(store, decision, standing, reason, moved=to, **more)
-    return Moved(item.name, decision, to)
+    return Move(item.name, decision, to)
 
 
 def _objection(store: TrialStore, standing: Standing) -> str:

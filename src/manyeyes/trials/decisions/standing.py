@@ -9,7 +9,7 @@ from manyeyes.core.lookup import Json
 from manyeyes.state.locks import BusyError
 from manyeyes.trials import journal
 from manyeyes.trials.items.harness import Item, read_harness
-from manyeyes.trials.results import Sweep, load_sweeps, result_files
+from manyeyes.trials.results import RecordedSweep, load_sweeps, result_files
 from manyeyes.trials.scoring.score import score_sweeps
 from manyeyes.trials.store import TrialStore, refused
 from manyeyes.trials.tasks.task import digest, task_folders
@@ -18,7 +18,7 @@ from manyeyes.trials.tasks.task import digest, task_folders
 @dataclass(frozen=True)
 class Standing:
     item: Item
-    sweeps: list[Sweep]  # oldest first
+    sweeps: list[RecordedSweep]  # oldest first
 
     @cached_property
     def score(self) -> Json:

@@ -13,11 +13,11 @@ from manyeyes.trials.decisions.standing import Standing, candidate_names, standi
 from manyeyes.trials.items.harness import items_of, live_item, read_candidate, read_harness
 from manyeyes.trials.prune.saved import OPEN, Pass, Step, in_words, open_pass, save_pass
 from manyeyes.trials.store import TrialStore, refused
-from manyeyes.trials.sweep.design import Request, choose_agent
+from manyeyes.trials.sweep.design import SweepOptions, choose_agent
 from manyeyes.trials.tasks.task import task_folders
 
 
-async def run_pass(store: TrialStore, context: Context, engine: Engine, request: Request) -> Pass:
+async def run_pass(store: TrialStore, context: Context, engine: Engine, request: SweepOptions) -> Pass:
     plan = open_pass(store)
     approved = [step for step in plan.steps if step.state == "approved"]
     if not approved:
@@ -45,7 +45,7 @@ async def run_pass(store: TrialStore, context: Context, engine: Engine, request:
     return plan
 
 
-def _as_approved(store: TrialStore, context: Context, plan: Pass, request: Request) -> Request:
+def _as_approved(store: TrialStore, context: Context, plan: Pass, request: SweepOptions) -> SweepOptions:
     given = request.selection
     selection = replace(given, only=given.only or (plan.channel,), models=given.models or tuple(plan.models))
     agent = choose_agent(store, context, selection)
@@ -56,7 +56,7 @@ def _as_approved(store: TrialStore, context: Context, plan: Pass, request: Reque
 
 
 async def _decide(
-    store: TrialStore, context: Context, engine: Engine, plan: Pass, step: Step, request: Request, money: float
+    store: TrialStore, context: Context, engine: Engine, plan: Pass, step: Step, request: SweepOptions, money: float
 ) -> None:
     """The step stays approved if its sweep cannot be scored."""
     tasks = [folder.name for folder in task_folders(store) if folder.name in step.tasks]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import count, some_of
-from manyeyes.trials.results import Sweep
+from manyeyes.trials.results import RecordedSweep
 from manyeyes.trials.scoring.conditions import read_conditions
 from manyeyes.trials.scoring.exact import PassCounts
 
@@ -17,7 +17,7 @@ _ROUNDING_SLACK = 1e-9
 class Evidence:
     """One sweep's rollouts, counted by task and by arm."""
 
-    def __init__(self, sweep: Sweep) -> None:
+    def __init__(self, sweep: RecordedSweep) -> None:
         conditions = read_conditions(sweep.start)
         self.sweep = sweep
         self.conditions = conditions

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import bad_input, nearest
-from manyeyes.trials.results import Sweep
+from manyeyes.trials.results import RecordedSweep
 from manyeyes.trials.scoring.document import score_document
 from manyeyes.trials.scoring.evidence import Evidence
 from manyeyes.trials.scoring.gates import Ruling, rule_on, rule_on_recheck
 
 
-def score_sweeps(sweeps: Sequence[Sweep], candidate: str | None = None) -> Json:
+def score_sweeps(sweeps: Sequence[RecordedSweep], candidate: str | None = None) -> Json:
     """Scores a candidate's newest sweep, or the newest of all. `sweeps` are oldest first.
 
     Raises StopError if there is no such sweep.
@@ -31,7 +31,7 @@ def score_sweeps(sweeps: Sequence[Sweep], candidate: str | None = None) -> Json:
     return document
 
 
-def tasks_to_recheck(sweeps: Sequence[Sweep]) -> list[str]:
+def tasks_to_recheck(sweeps: Sequence[RecordedSweep]) -> list[str]:
     """The tasks that the latest confirm among these sweeps asks to have rechecked."""
     confirm, _ = _last_confirm_and_rechecks(sweeps)
     if confirm is None:
@@ -40,7 +40,7 @@ def tasks_to_recheck(sweeps: Sequence[Sweep]) -> list[str]:
     return list(ruling.recheck_tasks)
 
 
-def _sweeps_of(candidate: str | None, sweeps: Sequence[Sweep]) -> Sequence[Sweep]:
+def _sweeps_of(candidate: str | None, sweeps: Sequence[RecordedSweep]) -> Sequence[RecordedSweep]:
     own_sweeps = sweeps
     if candidate is not None:
         own_sweeps = [sweep for sweep in sweeps if sweep.start["candidate"] == candidate]
@@ -54,13 +54,13 @@ def _sweeps_of(candidate: str | None, sweeps: Sequence[Sweep]) -> Sequence[Sweep
     raise bad_input(detail.strip(), "Run `manyeyes trial sweep`.")
 
 
-def _tested_change(sweep: Sweep) -> tuple[str, ...]:
+def _tested_change(sweep: RecordedSweep) -> tuple[str, ...]:
     """Two sweeps test the same change if they agree in this."""
     hashes = sweep.start["hashes"]
     return sweep.start["candidate"], hashes["base"], hashes["cand"], hashes["candidate"]
 
 
-def _score_recheck(newest: Evidence, history: Sequence[Sweep]) -> Json:
+def _score_recheck(newest: Evidence, history: Sequence[RecordedSweep]) -> Json:
     """A recheck has no verdict of its own. It settles that of the confirm before it."""
     confirm_sweep, rechecks = _last_confirm_and_rechecks(history)
     if confirm_sweep is None:
@@ -86,10 +86,10 @@ def _score_recheck(newest: Evidence, history: Sequence[Sweep]) -> Json:
     return score_document(ruling, measured=confirm, newest=newest, recheck=deciding)
 
 
-def _last_confirm_and_rechecks(sweeps: Sequence[Sweep]) -> tuple[Sweep | None, list[Sweep]]:
+def _last_confirm_and_rechecks(sweeps: Sequence[RecordedSweep]) -> tuple[RecordedSweep | None, list[RecordedSweep]]:
     """The latest confirm, and the rechecks that came after it."""
     confirm = None
-    rechecks: list[Sweep] = []
+    rechecks: list[RecordedSweep] = []
     for sweep in sweeps:
         phase = sweep.start["phase"]
         if phase == "confirm":
@@ -100,7 +100,7 @@ def _last_confirm_and_rechecks(sweeps: Sequence[Sweep]) -> tuple[Sweep | None, l
     return confirm, rechecks
 
 
-def _count_trusted_confirms(sweeps: Sequence[Sweep]) -> int:
+def _count_trusted_confirms(sweeps: Sequence[RecordedSweep]) -> int:
     confirms = 0
     for sweep in sweeps:
         if sweep.start["phase"] == "confirm" and not any(Evidence(sweep).doubts()):

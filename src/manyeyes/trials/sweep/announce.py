@@ -7,18 +7,18 @@ from manyeyes.channels.describe import price_tag
 from manyeyes.core.wording import count, duration
 from manyeyes.trials.results import CHANGES
 from manyeyes.trials.scoring.power import sweep_advice
-from manyeyes.trials.sweep.design import Design
-from manyeyes.trials.sweep.forecast import Forecast
+from manyeyes.trials.sweep.design import SweepDesign
+from manyeyes.trials.sweep.forecast import RolloutForecast
 
 
-class Size(NamedTuple):
+class SweepSize(NamedTuple):
     to_run: int
     already_done: int
     workers: int
     limited_by: str
 
 
-def plan_lines(design: Design, size: Size, usual: Forecast) -> Iterator[str]:
+def plan_lines(design: SweepDesign, size: SweepSize, usual: RolloutForecast) -> Iterator[str]:
     facts, channel, jobs = design.facts, design.channel, size.to_run
     shape = f"{count(len(design.tasks), 'task')} x {facts['k']} x 2 arms"
     shape += f", {size.already_done} already done" if size.already_done else ""

@@ -25,7 +25,7 @@ from manyeyes.trials.tasks.task import TrialTask, digest, load_tasks, resolve_id
 
 
 @dataclass(frozen=True)
-class Request:
+class SweepOptions:
     """With a candidate it is added, or swapped for `replaces`; without one, `replaces` is removed."""
 
     phase: str
@@ -41,7 +41,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Design:
+class SweepDesign:
     channel: Channel
     arms: dict[str, Harness]
     tasks: list[TrialTask]
@@ -53,7 +53,7 @@ class Design:
         return digest({"facts": json.dumps(self.facts, sort_keys=True).encode()})
 
 
-async def design_sweep(store: TrialStore, context: Context, request: Request) -> Design:
+async def design_sweep(store: TrialStore, context: Context, request: SweepOptions) -> SweepDesign:
     channel, base = choose_agent(store, context, request.selection), read_harness(store)
     candidate = read_candidate(store, request.candidate) if request.candidate else None
     removed = [live_item(base, name) for name in request.replaces]
@@ -85,7 +85,7 @@ async def design_sweep(store: TrialStore, context: Context, request: Request) ->
         "shows_firing": channel.agent == "claude",
         "thresholds": {name: getattr(config, name) for name in ("tolerance", "max_invalid", "loss_margin")},
     }
-    return Design(channel, arms, tasks, facts, len(every_task) - len(tasks))
+    return SweepDesign(channel, arms, tasks, facts, len(every_task) - len(tasks))
 
 
 def choose_agent(store: TrialStore, context: Context, selection: Selection) -> Channel:
@@ -107,7 +107,7 @@ def choose_agent(store: TrialStore, context: Context, selection: Selection) -> C
 
 
 def _choose_tasks(
-    store: TrialStore, request: Request, every_task: list[TrialTask], subject: Item, hashes: Json, channel: Channel
+    store: TrialStore, request: SweepOptions, every_task: list[TrialTask], subject: Item, hashes: Json, channel: Channel
 ) -> tuple[list[TrialTask], list[str]]:
     known = [task.id for task in every_task]
     ids, theme = resolve_ids(request.tasks, known), resolve_ids(request.theme_tasks, known)

@@ -11,13 +11,13 @@ USUAL_SECONDS, USUAL_TOKENS = 120, 150_000
 OUTPUT_SHARE = 0.05  # an agent mostly rereads its context
 
 
-class Forecast(NamedTuple):
+class RolloutForecast(NamedTuple):
     seconds: float
     tokens: float
     cost_usd: float | None  # None: unknown
 
 
-def forecast(store: TrialStore, channel: Channel) -> Forecast:
+def forecast(store: TrialStore, channel: Channel) -> RolloutForecast:
     agent = (channel.name, channel.model)
     sweeps = [s for s in load_sweeps(result_files(store)) if (s.start["channel"], s.start["model"]) == agent]
     rows = [row for sweep in sweeps for row in sweep.rows if row["valid"]][-200:]
@@ -28,6 +28,6 @@ def forecast(store: TrialStore, channel: Channel) -> Forecast:
 
     tokens = usual("tokens") or USUAL_TOKENS
     priced = channel.price and channel.price.of(int(tokens * (1 - OUTPUT_SHARE)), int(tokens * OUTPUT_SHARE))
-    return Forecast(
+    return RolloutForecast(
         usual("seconds") or USUAL_SECONDS, tokens, (usual("cost_usd") or priced or None) if channel.paid else 0
     )

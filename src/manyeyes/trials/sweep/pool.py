@@ -14,37 +14,37 @@ from manyeyes.core.wording import duration
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.ledger import ROUNDING
 from manyeyes.trials.store import TrialStore
-from manyeyes.trials.sweep.design import Design
-from manyeyes.trials.sweep.forecast import Forecast
-from manyeyes.trials.sweep.rollout import Job, roll_out
+from manyeyes.trials.sweep.design import SweepDesign
+from manyeyes.trials.sweep.forecast import RolloutForecast
+from manyeyes.trials.sweep.rollout import PlannedRollout, roll_out
 from manyeyes.trials.tasks.workers import Services, needs_services
 
 TRIES = 3  # of one slot
 GIVE_UP_AFTER = 4  # invalid rollouts in a row: something is wrong that no retry will mend
 
 
-class Limits(NamedTuple):
+class PoolLimits(NamedTuple):
     workers: int
     spare_rollouts: int
-    usual: Forecast
+    usual: RolloutForecast
 
 
-class Pool:
+class RolloutPool:
     def __init__(
-        self, store: TrialStore, engine: Engine, design: Design, limits: Limits, write: Callable[[Json], None]
+        self, store: TrialStore, engine: Engine, design: SweepDesign, limits: PoolLimits, write: Callable[[Json], None]
     ) -> None:
         self._store, self._engine, self._design, self._limits, self._write = store, engine, design, limits, write
         self._channel = replace(design.channel, max_parallel=limits.workers)
         self._services = Services(store, wait=True)
-        self._waiting: list[Job] = []
-        self._running: list[Job] = []
+        self._waiting: list[PlannedRollout] = []
+        self._running: list[PlannedRollout] = []
         self._tries: Counter[tuple[str, int, str]] = Counter()
         self._valid = self._total = self._invalid_run = self.attempts = 0
         self._out_of_money = False
         self._costs: list[float] = []
         self._began = time.monotonic()
 
-    async def run(self, jobs: Sequence[Job]) -> str:
+    async def run(self, jobs: Sequence[PlannedRollout]) -> str:
         self._waiting, self._total = list(jobs), len(jobs)
         if self._limits.usual.cost_usd is None:  # learn the price of one before starting many
             await self._work(until=lambda: self._valid > 0)
@@ -71,7 +71,7 @@ class Pool:
             self._count(job, row)
             self._tell(job, row)
 
-    def _next(self) -> Job | None:
+    def _next(self) -> PlannedRollout | None:
         """An exclusive job is passed over while another runs; whoever runs that one comes back for it."""
         busy = any(needs_services(self._store, job.task) for job in self._running)
         job = next((job for job in self._waiting if not (busy and needs_services(self._store, job.task))), None)
@@ -87,7 +87,7 @@ class Pool:
         """The mean of those that were billed, since one that was turned away says nothing about the next."""
         return fmean(self._costs) if self._costs else self._limits.usual.cost_usd or 0
 
-    def _count(self, job: Job, row: Json) -> None:
+    def _count(self, job: PlannedRollout, row: Json) -> None:
         if row["reason"] in ("timeout", "timeout_under_load"):
             # The agent was stopped before it told its cost, which was likely that of any other rollout.
             untold = self._cost_of_one() - (row["cost_usd"] or 0)
@@ -103,7 +103,7 @@ class Pool:
         if not row["valid"] and self._tries[job.slot] < TRIES and retries < self._limits.spare_rollouts:
             self._waiting.append(job)
 
-    def _tell(self, job: Job, row: Json) -> None:
+    def _tell(self, job: PlannedRollout, row: Json) -> None:
         say = self._engine.console.say
         left = (time.monotonic() - self._began) / self.attempts * (len(self._waiting) + len(self._running))
         scored = "pass" if row["pass"] else row["reason"] or "fail"

@@ -37,7 +37,7 @@ _FAULTS = {
 }
 
 
-class Job(NamedTuple):
+class PlannedRollout(NamedTuple):
     task: TrialTask
     repeat: int
     arm: str
@@ -47,7 +47,7 @@ class Job(NamedTuple):
         return self.task.id, self.repeat, self.arm
 
 
-async def roll_out(store: TrialStore, engine: Engine, channel: Channel, job: Job, harness: Harness) -> Json:
+async def roll_out(store: TrialStore, engine: Engine, channel: Channel, job: PlannedRollout, harness: Harness) -> Json:
     row: Json = {"record": "rollout", "arm": job.arm, "task": job.task.id, "repeat": job.repeat}
     row |= {"pass": False, "valid": False, "seconds": 0, "cost_usd": 0, **_UNMEASURED}
     try:

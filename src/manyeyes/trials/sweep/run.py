@@ -17,25 +17,25 @@ from manyeyes.privacy.redact import redact_json
 from manyeyes.state.locks import BusyError
 from manyeyes.trials import results
 from manyeyes.trials.store import TrialStore, refused
-from manyeyes.trials.sweep.announce import Size, plan_lines
-from manyeyes.trials.sweep.design import Design, Request, design_sweep
+from manyeyes.trials.sweep.announce import SweepSize, plan_lines
+from manyeyes.trials.sweep.design import SweepDesign, SweepOptions, design_sweep
 from manyeyes.trials.sweep.forecast import forecast
-from manyeyes.trials.sweep.pool import Limits, Pool
-from manyeyes.trials.sweep.rollout import Job
+from manyeyes.trials.sweep.pool import PoolLimits, RolloutPool
+from manyeyes.trials.sweep.rollout import PlannedRollout
 from manyeyes.trials.tasks.checkouts import remove_leftovers
 from manyeyes.trials.tasks.workers import choose_workers, cpus
 
 BEGUN = "Results: "  # opens the line that says that a sweep is under way
 
 
-class Swept(NamedTuple):
+class SweepSummary(NamedTuple):
     status: str  # dry_run, done, incomplete or truncated
     rollouts: int
     spent_usd: float | None = 0
     file: Path | None = None
 
 
-async def run_sweep(store: TrialStore, context: Context, engine: Engine, request: Request) -> Swept:
+async def run_sweep(store: TrialStore, context: Context, engine: Engine, request: SweepOptions) -> SweepSummary:
     """Raises StopError, with one REFUSED line, before anything is spent."""
     try:
         async with store.await_lock("sweep", 1):  # `score` takes it for an instant, to see whether it is free
@@ -52,12 +52,12 @@ async def run_sweep(store: TrialStore, context: Context, engine: Engine, request
         raise StopError(Exit.REFUSED, replace(problem, detail=detail)) from None
 
 
-async def _sweep(store: TrialStore, context: Context, engine: Engine, request: Request) -> Swept:
+async def _sweep(store: TrialStore, context: Context, engine: Engine, request: SweepOptions) -> SweepSummary:
     design = await design_sweep(store, context, request)
     earlier = _unfinished(store, design, request, await _version(engine, design))
     jobs, limits = _plan(store, engine, design, request, earlier)
     if request.dry_run:
-        return Swept("dry_run", len(jobs))
+        return SweepSummary("dry_run", len(jobs))
     path = earlier.files[0] if earlier else _begin(store, design, request, limits.workers)
 
     def write(record: Json) -> None:
@@ -67,15 +67,15 @@ async def _sweep(store: TrialStore, context: Context, engine: Engine, request: R
     if earlier:
         write({"record": "resume", "at": time.time()})
     context.console.say(f"{BEGUN}{path.relative_to(store.top).as_posix()}")
-    pool, status = Pool(store, engine, design, limits, write), "incomplete"
+    pool, status = RolloutPool(store, engine, design, limits, write), "incomplete"
     try:
         status = await pool.run(jobs)
     finally:
         write({"record": "end", "status": status})
-    return Swept(status, pool.attempts, engine.ledger.spent.usd, path)
+    return SweepSummary(status, pool.attempts, engine.ledger.spent.usd, path)
 
 
-async def _version(engine: Engine, design: Design) -> str:
+async def _version(engine: Engine, design: SweepDesign) -> str:
     probe = await engine.probes.probe(design.channel)
     if probe.fault or (design.channel.agent and not probe.version):
         detail = probe.fault.detail if probe.fault else f"the version of {design.channel.agent} cannot be read"
@@ -84,8 +84,8 @@ async def _version(engine: Engine, design: Design) -> str:
 
 
 def _plan(
-    store: TrialStore, engine: Engine, design: Design, request: Request, earlier: results.Sweep | None
-) -> tuple[list[Job], Limits]:
+    store: TrialStore, engine: Engine, design: SweepDesign, request: SweepOptions, earlier: results.RecordedSweep | None
+) -> tuple[list[PlannedRollout], PoolLimits]:
     """Shows what is left to run, and refuses it if it is over a budget."""
     everything, (index, shards) = _jobs(design), request.shard
     done = {(row["task"], row["repeat"], row["arm"]) for row in earlier.rows if row["valid"]} if earlier else set()
@@ -93,7 +93,7 @@ def _plan(
     jobs = [job for at, job in enumerate(everything) if at // 2 % shards == index - 1 and job.slot not in done]
     workers, limited_by = choose_workers(store, request.parallel or store.config.parallel, len(jobs))
     usual, money = forecast(store, design.channel), engine.ledger.limit
-    for line in plan_lines(design, Size(len(jobs), len(done), workers, limited_by), usual):
+    for line in plan_lines(design, SweepSize(len(jobs), len(done), workers, limited_by), usual):
         engine.console.say(line)
     if len(everything) > (allowed := request.max_rollouts or store.config.max_rollouts):
         detail = f"{len(everything)} rollouts are over the budget of {allowed}"
@@ -103,21 +103,23 @@ def _plan(
         detail = f"the likely cost ({dollars(likely)}) is over --max-cost {money:g}"
         raise refused(detail, "Raise it, or give fewer --tasks.", "over_budget")
     spare = (allowed - len(everything) + shards - index) // shards  # this shard's part of what is left for retries
-    return jobs, Limits(workers, spare, usual)
+    return jobs, PoolLimits(workers, spare, usual)
 
 
-def _jobs(design: Design) -> list[Job]:
+def _jobs(design: SweepDesign) -> list[PlannedRollout]:
     """By task, then repeat, then the two arms in random order."""
     repeats = range(1, design.facts["k"] + 1)
     return [
-        Job(task, repeat, arm)
+        PlannedRollout(task, repeat, arm)
         for task in design.tasks
         for repeat in repeats
         for arm in random.sample(["base", "cand"], 2)
     ]
 
 
-def _unfinished(store: TrialStore, design: Design, request: Request, version: str) -> results.Sweep | None:
+def _unfinished(
+    store: TrialStore, design: SweepDesign, request: SweepOptions, version: str
+) -> results.RecordedSweep | None:
     """Not one that another version of the agent began, since the two halves could not be scored together."""
     sweeps = [sweep for path in results.result_files(store) if (sweep := results.read_file(path))]
     same = [each for each in sweeps if (each.start["key"], tuple(each.start["shard"])) == (design.key, request.shard)]
@@ -128,7 +130,7 @@ def _unfinished(store: TrialStore, design: Design, request: Request, version: st
     return None if design.facts["shows_firing"] and versions else last
 
 
-def _begin(store: TrialStore, design: Design, request: Request, workers: int) -> Path:
+def _begin(store: TrialStore, design: SweepDesign, request: SweepOptions, workers: int) -> Path:
     name = new_run_id()
     shard = "" if request.shard[1] == 1 else "-{}of{}".format(*request.shard)
     path = store.path("results", f"{name}-{design.facts['candidate'].replace('/', '-')}-{request.phase}{shard}.jsonl")
