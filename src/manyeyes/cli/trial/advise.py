@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from manyeyes.engine.context import Context
     from manyeyes.engine.engine import Engine
     from manyeyes.trials.judge.calls import Judge
-    from manyeyes.trials.judge.questions import Reminder
+    from manyeyes.trials.judge.questions import ReminderAdvice
     from manyeyes.trials.store import TrialStore
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ REMINDER = "manyeyes: if this session fixed something, keep it as a task: resume
 
 
 @dataclass
-class Asking:
+class AdviceFlags:
     channels: flags.Unused = None
     max_cost: flags.MaxCost = None
     dry_run: flags.DryRun = False
@@ -62,7 +62,7 @@ def _plain(value: Any) -> Any:
 def scope(
     *,
     candidate: Annotated[str, flag("--candidate", "A folder of .manyeyes/trials/candidate/.", "NAME")],
-    asking: Asking,
+    asking: AdviceFlags,
     console: Console,
 ) -> None:
     """Whether a candidate reaches the tasks that it is about."""
@@ -83,7 +83,7 @@ def scope(
 def remind(
     *,
     hook: Annotated[bool, flag("--hook", "Run as Claude Code's SessionEnd hook.", hidden=True)] = False,
-    asking: Asking,
+    asking: AdviceFlags,
     console: Console,
 ) -> int:
     """Whether the last session is worth a harvest."""
@@ -100,9 +100,9 @@ def remind(
     return Exit.FAILED if hook and found.remind else Exit.DONE
 
 
-async def _remind(judge: "Judge", *, hook: bool) -> "Reminder":
+async def _remind(judge: "Judge", *, hook: bool) -> "ReminderAdvice":
     from manyeyes.core.lookup import parse_json, text_at
-    from manyeyes.trials.judge.questions import Reminder, remind
+    from manyeyes.trials.judge.questions import ReminderAdvice, remind
     from manyeyes.trials.sessions.transcripts import events_in, read_events
 
     if hook:
@@ -112,13 +112,13 @@ async def _remind(judge: "Judge", *, hook: bool) -> "Reminder":
         events = read_events(judge.store, judge.store.config.transcript_days)
         events = [event for event in events if event.session == events[-1].session]
     if any((event.kind, event.text) == ("skill", "harvest") for event in events):
-        return Reminder(judged=False, remind=False)
+        return ReminderAdvice(judged=False, remind=False)
     return await remind(judge, [event.text for event in events if event.kind == "turn"])
 
 
 @app.command()
 @command
-def themes(*, asking: Asking, console: Console) -> None:
+def themes(*, asking: AdviceFlags, console: Console) -> None:
     """Count the corrections by area."""
     from manyeyes.trials.judge.questions import themes
 
@@ -137,14 +137,14 @@ def layer(
     *,
     theme: Annotated[str, typer.Argument(help="What the agent keeps getting wrong.")],
     tasks: Annotated[list[str] | None, flag("--tasks", "The tasks that show it.", "ID...")] = None,
-    asking: Asking,
+    asking: AdviceFlags,
     console: Console,
 ) -> int:
     """Whether a theme calls for a skill or a rule. Exit 3 if the judge is unsure."""
-    from manyeyes.trials.judge.questions import LAYERS, Layer, layer
+    from manyeyes.trials.judge.questions import LAYERS, LayerAdvice, layer
     from manyeyes.trials.tasks.task import load_tasks, resolve_ids
 
-    async def work(judge: "Judge") -> Layer:
+    async def work(judge: "Judge") -> LayerAdvice:
         known = {task.id: task for task in load_tasks(judge.store)}
         return await layer(judge, theme, [known[name] for name in resolve_ids(tasks or (), list(known))])
 
@@ -157,7 +157,7 @@ def layer(
 
 @app.command()
 @command
-def order(*, asking: Asking, console: Console) -> None:
+def order(*, asking: AdviceFlags, console: Console) -> None:
     """Which items a prune should measure first."""
     from manyeyes.trials.items.harness import items_of, read_harness
     from manyeyes.trials.judge.questions import order

@@ -31,7 +31,7 @@ LOG = ("results", "judge.log")
 
 
 @dataclass(frozen=True)
-class Question:
+class JudgeQuestion:
     """An answer holds only numbers and given choices, so the log cannot repeat an input."""
 
     advice: str
@@ -74,7 +74,7 @@ class Judge:
     def is_on(self) -> bool:
         return bool(self.store.config.judge)
 
-    async def ask(self, question: Question, materials: Sequence[str]) -> list[Json] | None:
+    async def ask(self, question: JudgeQuestion, materials: Sequence[str]) -> list[Json] | None:
         """One answer for each material. None calls for the fallback; a failure has then been named."""
         if not self.is_on or not materials:
             return None
@@ -100,7 +100,7 @@ class Judge:
         channel = plan.seats[0].channel
         return replace(channel, timeout=min(seconds, channel.timeout), max_tokens=min(MOST_OUTPUT, channel.max_tokens))
 
-    def _announce(self, channel: Channel, question: Question, tasks: Sequence[Task], left: float) -> None:
+    def _announce(self, channel: Channel, question: JudgeQuestion, tasks: Sequence[Task], left: float) -> None:
         costs = [likely_cost(channel, task.tokens) for task in tasks]
         cost = None if None in costs else sum(filter(None, costs))
         price = f"PAID, up to about {dollars(cost)}" if cost else "PAID, price unknown"
@@ -112,7 +112,7 @@ class Judge:
             detail = f"the judge's cost ({dollars(cost)}) is over the {dollars(left)} left of --max-cost"
             raise StopError(Exit.REFUSED, Problem("over_budget", detail, fix="Raise --max-cost."))
 
-    async def _call_all(self, channel: Channel, question: Question, tasks: Sequence[Task]) -> list[Json]:
+    async def _call_all(self, channel: Channel, question: JudgeQuestion, tasks: Sequence[Task]) -> list[Json]:
         """The first failure ends them all, since a count with holes would mislead."""
         running = [asyncio.create_task(self._call(channel, question, task)) for task in tasks]
         try:
@@ -122,7 +122,7 @@ class Judge:
                 each.cancel()
             await asyncio.gather(*running, return_exceptions=True)
 
-    async def _call(self, channel: Channel, question: Question, task: Task) -> Json:
+    async def _call(self, channel: Channel, question: JudgeQuestion, task: Task) -> Json:
         asked = await self.engine.ask(Seat(channel), task, _JudgeLog(self.store, self.context.console, question))
         if asked.outcome.problem:
             raise StopError(Exit.FAILED, asked.outcome.problem)
@@ -140,7 +140,7 @@ class _JudgeLog(Watcher):
 
     store: TrialStore
     console: Console
-    question: Question
+    question: JudgeQuestion
 
     def ended(self, assignment: Lane, call: LiveCall, outcome: Outcome) -> None:
         if call.started_at is None:

@@ -1,11 +1,11 @@
 """Advice on what to try, from a model if config.yaml names a `judge`. Nothing that decides a verdict imports this.
 
     judge = Judge(store, context, engine)      # judge.problems gathers over its calls
-    await scope(judge, candidate)              -> Scope
-    await remind(judge, turns)                 -> Reminder
-    await themes(judge)                        -> Themes, largest first; StopError if the count is too large
-    await layer(judge, theme, tasks)           -> Layer
-    await order(judge, items)                  -> Order, most removable first
+    await scope(judge, candidate)              -> ScopeAdvice
+    await remind(judge, turns)                 -> ReminderAdvice
+    await themes(judge)                        -> ThemesAdvice, largest first; StopError if the count is too large
+    await layer(judge, theme, tasks)           -> LayerAdvice
+    await order(judge, items)                  -> OrderAdvice, most removable first
 
 Each gives its fallback, with `judged` false, when the judge is off or fails.
 """
@@ -20,7 +20,7 @@ from manyeyes.trials.items.harness import Item, items_of, read_harness
 from manyeyes.trials.items.item import describe
 from manyeyes.trials.items.lint import base_tree
 from manyeyes.trials.judge.areas import GENERAL, area_of, fixed_files, read_lessons, shared_folder
-from manyeyes.trials.judge.calls import Judge, Question
+from manyeyes.trials.judge.calls import Judge, JudgeQuestion
 from manyeyes.trials.sessions.transcripts import user_turns
 from manyeyes.trials.sessions.usage import tasks_reached, usage_by_item
 from manyeyes.trials.store import refused
@@ -37,7 +37,7 @@ LAYERS = {
 }
 
 
-class Scope(NamedTuple):
+class ScopeAdvice(NamedTuple):
     judged: bool
     tasks: int
     reached: list[str]
@@ -46,69 +46,71 @@ class Scope(NamedTuple):
     too_wide: bool = False
 
 
-class Reminder(NamedTuple):
+class ReminderAdvice(NamedTuple):
     judged: bool
     remind: bool
     probability: float | None = None
 
 
-class Theme(NamedTuple):
+class AreaCount(NamedTuple):
     area: str
     lessons: list[str]
     chunks: int  # of user turns
     tasks: list[str]
 
 
-class Themes(NamedTuple):
+class ThemesAdvice(NamedTuple):
     judged: bool
-    themes: list[Theme]
+    themes: list[AreaCount]
 
 
-class Layer(NamedTuple):
+class LayerAdvice(NamedTuple):
     judged: bool
     layer: str | None  # of LAYERS; None if the judge is unsure
     confidence: float | None = None
 
 
-class Rated(NamedTuple):
+class RatedItem(NamedTuple):
     name: str
     rating: float | None
     hint: str
 
 
-class Order(NamedTuple):
+class OrderAdvice(NamedTuple):
     judged: bool
-    items: list[Rated]
+    items: list[RatedItem]
 
 
-async def scope(judge: Judge, candidate: Item) -> Scope:
+async def scope(judge: Judge, candidate: Item) -> ScopeAdvice:
     tasks = load_tasks(judge.store)
     reached = tasks_reached(candidate, tasks)
     ids, is_skill = [task.id for task in reached], candidate.kind == "skill"
     text = "You get an instruction for a coding agent, and a task. `concerns`: how likely is the task on its subject?"
     text += " `picked`: how likely would the agent, seeing only its description, load it for this task?" * is_skill
-    question = Question("scope", text, {"concerns": 1, "picked": 1} if is_skill else {"concerns": 1})
+    question = JudgeQuestion("scope", text, {"concerns": 1, "picked": 1} if is_skill else {"concerns": 1})
     answers = await judge.ask(question, [f"Instruction:\n{candidate.text}\n\n{_summary(task)}" for task in reached])
     if answers is None:
-        return Scope(False, len(tasks), ids)
+        return ScopeAdvice(False, len(tasks), ids)
     likely = {key: [i for i, each in zip(ids, answers, strict=True) if each[key] >= LIKELY] for key in question.shape}
     concerned = likely["concerns"]
-    return Scope(True, len(tasks), ids, concerned, likely.get("picked"), len(concerned) / len(ids) < LOW_SHARE)
+    return ScopeAdvice(True, len(tasks), ids, concerned, likely.get("picked"), len(concerned) / len(ids) < LOW_SHARE)
 
 
-async def remind(judge: Judge, turns: Sequence[str]) -> Reminder:
+async def remind(judge: Judge, turns: Sequence[str]) -> ReminderAdvice:
     ours = (".manyeyes", ".claude", *judge.store.config.instruction_files)
     changes = await judge.store.git.text("status", "--porcelain", "--", *(f":(exclude,literal){name}" for name in ours))
     text = "You get a user's last words to a coding agent. How likely did it fix something broken, or get corrected?"
     said = [start for turn in turns[-REMINDER_TURNS:] if judge.is_on for start in _chunks(judge, [turn])[:1]]
     material = "\n\n".join([*(f"User: {turn}" for turn in said), "Changed files:", *changes.splitlines()[:50]])
-    answers = await judge.ask(Question("remind", text, {"probability": 1}, REMINDER_SECONDS), [material] * bool(said))
+    answers = await judge.ask(
+        JudgeQuestion("remind", text, {"probability": 1}, REMINDER_SECONDS), [material] * bool(said)
+    )
     if answers is None:
-        return Reminder(False, bool(changes))
-    return Reminder(True, answers[0]["probability"] > REMIND_ABOVE, answers[0]["probability"])
+        return ReminderAdvice(False, bool(changes))
+    return ReminderAdvice(True, answers[0]["probability"] > REMIND_ABOVE, answers[0]["probability"])
 
 
-async def themes(judge: Judge) -> Themes:
+async def themes(judge: Judge) -> ThemesAdvice:
     store = judge.store
     items, lessons = items_of(read_harness(store)), read_lessons(store)
     areas = {task.id: area_of(task, items) for task in load_tasks(store)}
@@ -117,7 +119,7 @@ async def themes(judge: Judge) -> Themes:
     tops = Counter(f"{path.partition('/')[0]}/" for path in folders if "/" in path and not path.startswith("."))
     choices = [*dict.fromkeys([*areas.values(), *(top for top, _ in tops.most_common(30)), GENERAL]), "none"]
     text = "In which area did the user correct the coding agent? Say none if the material holds no correction."
-    question = Question("themes", text, {"area": choices})
+    question = JudgeQuestion("themes", text, {"area": choices})
     materials = [*(f"Correction (area: {areas.get(each.task, 'unknown')}): {each.text}" for each in lessons), *chunks]
     tokens = sum(likely_tokens(question.instructions + each) for each in materials)
     if judge.is_on and (len(materials) > MOST_REQUESTS or tokens > MOST_TOKENS):
@@ -129,22 +131,24 @@ async def themes(judge: Judge) -> Themes:
     for area in sorted(set(given) - {"none"}, key=lambda area: (-given.count(area), area)):
         own = [lesson for lesson, its in zip(lessons, given, strict=False) if its == area]
         tasks = [task for task in areas if areas[task] == area or any(lesson.task == task for lesson in own)]
-        found.append(Theme(area, [lesson.text for lesson in own], given.count(area) - len(own), tasks))
-    return Themes(answers is not None, found)
+        found.append(AreaCount(area, [lesson.text for lesson in own], given.count(area) - len(own), tasks))
+    return ThemesAdvice(answers is not None, found)
 
 
-async def layer(judge: Judge, theme: str, tasks: Sequence[TrialTask]) -> Layer:
+async def layer(judge: Judge, theme: str, tasks: Sequence[TrialTask]) -> LayerAdvice:
     text = "Where does an instruction on this theme belong?\n" + "\n".join(f"{k}: {v}" for k, v in LAYERS.items())
     material = "\n\n".join([f"Theme: {theme}", *map(_summary, tasks)])
-    if answers := await judge.ask(Question("layer", text, {"layer": list(LAYERS), "confidence": 1}), [material]):
-        return Layer(True, answers[0]["layer"] if answers[0]["confidence"] >= SURE else None, answers[0]["confidence"])
+    if answers := await judge.ask(JudgeQuestion("layer", text, {"layer": list(LAYERS), "confidence": 1}), [material]):
+        return LayerAdvice(
+            True, answers[0]["layer"] if answers[0]["confidence"] >= SURE else None, answers[0]["confidence"]
+        )
     if not shared_folder(tasks):
-        return Layer(False, "always")
+        return LayerAdvice(False, "always")
     creating = [task for task in tasks if set(fixed_files(task)) - set(await base_tree(judge.store, task.base_sha))]
-    return Layer(False, "gated" if 2 * len(creating) >= len(tasks) else "rule")
+    return LayerAdvice(False, "gated" if 2 * len(creating) >= len(tasks) else "rule")
 
 
-async def order(judge: Judge, items: Sequence[Item]) -> Order:
+async def order(judge: Judge, items: Sequence[Item]) -> OrderAdvice:
     """`items` are live ones."""
     usage, days = usage_by_item(judge.store), judge.store.config.usage_days
     items = sorted(items, key=lambda item: (usage[item.name].uses, -describe(item).always_on))
@@ -154,10 +158,10 @@ async def order(judge: Judge, items: Sequence[Item]) -> Order:
     listing = "\n".join(f"{item.name}: {describe(item).description or describe(item).trigger}" for item in items)
     text = "How removable is this instruction of a coding agent? 0: vital. 4: obvious, stale, or said by another."
     materials = [f"{i.name} ({hint}):\n{i.text}\n\nAll:\n{listing}" for i, hint in zip(items, hints, strict=True)]
-    answers = await judge.ask(Question("order", text, {"rating": 4}), materials)
+    answers = await judge.ask(JudgeQuestion("order", text, {"rating": 4}), materials)
     ratings = [each["rating"] for each in answers] if answers else [None] * len(items)
-    rated = map(Rated, (item.name for item in items), ratings, hints)
-    return Order(answers is not None, sorted(rated, key=lambda each: -(each.rating or 0)))
+    rated = map(RatedItem, (item.name for item in items), ratings, hints)
+    return OrderAdvice(answers is not None, sorted(rated, key=lambda each: -(each.rating or 0)))
 
 
 def _summary(task: TrialTask) -> str:
