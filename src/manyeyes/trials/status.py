@@ -11,7 +11,7 @@ from manyeyes.trials.cycle.themes import read_lessons
 from manyeyes.trials.decisions.standing import candidate_names, standing_of
 from manyeyes.trials.items.harness import read_candidate, read_harness
 from manyeyes.trials.items.lint import survey
-from manyeyes.trials.prune.saved import load_pass
+from manyeyes.trials.prune.prune_pass import load_pass
 from manyeyes.trials.store import TrialStore
 from manyeyes.trials.tasks.task import digest, load_task, task_folders
 

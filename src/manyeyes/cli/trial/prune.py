@@ -13,7 +13,7 @@ from manyeyes.core.problems import Exit
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
-    from manyeyes.trials.prune.saved import Pass
+    from manyeyes.trials.prune.prune_pass import PrunePass
     from manyeyes.trials.store import TrialStore
 
 app = typer.Typer(help="Remove the skills and rules whose removal shows no loss.")
@@ -32,9 +32,9 @@ def plan(
     console: Console,
 ) -> None:
     """Choose what to test, and say what it will take. Runs no rollout."""
-    from manyeyes.trials.prune.plan import Wish, plan_pass
+    from manyeyes.trials.prune.plan import PruneOptions, plan_pass
 
-    wish = Wish(names or (), swaps or (), everything, max_rollouts)
+    wish = PruneOptions(names or (), swaps or (), everything, max_rollouts)
     _change(
         console,
         with_engine(console, who.channels, who.max_cost, partial(plan_pass, selection=who.selection(), wish=wish)),
@@ -52,9 +52,9 @@ def approve(
     console: Console,
 ) -> None:
     """Approve the plan's removals, or one swap."""
-    from manyeyes.trials.prune.saved import approve
+    from manyeyes.trials.prune.prune_pass import approve
 
-    async def work(store: "TrialStore") -> "Pass":
+    async def work(store: "TrialStore") -> "PrunePass":
         return approve(store, swap)
 
     _change(console, work, as_json=as_json)
@@ -85,9 +85,9 @@ def run(
 @command
 def status(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console) -> None:
     """Show the pass, and how far it has come."""
-    from manyeyes.trials.prune.saved import load_pass
+    from manyeyes.trials.prune.prune_pass import load_pass
 
-    async def work(store: "TrialStore") -> "Pass | None":
+    async def work(store: "TrialStore") -> "PrunePass | None":
         return load_pass(store)
 
     found = in_store(console, work)
@@ -100,18 +100,20 @@ def status(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, co
 @command
 def cancel(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console) -> None:
     """Give up the pass. What it has decided stays decided."""
-    from manyeyes.trials.prune.saved import cancel
+    from manyeyes.trials.prune.prune_pass import cancel
 
-    async def work(store: "TrialStore") -> "Pass":
+    async def work(store: "TrialStore") -> "PrunePass":
         return cancel(store)
 
     _change(console, work, as_json=as_json)
 
 
-def _change(console: Console, change: Callable[["TrialStore"], Awaitable["Pass"]], *, as_json: bool) -> "Pass":
+def _change(
+    console: Console, change: Callable[["TrialStore"], Awaitable["PrunePass"]], *, as_json: bool
+) -> "PrunePass":
     from manyeyes.trials.decisions.standing import only_cycle
 
-    async def work(store: "TrialStore") -> "Pass":
+    async def work(store: "TrialStore") -> "PrunePass":
         with only_cycle(store):
             return await change(store)
 

@@ -21,7 +21,7 @@ from manyeyes.trials.items.harness import read_candidate, read_harness
 from manyeyes.trials.items.item import covers
 from manyeyes.trials.items.lint import lint, survey
 from manyeyes.trials.judge.calls import Judge
-from manyeyes.trials.prune.saved import swap_candidates
+from manyeyes.trials.prune.prune_pass import swap_candidates
 from manyeyes.trials.store import STORE, TrialStore, refused
 from manyeyes.trials.sweep.baseline import baseline_rates
 from manyeyes.trials.sweep.design import SweepOptions, choose_agent

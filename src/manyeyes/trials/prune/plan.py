@@ -15,7 +15,7 @@ from manyeyes.trials.items.item import covers, describe
 from manyeyes.trials.items.lint import Survey, survey
 from manyeyes.trials.judge.calls import Judge
 from manyeyes.trials.judge.questions import order
-from manyeyes.trials.prune.saved import Pass, Step, save_pass
+from manyeyes.trials.prune.prune_pass import PrunePass, PruneStep, save_pass
 from manyeyes.trials.results import load_sweeps, result_files
 from manyeyes.trials.store import TrialStore
 from manyeyes.trials.sweep.design import choose_agent
@@ -26,14 +26,16 @@ NARROW_WIN = 0.01  # a KEEP whose p was above this
 _SPARED = ("REJECT", "UNMEASURED", "INCONCLUSIVE")
 
 
-class Wish(NamedTuple):
+class PruneOptions(NamedTuple):
     names: Sequence[str] = ()
     swaps: Sequence[str] = ()  # CANDIDATE=OLD,OLD
     everything: bool = False
     max_rollouts: int | None = None
 
 
-async def plan_pass(store: TrialStore, context: Context, engine: Engine, selection: Selection, wish: Wish) -> Pass:
+async def plan_pass(
+    store: TrialStore, context: Context, engine: Engine, selection: Selection, wish: PruneOptions
+) -> PrunePass:
     """Takes the place of any earlier plan, and of its approval."""
     agent, found, harness = choose_agent(store, context, selection), await survey(store), read_harness(store)
     planner = _Planner(store, found, wish.max_rollouts or store.config.max_rollouts)
@@ -52,11 +54,11 @@ async def plan_pass(store: TrialStore, context: Context, engine: Engine, selecti
     usual = forecast(store, agent)._asdict()
     billing = "paid" if agent.paid else agent.billing
     return save_pass(
-        store, Pass(scope, agent.name, agent.model, list(selection.models), billing, planner.allowed, usual, steps)
+        store, PrunePass(scope, agent.name, agent.model, list(selection.models), billing, planner.allowed, usual, steps)
     )
 
 
-async def _advised(judge: Judge, steps: list[Step], items: Sequence[Item]) -> list[Step]:
+async def _advised(judge: Judge, steps: list[PruneStep], items: Sequence[Item]) -> list[PruneStep]:
     """The judge, or else the usage, only sorts what was chosen."""
     by_name = {step.name: step for step in steps}
     rated = await order(judge, [item for item in items if item.name in by_name])
@@ -77,28 +79,28 @@ class _Planner:
         self._tasks, self._entries = load_tasks(store), journal.entries(store)
         self._rows = [row for sweep in load_sweeps(result_files(store)) for row in sweep.rows if row["valid"]]
 
-    def routine(self) -> list[Step]:
+    def routine(self) -> list[PruneStep]:
         """What has waited longest for a test comes first. An item that cannot be tested takes no place."""
         tested = {entry.name: at for at, entry in enumerate(self._entries) if entry.decision in _SPARED}
         ranked = {item.name: self._suspicion(item) for item in self._found.items}
-        steps: list[Step] = []
+        steps: list[PruneStep] = []
         for item in sorted(self._found.items, key=lambda item: (tested.get(item.name, -1), ranked[item.name])):
             if sum(step.state == "planned" for step in steps) < self._store.config.prune_items:
                 steps.append(self.removal(item, ranked[item.name][2]))
         return steps
 
-    def removal(self, item: Item, why: str) -> Step:
-        return self._sized(Step(item.name, [item.name], False, {item.main: item.hash}, why), [item])
+    def removal(self, item: Item, why: str) -> PruneStep:
+        return self._sized(PruneStep(item.name, [item.name], False, {item.main: item.hash}, why), [item])
 
-    def swap(self, text: str) -> Step:
+    def swap(self, text: str) -> PruneStep:
         name, _, rest = text.partition("=")
         if not (names := list(dict.fromkeys(rest.replace(",", " ").split()))):
             raise bad_input(f"--swap {text} is not CANDIDATE=OLD or CANDIDATE=OLD,OLD")
         candidate, old = read_candidate(self._store, name), [live_item(read_harness(self._store), n) for n in names]
         hashes = {item.main: item.hash for item in old} | {"candidate": candidate.hash}
-        return self._sized(Step(name, names, True, hashes, "swap"), old, candidate)
+        return self._sized(PruneStep(name, names, True, hashes, "swap"), old, candidate)
 
-    def _sized(self, step: Step, old: list[Item], candidate: Item | None = None) -> Step:
+    def _sized(self, step: PruneStep, old: list[Item], candidate: Item | None = None) -> PruneStep:
         able = {task.id for item in old for task in self._able_to_load(item)}
         reached = {task.id for task in self._tasks if candidate and covers(candidate, task.patched)}
         step.tasks = [task.id for task in self._tasks if able and task.id in able | reached]

@@ -11,13 +11,13 @@ from manyeyes.trials.decisions.measuring import measure
 from manyeyes.trials.decisions.outcomes import record_outcome
 from manyeyes.trials.decisions.standing import Standing, candidate_names, standing_of
 from manyeyes.trials.items.harness import items_of, live_item, read_candidate, read_harness
-from manyeyes.trials.prune.saved import OPEN, Pass, Step, in_words, open_pass, save_pass
+from manyeyes.trials.prune.prune_pass import OPEN, PrunePass, PruneStep, in_words, open_pass, save_pass
 from manyeyes.trials.store import TrialStore, refused
 from manyeyes.trials.sweep.design import SweepOptions, choose_agent
 from manyeyes.trials.tasks.task import task_folders
 
 
-async def run_pass(store: TrialStore, context: Context, engine: Engine, request: SweepOptions) -> Pass:
+async def run_pass(store: TrialStore, context: Context, engine: Engine, request: SweepOptions) -> PrunePass:
     plan = open_pass(store)
     approved = [step for step in plan.steps if step.state == "approved"]
     if not approved:
@@ -45,7 +45,7 @@ async def run_pass(store: TrialStore, context: Context, engine: Engine, request:
     return plan
 
 
-def _as_approved(store: TrialStore, context: Context, plan: Pass, request: SweepOptions) -> SweepOptions:
+def _as_approved(store: TrialStore, context: Context, plan: PrunePass, request: SweepOptions) -> SweepOptions:
     given = request.selection
     selection = replace(given, only=given.only or (plan.channel,), models=given.models or tuple(plan.models))
     agent = choose_agent(store, context, selection)
@@ -56,7 +56,13 @@ def _as_approved(store: TrialStore, context: Context, plan: Pass, request: Sweep
 
 
 async def _decide(
-    store: TrialStore, context: Context, engine: Engine, plan: Pass, step: Step, request: SweepOptions, money: float
+    store: TrialStore,
+    context: Context,
+    engine: Engine,
+    plan: PrunePass,
+    step: PruneStep,
+    request: SweepOptions,
+    money: float,
 ) -> None:
     """The step stays approved if its sweep cannot be scored."""
     tasks = [folder.name for folder in task_folders(store) if folder.name in step.tasks]
@@ -88,14 +94,14 @@ async def _decide(
     step.why = "kept" if step.verdict != "ACCEPT" else "swapped" if step.swap and not standing.went_unused else "buried"
 
 
-def _has_changed(store: TrialStore, step: Step) -> bool:
+def _has_changed(store: TrialStore, step: PruneStep) -> bool:
     now = {item.main: item.hash for item in items_of(read_harness(store))}
     if step.swap and step.name in candidate_names(store):
         now["candidate"] = read_candidate(store, step.name).hash
     return not step.hashes.items() <= now.items()
 
 
-def _finish(store: TrialStore, plan: Pass) -> None:
+def _finish(store: TrialStore, plan: PrunePass) -> None:
     plan.ended = "finished"
     facts = {
         "scope": plan.scope,

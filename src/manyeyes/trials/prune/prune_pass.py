@@ -13,7 +13,7 @@ _MEASURES = ("rollouts", "seconds", "tokens", "cost_usd")
 
 
 @dataclass
-class Step:
+class PruneStep:
     """Removes `replaces`; as a swap, it puts the candidate `name` in their place."""
 
     name: str
@@ -29,7 +29,7 @@ class Step:
 
 
 @dataclass
-class Pass:
+class PrunePass:
     scope: str  # routine, all or named
     channel: str
     model: str
@@ -37,7 +37,7 @@ class Pass:
     billing: str
     max_rollouts: int
     usual: Json  # of one rollout: seconds, tokens, cost_usd
-    steps: list[Step]
+    steps: list[PruneStep]
     ended: str = ""  # finished or cancelled
 
     @property
@@ -80,28 +80,28 @@ def in_words(amounts: Json) -> str:
     return f"{size}, {amounts['tokens']:,.0f} tokens, {dollars(amounts['cost_usd'])}"
 
 
-def load_pass(store: TrialStore) -> Pass | None:
+def load_pass(store: TrialStore) -> PrunePass | None:
     saved = _file(store).read()
     try:
-        steps = [Step(**step) for step in saved.pop("steps", ())]
-        return Pass(**saved, steps=steps) if saved else None
+        steps = [PruneStep(**step) for step in saved.pop("steps", ())]
+        return PrunePass(**saved, steps=steps) if saved else None
     except TypeError:
         raise bad_config(f"{STORE}/results/prune.json is damaged", "Delete it, and plan again.") from None
 
 
-def open_pass(store: TrialStore) -> Pass:
+def open_pass(store: TrialStore) -> PrunePass:
     if (found := load_pass(store)) is None or found.ended:
         detail = f"the prune pass is {found.ended}" if found else "there is no prune plan"
         raise refused(detail, "Run `manyeyes trial prune plan`.")
     return found
 
 
-def save_pass(store: TrialStore, saved: Pass) -> Pass:
+def save_pass(store: TrialStore, saved: PrunePass) -> PrunePass:
     _file(store).write(asdict(saved))
     return saved
 
 
-def approve(store: TrialStore, swap: str | None) -> Pass:
+def approve(store: TrialStore, swap: str | None) -> PrunePass:
     """All the removals at once, or one swap."""
     plan = open_pass(store)
     swaps = [step.name for step in plan.steps if step.swap]
@@ -119,7 +119,7 @@ def approve(store: TrialStore, swap: str | None) -> Pass:
     return save_pass(store, plan)
 
 
-def cancel(store: TrialStore) -> Pass:
+def cancel(store: TrialStore) -> PrunePass:
     plan = open_pass(store)
     plan.ended = "cancelled"
     return save_pass(store, plan)
