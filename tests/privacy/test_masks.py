@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from manyeyes.privacy.masks import Masks, find_terms
+from manyeyes.privacy.masks import Masks
+from manyeyes.privacy.terms import find_terms
 
 ANN, BOB = "ann@example.com", "bob@example.com"
 

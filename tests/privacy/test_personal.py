@@ -4,10 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from manyeyes.privacy.hit import replace_hits
+from manyeyes.privacy.hit import redaction_mark, replace_hits
 from manyeyes.privacy.masks import Masks
 from manyeyes.privacy.personal.find import find_personal
-from manyeyes.privacy.redact import label
 
 # Made-up values and the issuers' own specimens.
 UNLABELLED = {
@@ -131,6 +130,6 @@ def test_hidden_text_scans_clean(pairs):
     text = "".join(piece + gap for piece, gap in pairs)
     masks = Masks()
     masked = masks.mask(text)
-    assert found(replace_hits(text, find_personal(text), label)) == []
+    assert found(replace_hits(text, find_personal(text), redaction_mark)) == []
     assert found(masked) == []
     assert masks.restore(masked) == text

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+# The kinds of hit that are swapped for a placeholder such as [EMAIL_1], and later swapped back.
+MASKED_KINDS = ("EMAIL", "PHONE", "SSN", "NATIONAL_ID", "PASSPORT", "IBAN", "CARD", "BIRTH_DATE", "NAME")
+
 
 class Hit(NamedTuple):
     start: int
@@ -14,16 +17,24 @@ def without_overlaps(hits: Iterable[Hit]) -> list[Hit]:
     """In text order, with overlapping hits joined, so that no part of either is left showing."""
     joined: list[Hit] = []
     for hit in sorted(hits, key=lambda hit: (hit.start, -hit.end)):
-        if joined and hit.start < joined[-1].end:
-            joined[-1] = joined[-1]._replace(end=max(hit.end, joined[-1].end))
-        else:
+        if not joined or hit.start >= joined[-1].end:
             joined.append(hit)
+        elif hit.end > joined[-1].end:
+            joined[-1] = joined[-1]._replace(end=hit.end)
     return joined
 
 
-def replace_hits(text: str, hits: Iterable[Hit], stand_in: Callable[[Hit], str]) -> str:
-    pieces, position = [], 0
+def replace_hits(text: str, hits: Iterable[Hit], replacement: Callable[[Hit], str]) -> str:
+    pieces = []
+    position = 0
     for hit in without_overlaps(hits):
-        pieces += [text[position : hit.start], stand_in(hit)]
+        pieces.append(text[position : hit.start])
+        pieces.append(replacement(hit))
         position = hit.end
-    return "".join([*pieces, text[position:]])
+    pieces.append(text[position:])
+    return "".join(pieces)
+
+
+def redaction_mark(hit: Hit) -> str:
+    """What stands in the place of a value that has been taken out for good."""
+    return f"[REDACTED:{hit.kind}]"

@@ -3,33 +3,37 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 
-from manyeyes.privacy.hit import Hit, replace_hits
+from manyeyes.core.patterns import lazy
+from manyeyes.privacy.hit import MASKED_KINDS, Hit, replace_hits
 from manyeyes.privacy.personal.find import find_personal
 from manyeyes.privacy.terms import find_terms
 
-__all__ = ["Masks", "find_terms"]
+_MOST_PASSES = 8  # a placeholder can uncover a neighbour that was glued to the value
 
-_ROUNDS = 8  # a placeholder can uncover a neighbour that was glued to the value
+_KIND = "|".join(MASKED_KINDS).replace("_", r"\\?_")
+_NAME = rf"(?P<name>(?:{_KIND})\\?_[0-9]{{1,9}})"
+_OPENING_BRACKET = r"(?P<open>\[|\\\[(?=[\w\\]{1,24}\\\]))"
+_CLOSING_BRACKET = r"\\?\]"
+_WORD_START = r"(?<![A-Z0-9])(?<![A-Z0-9]_)"
+_WORD_END = r"(?!_?[A-Z0-9])"
+_NOT_AFTER_PLACEHOLDER = r"(?<!\d\])(?<!\d\]_)"
+_NOT_BEFORE_PLACEHOLDER = rf"(?!_?\[(?:{_KIND})_)"
 
 
-@cache
-def _placeholders(*, restoring: bool = False) -> re.Pattern[str]:
+def _placeholder_pattern(bare_start: str, bare_end: str) -> re.Pattern[str]:
     """A placeholder as we write it or as a model repeats it: escaped, in another case, or without its brackets."""
-    kinds = "EMAIL PHONE SSN NATIONAL_ID PASSPORT IBAN CARD BIRTH_DATE NAME".replace(" ", "|").replace("_", r"\\?_")
-    before, after = r"(?<![A-Z0-9])(?<![A-Z0-9]_)", r"(?!_?[A-Z0-9])"
-    if restoring:  # a bare one that touches a bracketed one was part of a longer word before masking
-        before, after = rf"{before}(?<!\d\])(?<!\d\]_)", rf"{after}(?!_?\[(?:{kinds})_)"
-    return re.compile(
-        rf"(?:(?P<open>\[|\\\[(?=[\w\\]{{1,24}}\\\]))|{before})"
-        rf"(?P<name>(?:{kinds})\\?_[0-9]{{1,9}})(?(open)\\?\]|{after})",
-        re.ASCII | re.IGNORECASE,
-    )
+    opening = f"(?:{_OPENING_BRACKET}|{bare_start})"
+    closing = f"(?(open){_CLOSING_BRACKET}|{bare_end})"
+    return lazy(opening + _NAME + closing, re.ASCII | re.IGNORECASE)
 
 
-def _name(found: re.Match[str]) -> str:
-    return found["name"].replace("\\", "").upper()
+_PLACEHOLDER = _placeholder_pattern(bare_start=_WORD_START, bare_end=_WORD_END)
+# A bare placeholder that touches a bracketed one was part of a longer word before masking.
+_RESTORABLE_PLACEHOLDER = _placeholder_pattern(
+    bare_start=_WORD_START + _NOT_AFTER_PLACEHOLDER,
+    bare_end=_WORD_END + _NOT_BEFORE_PLACEHOLDER,
+)
 
 
 class Masks:
@@ -37,54 +41,80 @@ class Masks:
 
     def __init__(self, terms: Sequence[str] = (), *, personal: bool = True) -> None:
         self._terms = tuple(terms)
-        self._personal = personal
-        self._names: dict[str, str] = {}
-        self._values: dict[str, str] = {}
-        self._reserved: set[str] = set()
-        self._last: Counter[str] = Counter()
+        self._masks_personal_data = personal
+        self._name_by_value: dict[str, str] = {}
+        self._value_by_name: dict[str, str] = {}
+        self._reserved_names: set[str] = set()
+        self._last_number: Counter[str] = Counter()
         self._counts: Counter[str] = Counter()
 
     def reserve(self, text: str) -> None:
         """Notes whatever `restore` would take for a placeholder, so that it is never issued."""
-        self._reserved.update(map(_name, _placeholders().finditer(text)))
+        for placeholder in _PLACEHOLDER.finditer(text):
+            self._reserved_names.add(_name_of(placeholder))
 
     def mask(self, text: str) -> str:
         self.reserve(text)
-        hits = [*self._find(text), *find_terms(text, self._terms), *self._clashes(text)]
-        for _ in range(_ROUNDS):
+        hits = self._find_personal(text)
+        hits += find_terms(text, self._terms)
+        hits += self._find_clashes(text)
+        for _ in range(_MOST_PASSES):
             if not hits:
                 break
             text = self._replace(text, hits)
-            hits = self._find(text)
+            hits = self._find_personal(text)
         return text
 
     def restore(self, text: str) -> str:
-        if not self._values:
+        if not self._value_by_name:
             return text
-        return _placeholders(restoring=True).sub(lambda found: self._values.get(_name(found), found[0]), text)
+        return _RESTORABLE_PLACEHOLDER.sub(self._original_value, text)
 
     def counts(self) -> dict[str, int]:
         """How many distinct values of each kind have been masked."""
         return dict(self._counts)
 
-    def _find(self, text: str) -> list[Hit]:
-        return find_personal(text) if self._personal else []
-
-    def _clashes(self, text: str) -> list[Hit]:
-        """The text's own placeholders that were issued before it was reserved: masked too, they come back intact."""
-        if self._values.keys().isdisjoint(self._reserved):
+    def _find_personal(self, text: str) -> list[Hit]:
+        if not self._masks_personal_data:
             return []
-        clashes = (found for found in _placeholders().finditer(text) if _name(found) in self._values)
-        return [Hit(*found.span(), _name(found).rpartition("_")[0]) for found in clashes]
+        return find_personal(text)
+
+    def _find_clashes(self, text: str) -> list[Hit]:
+        """The text's own placeholders that were issued before it was reserved: masked too, they come back intact."""
+        if self._value_by_name.keys().isdisjoint(self._reserved_names):
+            return []
+        clashes = []
+        for placeholder in _PLACEHOLDER.finditer(text):
+            name = _name_of(placeholder)
+            if name in self._value_by_name:
+                kind, _, _number = name.rpartition("_")
+                clashes.append(Hit(*placeholder.span(), kind))
+        return clashes
 
     def _replace(self, text: str, hits: list[Hit]) -> str:
-        return replace_hits(text, hits, lambda hit: f"[{self._issue(text[hit.start : hit.end], hit.kind)}]")
+        def placeholder(hit: Hit) -> str:
+            value = text[hit.start : hit.end]
+            if value not in self._name_by_value:
+                self._issue_name(value, hit.kind)
+            return f"[{self._name_by_value[value]}]"
 
-    def _issue(self, value: str, kind: str) -> str:
-        if value not in self._names:
-            self._last[kind] += 1
-            while (name := f"{kind}_{self._last[kind]}") in self._reserved:
-                self._last[kind] += 1
-            self._names[value], self._values[name] = name, value
-            self._counts[kind] += 1
-        return self._names[value]
+        return replace_hits(text, hits, placeholder)
+
+    def _issue_name(self, value: str, kind: str) -> None:
+        while True:
+            self._last_number[kind] += 1
+            name = f"{kind}_{self._last_number[kind]}"
+            if name not in self._reserved_names:
+                break
+        self._name_by_value[value] = name
+        self._value_by_name[name] = value
+        self._counts[kind] += 1
+
+    def _original_value(self, placeholder: re.Match[str]) -> str:
+        """A placeholder that we never issued stays as it is."""
+        return self._value_by_name.get(_name_of(placeholder), placeholder[0])
+
+
+def _name_of(placeholder: re.Match[str]) -> str:
+    """The name as it was issued, such as EMAIL_1."""
+    return placeholder["name"].replace("\\", "").upper()

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from manyeyes.core.wording import printable
-from manyeyes.privacy.hit import Hit, replace_hits
+from manyeyes.privacy.hit import redaction_mark, replace_hits
 from manyeyes.privacy.personal.find import find_personal
 from manyeyes.privacy.secrets.find import mask_secrets
 from manyeyes.privacy.terms import find_terms
 
-
-def label(hit: Hit) -> str:
-    return f"[REDACTED:{hit.kind}]"
+_CACHE_ENTRIES = 20_000
+_TOO_LONG_TO_CACHE = 1_000
+_SHORTEST_HOME = 4  # a home folder such as / would be found in every path
 
 
 class Redactor:
@@ -24,27 +24,32 @@ class Redactor:
         self.held = dict(held)
         self.terms: Sequence[str] = ()  # the names that the user masks
         self._home = str(Path.home())
-        self._remembered = lru_cache(maxsize=20_000)(self._redact)
+        self._redact_cached = lru_cache(maxsize=_CACHE_ENTRIES)(self._redact_afresh)
 
     def deliverable(self, text: str) -> str:
         """For answers, reports and --json: no secrets."""
-        return self._recall(text, shared=False)
+        return self._redact(text, shareable=False)
 
     def shareable(self, text: str) -> str:
         """For the console, the log and diagnostics: no personal data either, and the home folder as ~."""
-        return self._recall(text, shared=True)
+        return self._redact(text, shareable=True)
 
-    def _recall(self, text: str, *, shared: bool) -> str:
-        redact = self._remembered if len(text) < 1_000 else self._redact
-        return redact(text, shared, len(self.held), tuple(self.terms))  # `held` only ever grows
+    def _redact(self, text: str, *, shareable: bool) -> str:
+        redact = self._redact_cached if len(text) < _TOO_LONG_TO_CACHE else self._redact_afresh
+        return redact(text, shareable, tuple(self.terms), len(self.held))
 
-    def _redact(self, text: str, shared: bool, _keys: int, terms: tuple[str, ...]) -> str:
+    def _redact_afresh(self, text: str, shareable: bool, terms: tuple[str, ...], _held_count: int) -> str:
+        """`held` only ever grows, so its size is enough to keep the cache from giving an outdated result."""
         text = mask_secrets(text, self.held)
-        if not shared:
+        if not shareable:
             return text
-        text = replace_hits(text, [*find_personal(text), *(find_terms(text, terms) if terms else ())], label)
-        if len(self._home) > 3 and self._home in text:
-            text = re.sub(rf"(?<![\w.]){re.escape(self._home)}(?![\w-])", "~", text)
+        hits = find_personal(text)
+        if terms:
+            hits += find_terms(text, terms)
+        text = replace_hits(text, hits, redaction_mark)
+        if len(self._home) >= _SHORTEST_HOME and self._home in text:
+            whole_home = rf"(?<![\w.]){re.escape(self._home)}(?![\w-])"
+            text = re.sub(whole_home, "~", text)
         return printable(text)
 
 

@@ -2,63 +2,101 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from manyeyes.privacy.hit import Hit, without_overlaps
+from manyeyes.core.patterns import lazy
+from manyeyes.privacy.hit import MASKED_KINDS, Hit, without_overlaps
 
-# Thai, Lao, Myanmar, Khmer, Chinese, Japanese and Korean join a name to its neighbours.
-_UNSPACED = ((0x0E00, 0x0EFF), (0x1000, 0x11FF), (0x1780, 0x17FF), (0x2E80, 0xD7FF), (0xF900, 0x3FFFF))
-_GAP = r"(?:[^\S\n]{0,40}\n[-+>#*/]{0,3}\s{0,80}|\s{1,80}|[_.-]|%20|\\n)?"  # a diff or comment marks the next line
-_ALIKE = {"'": "['\u2019]", "\u2019": "['\u2019]", "ß": "(?:ß|ss)"}
-_OURS = r"\[(?:REDACTED:\w{1,80}|(?:EMAIL|PHONE|SSN|NATIONAL_ID|PASSPORT|IBAN|CARD|BIRTH_DATE|NAME)_\d{1,9})\]"
+# These scripts join a name to its neighbours.
+_UNSPACED_SCRIPTS = (
+    (0x0E00, 0x0EFF),  # Thai and Lao
+    (0x1000, 0x11FF),  # from Myanmar to the Korean jamo
+    (0x1780, 0x17FF),  # Khmer
+    (0x2E80, 0xD7FF),  # Chinese, Japanese and Korean
+    (0xF900, 0x3FFFF),  # their rarer characters and other forms
+)
+_LINE_BREAK = r"[^\S\n]{0,40}\n[-+>#*/]{0,3}\s{0,80}"  # a diff or comment marks the next line
+_BETWEEN_WORDS = rf"(?:{_LINE_BREAK}|\s{{1,80}}|[_.-]|%20|\\n)?"
+_APOSTROPHE = "['\u2019]"
+_OTHER_SPELLINGS = {"'": _APOSTROPHE, "\u2019": _APOSTROPHE, "ß": "(?:ß|ss)"}
+_ESCAPES = ("\\n", "\\t", "\\r")
+_OUR_MARK = lazy(rf"\[(?:REDACTED:\w{{1,80}}|(?:{'|'.join(MASKED_KINDS)})_\d{{1,9}})\]")
+
+
+class _TermSearch(NamedTuple):
+    needle: str  # a plain piece of the term in folded case, which is much quicker to look for than the pattern
+    pattern: re.Pattern[str]
 
 
 def find_terms(text: str, terms: Sequence[str]) -> list[Hit]:
     """Whole words in any case, also inside snake_case, camelCase and file names. Overlapping terms are one hit."""
-    hits = [
-        Hit(*found.span(), "NAME")
-        for needle, pattern in _patterns(tuple(terms))
-        if needle in _folded(text)
-        for found in pattern.finditer(text)
-        if _is_edge(text, found.start()) and _is_edge(text, found.end())
-    ]
-    _folded.cache_clear()
-    if hits:
-        ours = {place for found in re.finditer(_OURS, text) for place in range(*found.span())}
-        hits = [hit for hit in hits if hit.start not in ours or hit.end - 1 not in ours]
-    return without_overlaps(hits)
+    if not terms:
+        return []
+    folded = _fold_case(text)
+    hits = []
+    for search in _searches(tuple(terms)):
+        if search.needle not in folded:
+            continue
+        for match in search.pattern.finditer(text):
+            start, end = match.span()
+            if _is_word_boundary(text, start) and _is_word_boundary(text, end):
+                hits.append(Hit(start, end, "NAME"))
+    if not hits:
+        return []
+    return without_overlaps(_outside_our_marks(text, hits))
 
 
-@lru_cache(maxsize=1)
-def _folded(text: str) -> str:
+def _fold_case(text: str) -> str:
+    """A pattern that ignores case takes both Turkish forms of i for a plain one, so this does too."""
     return text.replace("İ", "i").replace("\u0131", "i").casefold()
 
 
 @lru_cache(maxsize=8)
-def _patterns(terms: Iterable[str]) -> list[tuple[str, re.Pattern[str]]]:
-    """With each pattern, a plain piece of it that is much quicker to look for."""
-    spellings = {unicodedata.normalize(form, term) for term in terms if term.strip() for form in ("NFC", "NFD")}
-    return [
-        (
-            _folded(max(re.split(r"[\s'\u2019]", term), key=len)),
-            re.compile(_GAP.join(map(_word, term.split())), re.IGNORECASE),
-        )
-        for term in sorted(spellings)
-    ]
+def _searches(terms: tuple[str, ...]) -> list[_TermSearch]:
+    spellings = set()
+    for term in terms:
+        if term.strip():
+            spellings.add(unicodedata.normalize("NFC", term))
+            spellings.add(unicodedata.normalize("NFD", term))
+    return [_search_for(spelling) for spelling in sorted(spellings)]
 
 
-def _word(word: str) -> str:
-    return "".join(_ALIKE.get(char, re.escape(char)) for char in word)
+def _search_for(term: str) -> _TermSearch:
+    pieces = re.split(r"[\s'\u2019]", term)
+    longest_piece = max(pieces, key=len)
+    pattern = _BETWEEN_WORDS.join(map(_word_pattern, term.split()))
+    return _TermSearch(_fold_case(longest_piece), re.compile(pattern, re.IGNORECASE))
 
 
-def _is_edge(text: str, place: int) -> bool:
-    if not 0 < place < len(text):
+def _word_pattern(word: str) -> str:
+    return "".join(_OTHER_SPELLINGS.get(char, re.escape(char)) for char in word)
+
+
+def _outside_our_marks(text: str, hits: list[Hit]) -> list[Hit]:
+    """A term such as "Card" must not be found inside the placeholder [CARD_1]."""
+    marked: set[int] = set()
+    for mark in _OUR_MARK.finditer(text):
+        marked.update(range(mark.start(), mark.end()))
+    return [hit for hit in hits if hit.start not in marked or hit.end - 1 not in marked]
+
+
+def _is_word_boundary(text: str, position: int) -> bool:
+    if not 0 < position < len(text):
         return True
-    before, after = text[place - 1], text[place]
-    escaped = text[max(place - 2, 0) : place] in ("\\n", "\\t", "\\r")
-    return escaped or not (_is_letter(before) and _is_letter(after)) or (before.islower() and after.isupper())
+    if text.endswith(_ESCAPES, 0, position):
+        return True
+    before = text[position - 1]
+    after = text[position]
+    if before.islower() and after.isupper():  # camelCase
+        return True
+    return not (_is_spaced_letter(before) and _is_spaced_letter(after))
 
 
-def _is_letter(char: str) -> bool:
-    return unicodedata.category(char)[0] in "LM" and not any(low <= ord(char) <= high for low, high in _UNSPACED)
+def _is_spaced_letter(char: str) -> bool:
+    """Whether it is a letter or an accent, in a script that puts spaces between words."""
+    if not unicodedata.category(char).startswith(("L", "M")):
+        return False
+    code = ord(char)
+    return not any(first <= code <= last for first, last in _UNSPACED_SCRIPTS)

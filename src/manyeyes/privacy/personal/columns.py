@@ -1,17 +1,16 @@
 """The label of a value in a CSV, TSV or Markdown table is the heading of its column."""
 
-import re
+from manyeyes.core.patterns import lazy
+from manyeyes.privacy.personal.labels import label_at_end
 
-from manyeyes.privacy.personal.labels import label_of
-
-_LONGEST_ROW = 4000
 _DELIMITERS = ",\t;|"
-
-
-def _cells(row: str, delimiter: str) -> list[str]:
-    if '"' in row:
-        row = re.sub(r'"[^"]*"', lambda cell: cell[0].replace(delimiter, " "), row)
-    return row.split(delimiter)
+_ONE_COLUMN = "\n"  # stands for the delimiter of a table that needs none
+_LONGEST_ROW = 4000
+_MOST_WORDS_IN_ONE_COLUMN = 5
+_DELIMITER_REACH = 4  # how far after a value in the first column its delimiter may stand
+_HEADING_ROWS = 3  # a title may stand above the headings
+_QUOTED_CELL = lazy(r'"[^"]*"')
+_DATA_OR_CODE = lazy(r"\d{3}|[={]|\($|\": ")
 
 
 class Columns:
@@ -19,43 +18,97 @@ class Columns:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._last: dict[str, tuple[int, list[str]]] = {}
+        # For each delimiter: how far the text has been read, and the kind of each column of the table there.
+        self._read_up_to: dict[str, int] = {}
+        self._kinds: dict[str, list[str]] = {}
 
     def kind_at(self, start: int, end: int) -> str:
+        """The kind that the heading above text[start:end] announces, or an empty string."""
         text = self._text
-        above = text.rfind("\n", max(start - _LONGEST_ROW, 0), start)
-        if above < 0:
+        above_end = text.rfind("\n", max(start - _LONGEST_ROW, 0), start)
+        if above_end < 0:
             return ""
-        left = text[above + 1 : start]
+        left = text[above_end + 1 : start]
+        right = text[end : end + _DELIMITER_REACH]
         for delimiter in _DELIMITERS:
-            if (delimiter in left or delimiter in text[end : end + 4]) and (kinds := self._kinds(above, delimiter)):
-                column = len(_cells(left + '"' * (left.count('"') % 2), delimiter)) - 1
-                if column < len(kinds) and kinds[column]:
-                    return kinds[column]
-        is_whole_row = not left.strip('"+-( ') and not text[end : end + 2].strip('"\r').partition("\n")[0]
-        return "".join(self._kinds(above, "\n")) if is_whole_row else ""
+            if delimiter not in left and delimiter not in right:
+                continue
+            kinds = self._column_kinds(above_end, delimiter)
+            if not kinds:
+                continue
+            column = _column_after(left, delimiter)
+            if column < len(kinds) and kinds[column]:
+                return kinds[column]
+        if not _is_alone_in_row(left, right):
+            return ""
+        kinds = self._column_kinds(above_end, _ONE_COLUMN)
+        return kinds[0] if kinds else ""
 
-    def _kinds(self, above: int, delimiter: str) -> list[str]:
-        """Climbs from the row that ends at `above` to the table's first row."""
-        known, kinds = self._last.get(delimiter, (-1, []))
-        end, rows = above, []
-        while end > max(known, 0):
-            start = self._text.rfind("\n", 0, end)
-            row = self._text[start + 1 : end]
-            is_row = 0 < len(row.split(maxsplit=6)) < 6 if delimiter == "\n" else delimiter in row
-            if not is_row or len(row) > _LONGEST_ROW:
-                kinds = []
+    def _column_kinds(self, above_end: int, delimiter: str) -> list[str]:
+        """Climbs from the row that ends at `above_end` to the table's first row, or to what was read before."""
+        read_up_to = self._read_up_to.get(delimiter, 0)
+        kinds = self._kinds.get(delimiter, [])
+        rows = []
+        row_end = above_end
+        while row_end > read_up_to:
+            line_break = self._text.rfind("\n", 0, row_end)
+            row = self._text[line_break + 1 : row_end]
+            if not _is_row(row, delimiter):
+                kinds = []  # this is another table than the last
                 break
             rows.append(row)
-            end = start
-        for row in rows[:-4:-1] if not kinds else ():  # a title may stand above the headings
-            kinds = kinds or _headings(row, delimiter)
-        self._last[delimiter] = (above, kinds)
+            row_end = line_break
+        if rows and not kinds:
+            rows.reverse()
+            kinds = _heading_kinds(rows[:_HEADING_ROWS], delimiter)
+        self._read_up_to[delimiter] = above_end
+        self._kinds[delimiter] = kinds
         return kinds
 
 
-def _headings(row: str, delimiter: str) -> list[str]:
-    if re.search(r"\d{3}|[={]|\($|\": ", row):
-        return []
-    kinds = [kind if is_direct else "" for kind, is_direct in map(label_of, _cells(row, delimiter))]
-    return kinds if any(kinds) else []
+def _is_row(line: str, delimiter: str) -> bool:
+    if len(line) > _LONGEST_ROW:
+        return False
+    if delimiter != _ONE_COLUMN:
+        return delimiter in line
+    words = line.split(maxsplit=_MOST_WORDS_IN_ONE_COLUMN)
+    return 0 < len(words) <= _MOST_WORDS_IN_ONE_COLUMN
+
+
+def _is_alone_in_row(left: str, right: str) -> bool:
+    if left.strip('"+-( '):
+        return False
+    rest_of_row, _, _ = right[:2].strip('"\r').partition("\n")
+    return not rest_of_row
+
+
+def _column_after(left: str, delimiter: str) -> int:
+    """The column, counted from 0, of a value that has this much of its row before it."""
+    is_inside_quotes = left.count('"') % 2 == 1
+    if is_inside_quotes:
+        left += '"'
+    return len(_cells(left, delimiter)) - 1
+
+
+def _cells(row: str, delimiter: str) -> list[str]:
+    if '"' in row:
+        row = _QUOTED_CELL.sub(lambda cell: cell[0].replace(delimiter, " "), row)
+    return row.split(delimiter)
+
+
+def _heading_kinds(top_rows: list[str], delimiter: str) -> list[str]:
+    """The kind of each column, by the first of these rows that holds a label."""
+    for row in top_rows:
+        if _DATA_OR_CODE.search(row):
+            continue
+        kinds = [_kind_of_heading(cell) for cell in _cells(row, delimiter)]
+        if any(kinds):
+            return kinds
+    return []
+
+
+def _kind_of_heading(cell: str) -> str:
+    label = label_at_end(cell)
+    if label and label.is_direct:
+        return label.kind
+    return ""

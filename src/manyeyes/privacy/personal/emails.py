@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
+from manyeyes.core.patterns import lazy
 from manyeyes.privacy.hit import Hit
 
 _LETTER = r"A-Za-z0-9\u00c0-\u024f\u0370-\u052f"  # not Chinese, which has no space to end an address
@@ -16,29 +16,54 @@ space website top vip icu one art page link work works zone ninja guru expert ro
 berlin london paris nyc tokyo wien swiss scot wales eus bayern hamburg amsterdam africa family house land city center
 international marketing management technology business community games example test invalid local internal corp lan
 рус сайт онлайн укр"""
-_NOT_COUNTRIES = ("js", "ts", "py", "rb", "cs", "db", "gz", "xz", "md")
+_FILE_ENDINGS = ("js", "ts", "py", "rb", "cs", "db", "gz", "xz", "md")
+_DOMAINS_WITH_FILE_ENDINGS = (".com.py", "mail.md")  # in Paraguay and Moldova
 
-
-@cache
-def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
-    endings = "|".join(_ENDINGS.split())
-    domain = (
-        rf"@(?<=[{_LETTER}_]@)(?:[{_LETTER}-]{{1,63}}+\.){{1,6}}((?i:{endings})|[a-z]{{2}}|[A-Z]{{2}}|рф)"
-        rf"(?![{_LETTER}]|\([a-z_.]*\)|\.(?:png|jpe?g|svg|js|py|tgz|service)\b)"
-    )
-    reversed_name = rf"(?:(?![nrt]\\)[{_LETTER}_.%+-]|(?<=[a-zA-Z])'(?=[OoDd](?:[nrt]\\|(?![a-zA-Z])))){{1,64}}"
-    login = r"(?:://[^\s/@,\"']{0,80}|\b(?:ssh|scp|sftp|rsync)(?: -\w+)* )\Z"
-    return re.compile(domain), re.compile(reversed_name), re.compile(login)
+_AT_SIGN_AND_DOMAIN = lazy(
+    rf"@(?<=[{_LETTER}_]@)"
+    rf"(?:[{_LETTER}-]{{1,63}}+\.){{1,6}}"
+    rf"(?P<ending>(?i:{'|'.join(_ENDINGS.split())})|[a-z]{{2}}|[A-Z]{{2}}|рф)"
+    rf"(?![{_LETTER}]|\([a-z_.]*\)|\.(?:png|jpe?g|svg|js|py|tgz|service)\b)"  # not a longer word, a call or a file
+)
+# The name is read backwards from the at sign.
+_REVERSED_NAME = lazy(
+    rf"(?:(?![nrt]\\)[{_LETTER}_.%+-]"  # up to an escape such as \n
+    r"|(?<=[a-zA-Z])'(?=[OoDd](?:[nrt]\\|(?![a-zA-Z])))"  # the apostrophe of O'Brien or d'Arcy
+    r"){1,64}"
+)
+_NAME_REACH = 66
+_LEADS_TO_LOGIN = lazy(r"(?:://[^\s/@,\"']{0,80}|\b(?:ssh|scp|sftp|rsync)(?: -\w+)* )\Z")
+_LOGIN_REACH = 40
 
 
 def find_emails(text: str) -> Iterator[Hit]:
-    domain, reversed_name, login = _patterns()
-    for found in domain.finditer(text):
-        at, end = found.span()
-        backwards = reversed_name.match(text[max(at - 66, 0) : at][::-1])
-        name = backwards[0][::-1].lstrip("_.%+-") if backwards else ""
-        start = at - len(name)
-        is_file = found[1] in _NOT_COUNTRIES and not found[0].endswith((".com.py", "mail.md"))
-        is_login = name in ("git", "hg") or text.startswith((":/", ":~"), end)
-        if name and not (is_file or is_login or login.search(text, max(start - 40, 0), start)):
+    for domain in _AT_SIGN_AND_DOMAIN.finditer(text):
+        at_sign, end = domain.span()
+        name = _name_before(text, at_sign)
+        if not name or _is_file_name(domain):
+            continue
+        start = at_sign - len(name)
+        if not _is_login(text, name, start, end):
             yield Hit(start, end, "EMAIL")
+
+
+def _name_before(text: str, at_sign: int) -> str:
+    before = text[max(at_sign - _NAME_REACH, 0) : at_sign]
+    reversed_name = _REVERSED_NAME.match(before[::-1])
+    if not reversed_name:
+        return ""
+    name = reversed_name[0][::-1]
+    return name.lstrip("_.%+-")
+
+
+def _is_file_name(domain: re.Match[str]) -> bool:
+    return domain["ending"] in _FILE_ENDINGS and not domain[0].endswith(_DOMAINS_WITH_FILE_ENDINGS)
+
+
+def _is_login(text: str, name: str, start: int, end: int) -> bool:
+    """Whether text[start:end] is a user at a host, in a URL, a git remote or an ssh command."""
+    if name in ("git", "hg"):
+        return True
+    if text.startswith((":/", ":~"), end):
+        return True
+    return bool(_LEADS_TO_LOGIN.search(text, max(start - _LOGIN_REACH, 0), start))

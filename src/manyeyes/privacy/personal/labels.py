@@ -1,102 +1,117 @@
-"""The words, in many languages, that say what the number after them is."""
+"""Reads the words before a number for a label that says what the number is."""
 
 import re
 from functools import cache
+from typing import NamedTuple
 
+from manyeyes.core.patterns import lazy
 from manyeyes.privacy.personal.dates import MONTHS
+from manyeyes.privacy.personal.label_words import CASE_SENSITIVE_LABELS_BY_KIND, FILLER_WORDS, LABELS_BY_KIND
 
-# An underscore stands for any break between words. ID is a label too general to trust without a long number.
-_LABELS = {
-    "PHONE": """phone phones telephone tel mobile cellphone cell_number cell_no fax whatsapp msisdn phonenumber
-    contact_number call_me call_us call_him call_her text_me reach_me telefon telefonnummer telefonu telefone teléfono
-    telefono téléphone tél telefoon telefoonnummer rufnummer handy handynummer mobil mobilnummer mobiel móvil movil
-    celular cellulare telemóvel tlf tfno puhelin puhelinnumero telefonszám telepon điện_thoại sđt телефон телефона
-    телефону тел моб мобильный τηλέφωνο τηλ هاتف الهاتف جوال الجوال تلفن טלפון फोन फ़ोन मोबाइल
-    电话 電話 手机 手機 携帯 联系方式 전화 휴대폰 연락처 โทร""",
-    "SSN": "ssn ssns social_security itin",
-    "NATIONAL_ID": """national_id national_identity national_identification national_insurance national_number
-    national_register ni_number ni_no nino nhs identity_card identity_number id_card personal_id personal_code
-    personal_number citizen_id resident_id tax_id tax_number taxpayer tax_file tfn ird medicare social_insurance
-    sin_number alien_number alien_registration uscis green_card driver_license drivers_license driver_s_license
-    driver_s_licence drivers_licence driving_licence pps ppsn aadhaar aadhar pan_card pan_number nric hkid mykad cnic
-    emirates_id iqama my_number rrn cpf dni nif cédula cedula curp cuil cuit rut nss seguridad_social nir insee
-    sécurité_sociale securite_sociale cni niss registre_national rijksregisternummer bsn burgerservicenummer steuer_id
-    steuerid steuernummer idnr identifikationsnummer steueridentifikationsnummer sozialversicherungsnummer svnr
-    personalausweis personalausweisnummer ausweisnummer ahv avs codice_fiscale pesel dowód rodné_číslo rodne_cislo
-    personnummer fødselsnummer cpr henkilötunnus hetu kennitala isikukood asmens_kodas personas_kods cnp oib jmbg emšo
-    egn amka afm kimlik tckn nik ktp cccd cmnd teudat_zehut snils снилс инн иин іпн рнокпп егн αμκα αφμ זהות الهوية
-    القومي ملی आधार 身份证 身份證 身分證 社保号 マイナンバー 個人番号 주민등록번호 주민번호 บัตรประชาชน""",
-    "ID": "id_number id_no identification_number",
-    "PASSPORT": """passport passports passeport pasaporte passaporte passaporto reisepass reisepassnummer passnummer
-    paspoort paspoortnummer paszport paszportu pasaport paspor útlevél hộ_chiếu паспорт паспорта загранпаспорт
-    διαβατήριο جواز דרכון पासपोर्ट 护照 護照 パスポート 旅券 여권""",
-    "CARD": """card cc visa mastercard amex maestro creditcard cardnumber kreditkarte kartennummer carte tarjeta cartão
-    carta karta карта карты 卡号 卡號 银行卡 信用卡 カード 카드""",
-    "IBAN": "iban",
-    "BIRTH_DATE": """born birth birthdate birthday dateofbirth dob d_o_b bday geboren geb geburtsdatum geburtstag
-    naissance né née nacimiento nacido nacida nació nascimento nascido nascida nasceu nascita nato_il nata_il nato_a
-    nata_a geboortedatum urodzenia urodzony urodzona narození narozen narodenia född födelsedatum født fødselsdato
-    syntymäaika születési született nașterii doğum lahir ngày_sinh sinh_ngày rođenja рождения родился родилась д_р
-    народження раждане γέννησης الميلاد تولد לידה जन्म जन्मतिथि 出生 生日 生于 生於 生年月日 誕生日 생년월일
-    생일 วันเกิด""",
-}
-# Ordinary words too, so they count only as written here.
-_EXACT = dict.fromkeys(("SIN", "NAS", "NIE", "PAN", "RG", "TIN", "INN", "NIN", "NRIC", "RUN", "IC"), "ID") | {
-    "Cell": "PHONE",
-    "Ph": "PHONE",
-    "Mob": "PHONE",
-}
-_FILLERS = """number numbers num no nr n nº id code is was are on at the my his her their of s value str string text
-date home work office primary secondary main e nummer numer numéro numero número de du le el em en am op den ist
-lautet est es é è il di fiscal rf series номер серия рф dnia tarihi numarası idő dátum السفر رقم तिथि नंबर संख्या"""
-REACH = 72
+_MOST_WORDS = 7
+_LONGEST_ABBREVIATION = 3
+_FILLERS = frozenset(FILLER_WORDS.split())
+_WORD = lazy(
+    r"[A-ZÀ-Þ]?[a-zß-ÿ\u0100-\u024f\u1e00-\u1eff]+"  # in Latin letters, also as part of a camelCase name
+    r"|[A-ZÀ-ÞŠİ]+(?![a-z])"  # in capitals
+    r"|[\u0370-\u097f]+"  # in the scripts from Greek to Devanagari
+)
+# A label does not reach past any of these.
+_UP_TO_LAST_BARRIER = lazy(
+    r"(?s:.*)(?:"
+    r"\d\d"  # another number
+    r"|\0|\[REDACTED:\w+\]|_\d+\]"  # a value that is already hidden
+    r"|[.!?] (?=[A-Z][a-z]+ )|[。;]"  # the end of a sentence
+    r"|\n\s*\n"  # a blank line
+    r")"
+)
+_MARK_OF_CODE = lazy(r'[\n="_|]')
 
 
-@cache
-def _vocabulary() -> tuple[dict[str, str], frozenset[str], re.Pattern[str], re.Pattern[str]]:
-    kinds = {label: kind for kind, labels in _LABELS.items() for label in labels.split()}
-    word = r"[A-ZÀ-Þ]?[a-zß-ÿ\u0100-\u024f\u1e00-\u1eff]+|[A-ZÀ-ÞŠİ]+(?![a-z])|[\u0370-\u097f]+"
-    barrier = r"(?s:.*)(?:\d\d|\0|\[REDACTED:\w+\]|_\d+\]|[.!?] (?=[A-Z][a-z]+ )|[。;]|\n\s*\n)"
-    return kinds, frozenset(_FILLERS.split()), re.compile(word), re.compile(barrier)
+class NumberLabel(NamedTuple):
+    kind: str
+    is_direct: bool = True  # whether the label stands right before the number, or only fillers part them
 
 
-@cache
-def _unspaced() -> re.Pattern[str]:
-    labels = "|".join(label for label in _vocabulary()[0] if "\u0e00" < label[0] < "\u0f00" or label[0] > "\u3000")
-    return re.compile(rf"(?s:.*)({labels})[^,，、\n]{{0,12}}\Z")
+def _kind_by_label(labels_by_kind: dict[str, str]) -> dict[str, str]:
+    kinds = {}
+    for kind, labels in labels_by_kind.items():
+        for label in labels.split():
+            kinds[label] = kind
+    return kinds
 
 
-def label_of(before: str) -> tuple[str, bool]:
-    """The kind that the end of this text announces, if any, and whether the label stands right there."""
-    kinds, fillers, word, barrier = _vocabulary()
-    if cut := barrier.match(before):
-        before = before[cut.end() :]
-    if not before.isascii() and (unspaced := _unspaced().match(before)):
-        return kinds[unspaced[1]], True
-    words = word.findall(before.replace("\\n", " "))[-7:]
-    if words and before.endswith((" ", ".")) and f" {words[-1][:3].lower()} " in f" {MONTHS}":
-        words = words if words[-1].lower() in kinds else words[:-1]  # the month belongs to the date
+_KINDS = _kind_by_label(LABELS_BY_KIND)
+_CASE_SENSITIVE_KINDS = _kind_by_label(CASE_SENSITIVE_LABELS_BY_KIND)
+
+
+def label_at_end(before: str) -> NumberLabel | None:
+    """The label, if any, that announces whatever follows this text."""
+    barrier = _UP_TO_LAST_BARRIER.match(before)
+    if barrier:
+        before = before[barrier.end() :]
+    if not before.isascii():
+        unspaced = _unspaced_label().match(before)
+        if unspaced:
+            return NumberLabel(_KINDS[unspaced["label"]])
+
+    words = _WORD.findall(before.replace("\\n", " "))[-_MOST_WORDS:]
+    if words and before.endswith((" ", ".")) and _is_month(words[-1]):
+        words.pop()  # the month belongs to the date
     is_direct = True
-    for place in range(len(words) - 1, -1, -1):
-        last, previous = words[place].lower(), words[place - 1] if place else ""
-        pair = f"{previous.lower()}_{last}"
-        if kind := kinds.get(pair) or kinds.get(last) or _EXACT.get(words[place]) or _spelled(words[: place + 1]):
-            return (kind, is_direct) if is_direct or _is_prose(before.rpartition(words[place])[2]) else ("", False)
-        is_direct = is_direct and (last in fillers or (len(last) < 4 and words[place].isupper()))
-    return "", False
+    while words:
+        kind = _kind_ending_in(words)
+        word = words.pop()
+        if kind:
+            _, _, gap = before.rpartition(word)
+            if is_direct or _is_prose(gap):
+                return NumberLabel(kind, is_direct)
+            return None
+        if is_direct and not _is_filler(word):
+            is_direct = False
+    return None
 
 
-def _spelled(words: list[str]) -> str | None:
-    """Labels with a word of one letter."""
-    if len(words) < 2 or len(words[-2]) > 1:
-        return None
-    if words[-1].lower() == "number" and words[-2] in "Aa":
+@cache
+def _unspaced_label() -> re.Pattern[str]:
+    """Thai, Chinese, Japanese and Korean text cannot be cut into words, so their labels are searched for."""
+    labels = []
+    for label in _KINDS:
+        is_thai = "\u0e00" < label[0] < "\u0f00"
+        is_east_asian = label[0] > "\u3000"
+        if is_thai or is_east_asian:
+            labels.append(label)
+    return re.compile(rf"(?s:.*)(?P<label>{'|'.join(labels)})[^,，、\n]{{0,12}}\Z")
+
+
+def _is_month(word: str) -> bool:
+    abbreviation = word[:_LONGEST_ABBREVIATION].lower()
+    return f" {abbreviation} " in f" {MONTHS}" and word.lower() not in _KINDS
+
+
+def _kind_ending_in(words: list[str]) -> str | None:
+    """The kind of the label that ends with the last of these words."""
+    word = words[-1]
+    lowered = word.lower()
+    previous = words[-2] if len(words) > 1 else ""
+    pair = f"{previous.lower()}_{lowered}"
+    kind = _KINDS.get(pair) or _KINDS.get(lowered) or _CASE_SENSITIVE_KINDS.get(word)
+    if kind or len(previous) != 1:
+        return kind
+    # A few labels have a word of one letter: "A-number", "driver's license", "d.o.b."
+    if previous in ("A", "a") and lowered == "number":
         return "ID"
-    return _vocabulary()[0].get("_".join(words[-3:]).lower())
+    return _KINDS.get("_".join(words[-3:]).lower())
+
+
+def _is_filler(word: str) -> bool:
+    if word.lower() in _FILLERS:
+        return True
+    return len(word) <= _LONGEST_ABBREVIATION and word.isupper()
 
 
 def _is_prose(gap: str) -> bool:
     """Whether these words still speak of the label, as in "born in Lyon, France, on"."""
-    return (
-        gap.startswith(" ") and not any(mark in gap for mark in '\n="_|') and ("," not in gap or gap.endswith(" on "))
-    )
+    if not gap.startswith(" ") or _MARK_OF_CODE.search(gap):
+        return False
+    return "," not in gap or gap.endswith(" on ")

@@ -1,50 +1,67 @@
 """Finds secrets: the exact values that we hold, private keys, known shapes, logins and labelled values."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 
-from manyeyes.privacy.hit import Hit, replace_hits, without_overlaps
+from manyeyes.core.patterns import lazy
+from manyeyes.privacy.hit import Hit, redaction_mark, replace_hits, without_overlaps
 from manyeyes.privacy.secrets.key_blocks import find_key_blocks
 from manyeyes.privacy.secrets.labelled import find_labelled
 from manyeyes.privacy.secrets.logins import find_logins
-from manyeyes.privacy.secrets.near_miss import compiled
 from manyeyes.privacy.secrets.tokens import find_tokens
 
-_MOST_PASSES = 16
-_SHORTEST = 11  # a label, a sign and a password
+_MOST_PASSES = 16  # taking one value out can uncover another that was glued to it
+_SHORTEST_TEXT = 11  # a label, a sign and a password
+_LINE_END = lazy(r"\r\n|[\r\n]")
+_DIFF_SIGNS = ("+", "-", " ")
 
 
 def find_secrets(text: str, held: Mapping[str, str]) -> list[Hit]:
     """`held` maps each value that we hold to the name of its variable."""
-    hits = [*_held(text, held)]
-    if len(text) >= _SHORTEST:
+    hits = _find_held(text, held)
+    if len(text) >= _SHORTEST_TEXT:
         lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
         # Of two hits on the same value, the first names it.
-        hits += (*find_key_blocks(text), *find_tokens(text), *find_logins(text, lowered), *find_labelled(text, lowered))
-    return without_overlaps(hits) if hits else hits
+        hits += find_key_blocks(text)
+        hits += find_tokens(text)
+        hits += find_logins(text, lowered)
+        hits += find_labelled(text, lowered)
+    if not hits:
+        return []
+    return without_overlaps(hits)
 
 
 def mask_secrets(text: str, held: Mapping[str, str]) -> str:
     """A copy with `[REDACTED:KIND]` for each secret, and every line still at its number."""
-    for _ in range(_MOST_PASSES):  # taking one value out can uncover another that was glued to it
-        if not (hits := find_secrets(text, held)):
+    for _ in range(_MOST_PASSES):
+        hits = find_secrets(text, held)
+        if not hits:
             break
-        text = replace_hits(text, hits, partial(_mask, text))
+        text = replace_hits(text, hits, partial(_mark_keeping_lines, text))
     return text
 
 
-def _mask(text: str, hit: Hit) -> str:
-    line_ends = compiled(r"\r\n|[\r\n]").findall(text, hit.start, hit.end)
-    if not line_ends:
-        return f"[REDACTED:{hit.kind}]"
-    margin = text[text.rfind("\n", 0, hit.start) + 1 : hit.start][:1]
-    diff_sign = margin if margin in "+- " else ""
-    return f"[REDACTED:{hit.kind}]" + "".join(line_end + diff_sign for line_end in line_ends)
-
-
-def _held(text: str, held: Mapping[str, str]) -> Iterator[Hit]:
+def _find_held(text: str, held: Mapping[str, str]) -> list[Hit]:
+    hits = []
     for value, name in held.items():
-        start = text.find(value) if value else -1
+        if not value:
+            continue
+        start = text.find(value)
         while start >= 0:
-            yield Hit(start, start + len(value), name)
-            start = text.find(value, start + len(value))
+            end = start + len(value)
+            hits.append(Hit(start, end, name))
+            start = text.find(value, end)
+    return hits
+
+
+def _mark_keeping_lines(text: str, hit: Hit) -> str:
+    """A secret of several lines leaves them behind empty, but for the sign that they have in a diff."""
+    mark = redaction_mark(hit)
+    line_ends = _LINE_END.findall(text, hit.start, hit.end)
+    if not line_ends:
+        return mark
+    line_start = text.rfind("\n", 0, hit.start) + 1
+    diff_sign = ""
+    if text.startswith(_DIFF_SIGNS, line_start, hit.start):
+        diff_sign = text[line_start]
+    return mark + "".join(line_end + diff_sign for line_end in line_ends)

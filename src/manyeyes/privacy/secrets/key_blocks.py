@@ -3,71 +3,111 @@
 import re
 from collections.abc import Iterator
 
+from manyeyes.core.patterns import lazy
 from manyeyes.privacy.hit import Hit
-from manyeyes.privacy.secrets.near_miss import compiled, is_words
+from manyeyes.privacy.secrets.randomness import reads_as_words
 
-_MARKER = r"-{4,5} ?(BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
-_LINE = r"(?:[A-Za-z0-9+/]|\\/){32,}+=*"
-_ESCAPE = r"\\+[nrt]|<br ?/?>|&#\w+;|%0[AD]"
-_ARMOUR = r"(?:Proc-Type|DEK-Info|Version|Comment|Charset|Hash): [^\n\\]*"
-_SHORT_LAST_LINE = r"(?:\\+[nr]|\r?\n)+[ \t>#*/+-]{0,80}+[A-Za-z0-9+/]+=*(?=\\+[nr]|[\r\n\"']|\Z)"
-_PUTTY = r"Private-Lines: \d+\s+((?:[ +#>-]*[A-Za-z0-9+/=]{4,}+\s+)*[ +#>-]*[A-Za-z0-9+/=]{4,}+)(?![-:])"
-_GAP = 120  # the most that quotes, indentation and line numbers put between two lines
-_ARMOUR_GAP = 400
+_MARKER = lazy(r"-{4,5} ?(?P<side>BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}")
+_KEY_LINE = lazy(r"(?:[A-Za-z0-9+/]|\\/){32,}+=*")
+_SHORT_LAST_LINE = lazy(
+    r"(?:\\+[nr]|\r?\n)+"  # a line break, real or escaped
+    r"[ \t>#*/+-]{0,80}+"  # indentation, or the mark of a comment or a diff
+    r"[A-Za-z0-9+/]+=*"
+    r"(?=\\+[nr]|[\r\n\"']|\Z)"  # the end of the line or of the string
+)
+_PUTTY_LINE = r"[ +#>-]*[A-Za-z0-9+/=]{4,}+"
+_PUTTY_KEY = lazy(rf"Private-Lines: \d+\s+(?P<body>(?:{_PUTTY_LINE}\s+)*{_PUTTY_LINE})(?![-:])", re.ASCII)
+
+_ESCAPED_LINE_BREAK = r"\\+[nrt]|<br ?/?>|&#\w+;|%0[AD]"
+_HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment|Charset|Hash): [^\n\\]*"
+_NOT_PROSE = lazy(f"{_ESCAPED_LINE_BREAK}|{_HEADER}", re.ASCII)
+_WORD = lazy("[A-Za-z]{3,}")
+
+_LONGEST_LINE_GAP = 120  # the most that quotes, indentation and line numbers put between two lines
+_LONGEST_MARKER_GAP = 400  # headers or a checksum may stand between a marker and the key
+_SHORTEST_FULL_LINE = 60
+_MOST_STRAY_WORDS = 3
+_SHORTEST_KEY = 40
+_FEWEST_DISTINCT_CHARS = 17
+_SAMPLE_CHARS = 256
 
 
 def find_key_blocks(text: str) -> Iterator[Hit]:
     if "Private-Lines" in text:
-        yield from (
-            Hit(*found.span(1), "PRIVATE_KEY") for found in compiled(_PUTTY).finditer(text) if _is_key(found[1])
-        )
-    if "PRIVATE KEY" not in text:
-        return
-    markers = list(compiled(_MARKER).finditer(text))
-    position = 0
-    for before, marker, after in zip([None, *markers], markers, [*markers[1:], None], strict=False):
-        if marker[1] == "BEGIN":
-            span = _forwards(text, marker, after)
+        yield from _find_putty_keys(text)
+    if "PRIVATE KEY" in text:
+        yield from _find_pem_keys(text)
+
+
+def _find_putty_keys(text: str) -> Iterator[Hit]:
+    for match in _PUTTY_KEY.finditer(text):
+        if _looks_like_key(match["body"]):
+            yield Hit(*match.span("body"), "PRIVATE_KEY")
+
+
+def _find_pem_keys(text: str) -> Iterator[Hit]:
+    markers = list(_MARKER.finditer(text))
+    next_markers = [*markers[1:], None]
+    read_up_to = 0
+    for marker, next_marker in zip(markers, next_markers, strict=False):
+        if marker["side"] == "BEGIN":
+            hit = _key_after(text, marker, next_marker)
         else:
-            span = _backwards(text, max(position, before.end() if before else 0), marker)
-        if span:
-            position = span[1]
-            yield Hit(*span, "PRIVATE_KEY")
+            hit = _key_before(text, marker, read_up_to)
+        read_up_to = marker.end()
+        if hit:
+            read_up_to = hit.end
+            yield hit
 
 
-def _forwards(text: str, begin: re.Match[str], following: re.Match[str] | None) -> tuple[int, int] | None:
-    limit = following.start() if following else len(text)
-    end = begin.end()
+def _key_after(text: str, begin_marker: re.Match[str], next_marker: re.Match[str] | None) -> Hit | None:
+    limit = next_marker.start() if next_marker else len(text)
+    end = begin_marker.end()
     lines: list[str] = []
-    for line in compiled(_LINE).finditer(text, end, limit):
+    for line in _KEY_LINE.finditer(text, end, limit):
         gap = text[end : line.start()]
-        if len(gap) > (_GAP if lines else _ARMOUR_GAP) or (not lines and _has_prose(gap)):
+        if lines and len(gap) > _LONGEST_LINE_GAP:
             break
-        end = line.end()
+        if not lines and (len(gap) > _LONGEST_MARKER_GAP or _has_prose(gap)):
+            break
         lines.append(line[0])
-    if not _is_key("".join(lines)):
+        end = line.end()
+    if not _looks_like_key("".join(lines)):
         return None
-    if following and following[1] == "END" and limit - end <= _ARMOUR_GAP:
-        return begin.start(), following.end()
-    last = compiled(_SHORT_LAST_LINE).match(text, end, limit)
-    return begin.start(), last.end() if last else end
+
+    if next_marker and next_marker["side"] == "END" and limit - end <= _LONGEST_MARKER_GAP:
+        end = next_marker.end()
+    elif last_line := _SHORT_LAST_LINE.match(text, end, limit):
+        end = last_line.end()
+    return Hit(begin_marker.start(), end, "PRIVATE_KEY")
 
 
-def _backwards(text: str, floor: int, end: re.Match[str]) -> tuple[int, int] | None:
+def _key_before(text: str, end_marker: re.Match[str], earliest: int) -> Hit | None:
     """A diff's hunk, or a cut message, may show only the last lines."""
-    start = end.start()
-    for line in reversed(list(compiled(_LINE).finditer(text, floor, max(start, floor)))):
+    body_end = end_marker.start()
+    lines = list(_KEY_LINE.finditer(text, earliest, max(body_end, earliest)))
+    start = body_end
+    for line in reversed(lines):
         gap = text[line.end() : start]
-        if len(gap) > _GAP or len(line[0]) < 60 or (start < end.start() and _has_prose(gap)):
+        if len(gap) > _LONGEST_LINE_GAP or len(line[0]) < _SHORTEST_FULL_LINE:
+            break
+        # The gap before the marker holds the key's short last line, which can pass for words.
+        is_between_lines = start < body_end
+        if is_between_lines and _has_prose(gap):
             break
         start = line.start()
-    return (start, end.end()) if _is_key(text[start : end.start()]) else None
+    if not _looks_like_key(text[start:body_end]):
+        return None
+    return Hit(start, end_marker.end(), "PRIVATE_KEY")
 
 
 def _has_prose(gap: str) -> bool:
-    return len(compiled("[A-Za-z]{3,}").findall(compiled(f"{_ESCAPE}|{_ARMOUR}").sub(" ", gap))) > 3
+    words = _WORD.findall(_NOT_PROSE.sub(" ", gap))
+    return len(words) > _MOST_STRAY_WORDS
 
 
-def _is_key(body: str) -> bool:
+def _looks_like_key(body: str) -> bool:
     # OpenSSH keys open with a long, fixed and repetitive head, so the test is looser than for a token.
-    return len(body) >= 40 and len(set(body)) > 16 and not is_words(body[:256]) and "EXAMPLE" not in body
+    if len(body) < _SHORTEST_KEY or len(set(body)) < _FEWEST_DISTINCT_CHARS:
+        return False
+    return not reads_as_words(body[:_SAMPLE_CHARS]) and "EXAMPLE" not in body

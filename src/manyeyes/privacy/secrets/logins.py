@@ -1,76 +1,106 @@
 """Finds credentials where a protocol puts them: URLs, authorization headers and command lines."""
 
+import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
+from manyeyes.core.patterns import lazy
 from manyeyes.privacy.hit import Hit
-from manyeyes.privacy.secrets.near_miss import compiled, is_password, is_token
-from manyeyes.privacy.secrets.tokens import decoded
+from manyeyes.privacy.secrets.plausibility import could_be_password, could_be_token
+from manyeyes.privacy.secrets.tokens import decode_base64
+
+_PERCENT_ESCAPE = lazy("%([0-9A-Fa-f]{2})")
 
 
-def _is_login(encoded: str) -> bool:
-    user, colon, password = decoded(encoded).decode("latin-1").partition(":")
-    return bool(colon) and (user + password).isprintable() and (is_password(password) or is_token(user))
+class _LoginSyntax:
+    """One way to write a credential. The pattern reads text in lower case, and its one group is the value."""
+
+    def __init__(self, kind: str, pattern: str, is_plausible: Callable[[str], bool]) -> None:
+        self._kind = kind
+        self._pattern = lazy(pattern, re.ASCII)
+        self._is_plausible = is_plausible
+
+    def find(self, text: str, lowered: str) -> Iterator[Hit]:
+        for match in self._pattern.finditer(lowered):
+            start, end = match.span(1)
+            if self._is_plausible(text[start:end]):
+                yield Hit(start, end, self._kind)
 
 
-def _is_url_password(value: str) -> bool:
-    return is_password(compiled("%[0-9A-Fa-f]{2}").sub(lambda code: chr(int(code[0][1:], 16)), value))
+def _could_be_basic_login(encoded: str) -> bool:
+    login = decode_base64(encoded).decode("latin-1")
+    if ":" not in login or not login.isprintable():
+        return False
+    user, _, password = login.partition(":")
+    return could_be_password(password) or could_be_token(user)
 
 
-def _is_web_key(members: str) -> bool:
-    return is_token(members.partition('"')[0])
+def _could_be_url_password(escaped: str) -> bool:
+    password = _PERCENT_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), escaped)
+    return could_be_password(password)
 
 
-class _Place(NamedTuple):
-    kind: str
-    rest: str  # what follows the literal, in lower case; its one group is the value
-    is_real: Callable[[str], bool]
+def _could_be_web_key(members: str) -> bool:
+    private_number, _, _ = members.partition('"')
+    return could_be_token(private_number)
 
 
 _TOKEN = r"([\w.~+/|:-]{15,}[\w+/-]=*)"
-_LOGIN = r"([a-z0-9+/]{12,}=*)"
+_BASE64_LOGIN = r"([a-z0-9+/]{12,}=*)"
 _ARGUMENT = r"""["']?([^\s"'`]{8,200})"""
+_OTHER_ARGUMENTS = r"(?:.|(?<=\\)\n){0,400}?(?<!\S)"
 _ASSIGNED = r"""[\\"'\]]{0,3} ?[:=,] ?[\\"']{0,3}"""
-_ARGUMENTS = r"(?:.|(?<=\\)\n){0,400}?(?<!\S)"
-_WEB_KEY_NUMBERS = r'([\w-]{40,}"[^{}]{0,4000}(?="\s*})|[\w-]{40,})'
-# By the literal that each starts with.
-_PLACES = {
+
+_URL_PASSWORD = (
+    r"""://[^\s/:"'<>]{0,128}:"""  # the user
+    r"(?!\d+[?#])"  # not a host and its port
+    r"""([^\s/"'`<>]{8,512})@(?=[\w\[$%{])"""
+)
+# A user name alone can be a token, but a Sentry address is meant to be public.
+_NOT_SENTRY_ADDRESS = r"(?![\w.-]{0,80}/\d+\b)"
+_URL_TOKEN = r"://(?<=https://)([\w-]{20,256})(?::|:x-oauth-basic)?@" + _NOT_SENTRY_ADDRESS
+_URL_SIGNATURE = r"sig=(?<=[?&;]sig=)([\w%+/-]{43,}=*)"
+_WEB_KEY = (
+    r'"kty"[^{}]{0,1500}?"[dk]": ?"'
+    r'([\w-]{40,}"[^{}]{0,4000}(?="\s*})'  # the private number with the members after it
+    r"|[\w-]{40,})"  # or alone
+)
+_BEARER_TOKEN = r"bearer(?:[ \t]{1,4}|%20)" + _TOKEN
+_AUTH_PAIR = r"""auth(?: ?= ?)?\(["'][^"'\n]{1,80}["'], ?["']([^\s"']{8,200})["']\)"""  # auth=("user", "...")
+_AUTH_HEADER = f"authorization{_ASSIGNED}(?:(?!basic)[a-z-]{{3,16}} )?{_TOKEN}"
+_SESSION_COOKIE = r"cookie:.{0,400}?(?:session|sess|sid)(?:_?id)?=([\w%.+/-]{20,}=*)"
+_CURL_USER = rf"curl{_OTHER_ARGUMENTS}(?:-u ?|--user[ =])[^\s:]{{1,80}}:{_ARGUMENT}"
+_SQL_USER = r"identified (?:with \w{1,40} )?by (?=')" + _ARGUMENT
+
+# By the literal that each pattern starts with, which is much quicker to look for.
+_SYNTAXES = {
     "://": (
-        _Place(
-            "URL_PASSWORD", r"""[^\s/:"'<>]{0,128}:(?!\d+[?#])([^\s/"'`<>]{8,512})@(?=[\w\[$%{])""", _is_url_password
-        ),
-        # A user name alone can be a token, but a Sentry address is meant to be public.
-        _Place("URL_PASSWORD", r"(?<=https://)([\w-]{20,256})(?::|:x-oauth-basic)?@(?![\w.-]{0,80}/\d+\b)", is_token),
+        _LoginSyntax("URL_PASSWORD", _URL_PASSWORD, _could_be_url_password),
+        _LoginSyntax("URL_PASSWORD", _URL_TOKEN, could_be_token),
     ),
-    "sig=": (_Place("URL_SIGNATURE", r"(?<=[?&;]sig=)([\w%+/-]{43,}=*)", is_token),),
-    '"kty"': (_Place("PRIVATE_KEY", r'[^{}]{0,1500}?"[dk]": ?"' + _WEB_KEY_NUMBERS, _is_web_key),),
-    "bearer": (_Place("BEARER_TOKEN", r"(?:[ \t]{1,4}|%20)" + _TOKEN, is_token),),
-    "basic": (_Place("BASIC_AUTH", " " + _LOGIN, _is_login),),
+    "sig=": (_LoginSyntax("URL_SIGNATURE", _URL_SIGNATURE, could_be_token),),
+    '"kty"': (_LoginSyntax("PRIVATE_KEY", _WEB_KEY, _could_be_web_key),),
+    "bearer": (_LoginSyntax("BEARER_TOKEN", _BEARER_TOKEN, could_be_token),),
+    "basic": (_LoginSyntax("BASIC_AUTH", f"basic {_BASE64_LOGIN}", _could_be_basic_login),),
     "auth": (
-        _Place("BASIC_AUTH", _ASSIGNED + _LOGIN, _is_login),
-        _Place("PASSWORD", r"""(?: ?= ?)?\(["'][^"'\n]{1,80}["'], ?["']([^\s"']{8,200})["']\)""", is_password),
-        _Place("AUTH_HEADER", f"orization{_ASSIGNED}(?:(?!basic)[a-z-]{{3,16}} )?{_TOKEN}", is_token),
+        _LoginSyntax("BASIC_AUTH", f"auth{_ASSIGNED}{_BASE64_LOGIN}", _could_be_basic_login),
+        _LoginSyntax("PASSWORD", _AUTH_PAIR, could_be_password),
+        _LoginSyntax("AUTH_HEADER", _AUTH_HEADER, could_be_token),
     ),
-    "cookie:": (_Place("SESSION_COOKIE", r".{0,400}?(?:session|sess|sid)(?:_?id)?=([\w%.+/-]{20,}=*)", is_token),),
-    "curl": (_Place("PASSWORD", _ARGUMENTS + r"(?:-u ?|--user[ =])[^\s:]{1,80}:" + _ARGUMENT, is_password),),
-    "mysql": (_Place("PASSWORD", _ARGUMENTS + "-p" + _ARGUMENT, is_password),),
-    "sshpass": (_Place("PASSWORD", " -p ?" + _ARGUMENT, is_password),),
-    "login": (_Place("PASSWORD", f"(?= ){_ARGUMENTS}-p {_ARGUMENT}", is_password),),
-    "identified": (_Place("PASSWORD", r" (?:with \w{1,40} )?by (?=')" + _ARGUMENT, is_password),),
+    "cookie:": (_LoginSyntax("SESSION_COOKIE", _SESSION_COOKIE, could_be_token),),
+    "curl": (_LoginSyntax("PASSWORD", _CURL_USER, could_be_password),),
+    "mysql": (_LoginSyntax("PASSWORD", f"mysql{_OTHER_ARGUMENTS}-p{_ARGUMENT}", could_be_password),),
+    "sshpass": (_LoginSyntax("PASSWORD", f"sshpass -p ?{_ARGUMENT}", could_be_password),),
+    "login": (_LoginSyntax("PASSWORD", f"login(?= ){_OTHER_ARGUMENTS}-p {_ARGUMENT}", could_be_password),),
+    "identified": (_LoginSyntax("PASSWORD", _SQL_USER, could_be_password),),
 }
+# Go's MySQL address has no scheme to look for.
+_GO_MYSQL_ADDRESS = _LoginSyntax("URL_PASSWORD", r""":([^\s:"'`]{8,80})@tcp\(""", could_be_password)
 
 
 def find_logins(text: str, lowered: str) -> Iterator[Hit]:
-    for literal in _PLACES:
+    for literal in _SYNTAXES:
         if literal in lowered:
-            for place in _PLACES[literal]:
-                yield from _find_at(literal, place, text, lowered)
-    if "@" in text and "@tcp(" in text:  # Go's MySQL address has no scheme to look for
-        yield from _find_at(":", _Place("URL_PASSWORD", r"""([^\s:"'`]{8,80})@tcp\(""", is_password), text, lowered)
-
-
-def _find_at(literal: str, place: _Place, text: str, lowered: str) -> Iterator[Hit]:
-    for found in compiled(literal + place.rest).finditer(lowered):
-        start, end = found.span(1)
-        if place.is_real(text[start:end]):
-            yield Hit(start, end, place.kind)
+            for syntax in _SYNTAXES[literal]:
+                yield from syntax.find(text, lowered)
+    if "@" in text and "@tcp(" in text:  # one character is much quicker to look for
+        yield from _GO_MYSQL_ADDRESS.find(text, lowered)

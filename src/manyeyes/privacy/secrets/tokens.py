@@ -1,97 +1,172 @@
-"""Finds the shapes of the table. Each holds a long run that is not words, so only such places are searched."""
+"""Finds the tokens of `shapes.py`. Each holds a long run that is not words, so only such places are searched."""
 
 import binascii
+import re
+import string
 from collections.abc import Iterator
 from functools import cache
 
+from manyeyes.core.patterns import lazy
 from manyeyes.privacy.hit import Hit
-from manyeyes.privacy.secrets.near_miss import compiled, could_be_issued, is_made_up, is_random
+from manyeyes.privacy.secrets.randomness import could_be_issued, is_made_up, is_random
 from manyeyes.privacy.secrets.shapes import SHAPES, Shape
 
-_RUN = b"x" * 16
-_RUNS = bytes(ord("x" if code < 128 and (chr(code).isalnum() or chr(code) in "_-+/") else " ") for code in range(256))
-_PLAIN_NAME = r"(?:[_/+-]++|[A-Z]?[a-z]{2,14}+(?![a-z])|[A-Z]{2,12}+(?![A-Za-z])|\d{1,4}+(?![A-Za-z0-9]))*+"
+_SHORTEST_RUN = 16
 _REACH = 64  # how far a prefix can stand from its run
-# A prefix starts a word, or follows an escape such as \n, %3D or a terminal colour.
-_WORD_START = r"(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\\u[0-9a-fA-F]{4})|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)"
+
+# In a text's outline, each character that a token can hold is an x and all others are spaces.
+_TOKEN_CHARS = string.ascii_letters + string.digits + "_-+/"
+_TO_OUTLINE = b"".join(b"x" if chr(code) in _TOKEN_CHARS else b" " for code in range(256))
+_RUN_OUTLINE = b"x" * _SHORTEST_RUN
+
+_PLAIN_NAME = lazy(
+    r"(?:[_/+-]++"
+    r"|[A-Z]?[a-z]{2,14}+(?![a-z])"  # a word
+    r"|[A-Z]{2,12}+(?![A-Za-z])"  # a word in capitals
+    r"|\d{1,4}+(?![A-Za-z0-9])"  # a short number
+    r")*+",
+    re.ASCII,
+)
+_WORD_START = lazy(
+    r"(?<![A-Za-z0-9])"
+    r"|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\\u[0-9a-fA-F]{4})"  # after an escape
+    r"|(?<=[\[;]\dm)|(?<=[\[;]\d\dm)",  # after a terminal colour
+    re.ASCII,
+)
+
 _SAMPLE_CLAIMS = (b'"1234567890"', b"John Doe", b"example.com", b'"supabase-demo"', b'"iss":"joe"', b'"some"', b'"foo"')
-_ENCODED_BLOCK = "LS0tLS1CRUdJTi"  # how base64 spells the start of a PEM block
+_SHORTEST_DISTINCTIVE_PREFIX = 4
+_LONGEST_CHANCE_PREFIX = 4  # encoded data spells a prefix this short by chance
+_LOOK_BACK = 40
+_ENDS_INSIDE_BASE64 = lazy(r"[A-Za-z0-9+/]{40}\s*\Z|[A-Za-z0-9][+/_-]\Z", re.ASCII)
+_ENDS_INSIDE_BASE64URL = lazy(r"[\w-]{12}[_-]\Z", re.ASCII)
+_NOT_IN_RUN = lazy(r"[^\w+/-]", re.ASCII)
+
+_ENCODED_PEM_START = "LS0tLS1CRUdJTi"  # how base64 spells the start of a PEM block
+_ENCODED_PEM = lazy(_ENCODED_PEM_START + "[A-Za-z0-9+/]{100,}=*")
+_ENCODED_MARKER_CHARS = 64
+_NOT_BASE64 = lazy("[^A-Za-z0-9+/]")
 
 
 def find_tokens(text: str) -> Iterator[Hit]:
-    for start, end in _stretches(text):
+    for start, end in _stretches_to_search(text):
         stretch = text[start:end]
-        for prefix, shape in _prefixes():
+        for prefix, shape in _shapes_by_prefix():
             if prefix in stretch:
-                yield from _matches(text, start, end, prefix, shape)
-        if _ENCODED_BLOCK in stretch:
-            for found in compiled(_ENCODED_BLOCK + "[A-Za-z0-9+/]{100,}=*").finditer(text, start, end):
-                if b"PRIVATE KEY" in decoded(found[0][:64]):
-                    yield Hit(*found.span(), "PRIVATE_KEY")
+                yield from _find_shape(text, start, end, prefix, shape)
+        if _ENCODED_PEM_START in stretch:
+            yield from _find_encoded_keys(text, start, end)
 
 
-def decoded(base64: str) -> bytes:
+def decode_base64(encoded: str) -> bytes:
     """Either alphabet, padded or not. A last character that spells no byte is dropped."""
-    letters = compiled("[^A-Za-z0-9+/]").sub("", base64.replace("-", "+").replace("_", "/"))
-    return binascii.a2b_base64((letters[:-1] if len(letters) % 4 == 1 else letters) + "==")
+    letters = encoded.replace("-", "+").replace("_", "/")
+    letters = _NOT_BASE64.sub("", letters)
+    if len(letters) % 4 == 1:
+        letters = letters[:-1]
+    return binascii.a2b_base64(letters + "==")
 
 
-@cache
-def _prefixes() -> list[tuple[str, Shape]]:
-    return [(prefix, shape) for shape in SHAPES for prefix in shape.prefixes.split()]
-
-
-def _stretches(text: str) -> list[list[int]]:
-    runs = text.encode("ascii", "replace").translate(_RUNS) + b" "
-    stretches: list[list[int]] = []
-    end = 0
-    while (start := runs.find(_RUN, end)) >= 0:
-        end = runs.find(b" ", start)
-        if compiled(_PLAIN_NAME).fullmatch(text, start, end):
+def _stretches_to_search(text: str) -> list[tuple[int, int]]:
+    """The start and end of the text around each long run that is not a plain name. Neighbours are joined."""
+    outline = text.encode("ascii", "replace").translate(_TO_OUTLINE) + b" "
+    stretches: list[tuple[int, int]] = []
+    run_end = stretch_end = 0
+    while (run_start := outline.find(_RUN_OUTLINE, run_end)) >= 0:
+        run_end = outline.find(b" ", run_start)
+        if _PLAIN_NAME.fullmatch(text, run_start, run_end):
             continue
-        if stretches and start - _REACH <= stretches[-1][1]:
-            stretches[-1][1] = end + _REACH
-        else:
-            stretches.append([max(start - _REACH, 0), end + _REACH])
+        stretch_start = max(run_start - _REACH, 0)
+        if stretches and stretch_start <= stretch_end:
+            stretch_start, _ = stretches.pop()
+        stretch_end = run_end + _REACH
+        stretches.append((stretch_start, stretch_end))
     return stretches
 
 
-def _matches(text: str, position: int, end: int, prefix: str, shape: Shape) -> Iterator[Hit]:
-    while (at := text.find(prefix, position, end)) >= 0:
-        position = at + 1
-        start = _start(text, at, shape)
-        if start is None or not (rest := compiled(shape.rest).match(text, at + len(prefix))):
+@cache
+def _shapes_by_prefix() -> list[tuple[str, Shape]]:
+    pairs = []
+    for shape in SHAPES:
+        for prefix in shape.prefixes.split():
+            pairs.append((prefix, shape))
+    return pairs
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """A shape's patterns are compiled only when a text holds its prefix."""
+    return re.compile(pattern, re.ASCII)
+
+
+def _find_shape(text: str, position: int, end: int, prefix: str, shape: Shape) -> Iterator[Hit]:
+    while (prefix_start := text.find(prefix, position, end)) >= 0:
+        position = prefix_start + 1
+        token_start = _token_start(text, prefix_start, shape)
+        if token_start is None:
+            continue
+        rest = _compiled(shape.rest).match(text, prefix_start + len(prefix))
+        if not rest:
             continue
         position = rest.end()
-        body = rest.groupdict().get("body") or text[start:at] + rest[0]
-        # Sixteen random capitals read as words too often for an AWS key to be tested for that.
-        is_real = not is_made_up(body) if prefix == "AKIA" else is_random(body)
-        is_real = is_real or (len(rest[0]) >= 16 and (len(prefix) > 3 or prefix == "sk-") and could_be_issued(body))
-        if is_real and not _is_false_lead(text, start, prefix, rest[0]):
-            yield Hit(start, rest.end(), shape.kind)
+
+        body = rest.groupdict().get("body")
+        if not body:
+            lead = text[token_start:prefix_start]
+            body = lead + rest[0]
+        if _looks_real(prefix, rest[0], body) and not _is_false_alarm(text, token_start, prefix, rest[0]):
+            yield Hit(token_start, rest.end(), shape.kind)
 
 
-def _start(text: str, at: int, shape: Shape) -> int | None:
+def _token_start(text: str, prefix_start: int, shape: Shape) -> int | None:
+    """Where a token with its prefix here would start, or None if there can be none."""
     if shape.lead:
-        lead = compiled(shape.lead + r"\Z").search(text, max(at - _REACH, 0), at)
+        earliest = max(prefix_start - _REACH, 0)
+        lead = _compiled(shape.lead + r"\Z").search(text, earliest, prefix_start)
         return lead.start() if lead else None
-    return at if compiled(_WORD_START).match(text, at) else None
+    if _WORD_START.match(text, prefix_start):
+        return prefix_start
+    return None
 
 
-def _is_false_lead(text: str, start: int, prefix: str, rest: str) -> bool:
+def _looks_real(prefix: str, rest: str, body: str) -> bool:
+    if prefix == "AKIA":
+        # Sixteen random capitals read as words too often for an AWS key to be tested for that.
+        if not is_made_up(body):
+            return True
+    elif is_random(body):
+        return True
+    is_distinctive = len(prefix) >= _SHORTEST_DISTINCTIVE_PREFIX or prefix == "sk-"
+    return is_distinctive and len(rest) >= _SHORTEST_RUN and could_be_issued(body)
+
+
+def _is_false_alarm(text: str, start: int, prefix: str, rest: str) -> bool:
     """A JWT from a manual, or a short prefix that encoded data spells by chance."""
     if prefix == "eyJ":
-        claims = decoded(rest.split(".")[1])
+        _header, encoded_claims, _signature = rest.split(".")
+        claims = decode_base64(encoded_claims)
         return any(sample in claims for sample in _SAMPLE_CLAIMS)
-    if len(prefix) > 4:
+    if len(prefix) > _LONGEST_CHANCE_PREFIX:
         return False
-    before = text[max(start - 40, 0) : start]
-    if prefix.isalnum():
-        return bool(compiled(r"[A-Za-z0-9+/]{40}\s*\Z|[A-Za-z0-9][+/_-]\Z").search(before)) and not _is_named(before)
-    return bool(compiled(r"[\w-]{12}[_-]\Z").search(before)) and not _is_named(before)
+    before = text[max(start - _LOOK_BACK, 0) : start]
+    encoded_data = _ENDS_INSIDE_BASE64 if prefix.isalnum() else _ENDS_INSIDE_BASE64URL
+    if not encoded_data.search(before):
+        return False
+    return not _ends_with_name(before)
 
 
-def _is_named(before: str) -> bool:
+def _ends_with_name(before: str) -> bool:
     """Whether what leads up to a prefix is a name or a path, or stands apart from it."""
-    run = compiled(r"[^\w+/-]").split(before.rstrip())[-1]
-    return not is_random(run) or (before[-1].isspace() and run.isalnum() and run in (run.lower(), run.upper()))
+    run = _NOT_IN_RUN.split(before.rstrip())[-1]
+    if not is_random(run):
+        return True
+    stands_apart = before[-1].isspace()
+    is_one_case = run in (run.lower(), run.upper())
+    return stands_apart and run.isalnum() and is_one_case
+
+
+def _find_encoded_keys(text: str, start: int, end: int) -> Iterator[Hit]:
+    for block in _ENCODED_PEM.finditer(text, start, end):
+        marker = decode_base64(block[0][:_ENCODED_MARKER_CHARS])
+        if b"PRIVATE KEY" in marker:
+            yield Hit(*block.span(), "PRIVATE_KEY")
