@@ -8,28 +8,30 @@ from types import SimpleNamespace
 
 import pytest
 
-from manyeyes.embedded import fetch, model, prompts, sections, worker
+from manyeyes.embedded import answer_format, fetch, model, prompts, sections, worker
 from manyeyes.embedded.events import WorkerError
 from manyeyes.findings.parse import parse_answer
 
 CODE = "=== FILE: a.py ===\nimport os\n\n\ndef f(x):\n    return 1 / x\n\n\ndef g(p):\n    os.system(p)\n"
-NOTHING = model.Reply(prompts.NOTHING, True)
+NOTHING = model.GeneratedText(answer_format.NO_PROBLEM, True)
 
 
 class Scripted(model.Model):
     def __init__(self, replies):
         self.replies = list(replies)
         self.runner = SimpleNamespace(tokenize_text=lambda text, *_: text.split())
-        self.context, self.input_tokens, self.output_tokens = model.CONTEXT_TOKENS, 0, 0
+        self.context_tokens, self.input_tokens, self.output_tokens = model.CONTEXT_TOKENS, 0, 0
 
-    def generate(self, messages, max_tokens, pattern=None):
+    def generate(self, messages, max_tokens, grammar=None):
         self.check_fits(messages, max_tokens)
         return self.replies.pop(0)
 
 
 def found(quote, problem, severity="low"):
-    finding = {"quote": quote, "problem": problem, "title": "A  title", "fix": "Mend it.", "severity": severity}
-    return model.Reply(prompts.write([finding]), True)
+    finding = answer_format.SectionFinding(
+        quote=quote, problem=problem, title="A  title", fix="Mend it.", severity=severity
+    )
+    return model.GeneratedText(answer_format.write_answer([finding]), True)
 
 
 @pytest.fixture
@@ -69,7 +71,7 @@ def test_the_review_parses_like_any_other(serve):
 
 def test_a_repeated_finding_appears_once(serve):
     repeat = found("return 1 / x", "Zero crashes.")
-    twice = model.Reply(repeat.text.removesuffix(prompts.END) + repeat.text, True)
+    twice = model.GeneratedText(repeat.text.removesuffix(answer_format.END) + repeat.text, True)
     assert serve(twice, NOTHING)["text"]["text"].count("###") == 1
 
 
@@ -79,7 +81,7 @@ def test_the_same_fault_in_two_functions_appears_twice(serve):
 
 
 def test_a_finding_copied_from_the_example_is_dropped(serve):
-    copied = found("return 1 / x", prompts.CODE_EXAMPLES[0][1][0]["problem"])
+    copied = found("return 1 / x", prompts.CODE_EXAMPLES[0].findings[0].problem)
     assert serve(copied, NOTHING)["text"]["text"].startswith("No findings.")
 
 
@@ -97,14 +99,17 @@ def test_a_finding_in_prose_follows_the_phrases_that_it_cites(serve, problem, ex
 
 
 def test_a_cut_off_review_keeps_its_findings_but_gets_no_marker(serve):
-    events = serve(found("return 1 / x", "Zero crashes."), model.Reply("Problem: It", False))
+    events = serve(found("return 1 / x", "Zero crashes."), model.GeneratedText("Problem: It", False))
     assert "Zero crashes." in events["text"]["text"]
     assert "DONE" not in events["text"]["text"]
     assert events["error"]["code"] == "truncated"
 
 
 def test_ask_gives_a_plain_answer(serve):
-    assert serve(model.Reply("Paris.", True), task="ask", question="Capital?")["text"]["text"] == "Paris.\n\nDONE\n"
+    assert (
+        serve(model.GeneratedText("Paris.", True), task="ask", question="Capital?")["text"]["text"]
+        == "Paris.\n\nDONE\n"
+    )
 
 
 @pytest.mark.parametrize("words", [5_000, 50_000])
@@ -120,13 +125,13 @@ def test_what_cannot_be_cut_to_fit_is_refused(serve, task, field, words):
 def test_the_model_is_shown_every_character_of_long_material(serve, monkeypatch, path, gap):
     shown = []
 
-    def generate(self, messages, max_tokens, pattern):
+    def generate(self, messages, max_tokens, grammar):
         self.check_fits(messages, max_tokens)
         shown.append(messages[-1]["content"])
         return NOTHING
 
     monkeypatch.setattr(Scripted, "generate", generate)
-    monkeypatch.setattr(Scripted, "size", lambda self, messages: len(messages[-1]["content"].encode()))
+    monkeypatch.setattr(Scripted, "count_tokens", lambda self, messages: len(messages[-1]["content"].encode()))
     text = gap.join(f"語{number}" for number in range(9000))
     events = serve(material=f"=== FILE: {path} ===\n{text}")
     assert "".join("".join(shown).split()) == "".join(text.split())
@@ -142,7 +147,7 @@ def test_blank_material_does_not_pass_for_reviewed(serve):
 
 def test_only_a_real_line_can_be_quoted():
     line = r'rows[0] = f"{a}\n" + (b * c) ** 2 | d  # costs $1?'
-    pattern = prompts.pattern(sections.Section("a.py", f"def f():\n    {line}", is_code=True))
+    pattern = answer_format.answer_grammar(sections.Section("a.py", f"def f():\n    {line}", is_code=True))
     answer = "Problem: It is wrong.\nQuote: {}\nTitle: A title\nFix: Mend it.\nSeverity: low\nEnd"
     assert re.fullmatch(pattern, answer.format(line))
     assert not re.fullmatch(pattern, answer.format(line.replace("[0]", "0")))
@@ -162,8 +167,8 @@ def test_every_failure_is_named_when_no_model_can_be_fetched(serve):
 
 
 def test_code_is_split_by_function_and_prose_is_kept_whole():
-    parts = sections.split(CODE + "=== FILE: b.md ===\n# One\n\n# Two\n", "code")
-    assert [(part.path, prompts.quotable(part)) for part in parts] == [
+    parts = sections.split_material(CODE + "=== FILE: b.md ===\n# One\n\n# Two\n", "code")
+    assert [(part.path, answer_format.quotable_pieces(part)) for part in parts] == [
         ("a.py", ["import os", "def f(x):", "return 1 / x"]),
         ("a.py", ["def g(p):", "os.system(p)"]),
         ("b.md", ["# One", "# Two"]),
@@ -171,7 +176,7 @@ def test_code_is_split_by_function_and_prose_is_kept_whole():
 
 
 def test_a_half_downloaded_model_is_not_taken_for_a_whole_one(tmp_path):
-    for name in (*fetch.REQUIRED, "one.safetensors"):
+    for name in (*fetch.REQUIRED_FILES, "one.safetensors"):
         (tmp_path / name).touch()
     index = {"weight_map": {"a": "one.safetensors", "b": "two.safetensors"}}
     (tmp_path / "model.safetensors.index.json").write_text(json.dumps(index))

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from manyeyes.embedded.events import WorkerError
 from manyeyes.embedded.model import Model, load_first
-from manyeyes.embedded.worker import respond
+from manyeyes.embedded.worker import WorkerRequest, respond
 
 PLANTED = Path(__file__).parent / "planted"
 MARKER = "REVIEW-COMPLETE"
@@ -20,7 +20,8 @@ MARKER = "REVIEW-COMPLETE"
 
 def answer(model: Model, name: str, source: str) -> str:
     events: list[dict[str, object]] = []
-    request = {"task": "review", "preset": "code", "material": f"=== FILE: {name} ===\n{source}", "marker": MARKER}
+    material = f"=== FILE: {name} ===\n{source}"
+    request = WorkerRequest(task="review", models=[], marker=MARKER, material=material, preset="code", question="")
     try:
         respond(model, request, events.append)
     except WorkerError as error:

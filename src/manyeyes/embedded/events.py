@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 Emit = Callable[[dict[str, object]], None]
 
+MOST_MESSAGE_CHARS = 200
+
 
 class WorkerError(Exception):
     """A failure that the parent reports under one of its problem codes."""
@@ -13,5 +15,11 @@ class WorkerError(Exception):
         self.code = code
 
 
-def brief(error: BaseException) -> str:
-    return " ".join(str(error).split())[:200] or type(error).__name__
+def short_message(error: BaseException) -> str:
+    """The start of an error's message on one line, or the name of its type if it has none."""
+    message = one_line(str(error))
+    return message[:MOST_MESSAGE_CHARS] or type(error).__name__
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -6,96 +6,141 @@ import time
 from pathlib import Path
 from typing import Any
 
-from .events import Emit, WorkerError, brief
+from .events import Emit, WorkerError, short_message
 
-REQUIRED = ("config.json", "tokenizer.json", "tokenizer_config.json")
-OPTIONAL = ("generation_config.json", "chat_template.jinja", "model.safetensors.index.json")
+WEIGHTS_INDEX = "model.safetensors.index.json"
+REQUIRED_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
+OPTIONAL_FILES = ("generation_config.json", "chat_template.jinja", WEIGHTS_INDEX)
 SPARE_BYTES = 200_000_000
+BYTES_IN_GB = 1e9
+LISTING_TIMEOUT_SECONDS = 15
+SECONDS_BETWEEN_REPORTS = 0.3
 
 
 def locate(model: str, emit: Emit) -> Path:
     """Return the folder that holds `model`. The network is used only if files are missing."""
-    if is_complete(Path(model).expanduser()):
-        return Path(model).expanduser()
+    folder = Path(model).expanduser()
+    if is_complete(folder):
+        return folder
     try:
-        from huggingface_hub import try_to_load_from_cache
-
-        config = try_to_load_from_cache(model, "config.json")
-        if isinstance(config, str) and is_complete(Path(config).parent):
-            return Path(config).parent
-        return download(model, emit)
+        return cached_folder(model) or download(model, emit)
     except (WorkerError, ImportError):
         raise
     except Exception as error:  # The hub's client raises its own errors, its HTTP library's and OSError.
-        raise WorkerError("network", f"could not be fetched: {brief(error)}") from error
+        raise WorkerError("network", f"could not be fetched: {short_message(error)}") from error
+
+
+def cached_folder(model: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(model, "config.json")
+    if not isinstance(config, str):
+        return None
+    folder = Path(config).parent
+    if not is_complete(folder):
+        return None
+    return folder
 
 
 def is_complete(folder: Path) -> bool:
-    index = folder / "model.safetensors.index.json"
-    weights = set(json.loads(index.read_text("utf-8"))["weight_map"].values()) if index.is_file() else None
-    return all((folder / name).is_file() for name in (*REQUIRED, *(weights or ["model.safetensors"])))
+    names = [*REQUIRED_FILES, *weight_files(folder)]
+    return all((folder / name).is_file() for name in names)
 
 
-def is_needed(name: str) -> bool:
-    return name in REQUIRED + OPTIONAL or (name.startswith("model") and name.endswith(".safetensors"))
+def weight_files(folder: Path) -> set[str]:
+    """A large model spreads its weights over several files, and lists them in an index."""
+    index_file = folder / WEIGHTS_INDEX
+    if index_file.is_file():
+        index = json.loads(index_file.read_text("utf-8"))
+        listed = set(index["weight_map"].values())
+        if listed:
+            return listed
+    return {"model.safetensors"}
 
 
 def download(model: str, emit: Emit) -> Path:
     import huggingface_hub as hub
 
-    listing = hub.model_info(model, timeout=15).siblings or []
-    names = [file.rfilename for file in listing if is_needed(file.rfilename)]
-    if not set(REQUIRED) <= set(names) or not any(name.endswith(".safetensors") for name in names):
-        raise WorkerError("vendor_error", "is not a chat model with safetensors weights")
-    # Weights go last, so that their presence proves that the small files arrived too.
-    names.sort(key=lambda name: name.endswith(".safetensors"))
-    sizes = {
-        name: hub.get_hf_file_metadata(hub.hf_hub_url(model, name)).size or 0
-        for name in names
-        if not isinstance(hub.try_to_load_from_cache(model, name), str)
-    }
-    progress = Progress(model, sum(sizes.values()), emit)
-    check_space(Path(hub.constants.HF_HUB_CACHE), progress.total)
-    finished = 0
+    names = files_to_fetch(model)
+    missing_bytes = {}
     for name in names:
-        path = hub.hf_hub_download(model, name, tqdm_class=progress.bar_class(finished))
-        finished += sizes.get(name, 0)
-    progress.report(progress.total)
+        is_cached = isinstance(hub.try_to_load_from_cache(model, name), str)
+        if not is_cached:
+            metadata = hub.get_hf_file_metadata(hub.hf_hub_url(model, name))
+            missing_bytes[name] = metadata.size or 0
+    total_bytes = sum(missing_bytes.values())
+    check_space(Path(hub.constants.HF_HUB_CACHE), total_bytes)
+
+    progress = DownloadProgress(model, total_bytes, emit)
+    finished_bytes = 0
+    for name in names:
+        path = hub.hf_hub_download(model, name, tqdm_class=progress.bar_class(finished_bytes))
+        finished_bytes += missing_bytes.get(name, 0)
+    progress.report(total_bytes)
     return Path(path).parent
 
 
-def check_space(cache: Path, needed: int) -> None:
+def files_to_fetch(model: str) -> list[str]:
+    """Weights go last, so that their presence proves that the small files arrived too."""
+    import huggingface_hub as hub
+
+    listing = hub.model_info(model, timeout=LISTING_TIMEOUT_SECONDS)
+    small_files = []
+    weights = []
+    for file in listing.siblings or []:
+        name = file.rfilename
+        if name in REQUIRED_FILES or name in OPTIONAL_FILES:
+            small_files.append(name)
+        elif name.startswith("model") and name.endswith(".safetensors"):
+            weights.append(name)
+    if not weights or not set(small_files).issuperset(REQUIRED_FILES):
+        raise WorkerError("vendor_error", "is not a chat model with safetensors weights")
+    return small_files + weights
+
+
+def check_space(cache: Path, download_bytes: int) -> None:
     cache.mkdir(parents=True, exist_ok=True)
     free = shutil.disk_usage(cache).free
-    if free < needed + SPARE_BYTES:
-        sizes = f"needs {(needed + SPARE_BYTES) / 1e9:.1f} GB of disk and {free / 1e9:.1f} GB is free"
+    needed = download_bytes + SPARE_BYTES
+    if free < needed:
+        sizes = f"needs {needed / BYTES_IN_GB:.1f} GB of disk and {free / BYTES_IN_GB:.1f} GB is free"
         raise WorkerError("vendor_error", f"{sizes} (HF_HOME chooses where models are kept)")
 
 
-class Progress:
-    """Turns the hub's bar for each file into one throttled count for the whole model."""
+class DownloadProgress:
+    """Turns the hub's bar for each file into one throttled count of bytes for the whole model."""
 
     def __init__(self, model: str, total: int, emit: Emit) -> None:
-        self.model, self.total, self.emit = model, total, emit
-        self.last = 0.0
+        self.model = model
+        self.total = total
+        self.emit = emit
+        self.reported_at = 0.0
 
     def report(self, done: int) -> None:
-        if self.total and (done >= self.total or time.monotonic() - self.last >= 0.3):
-            self.last = time.monotonic()
-            self.emit({"type": "download", "model": self.model, "done": min(done, self.total), "total": self.total})
+        if not self.total:
+            return
+        now = time.monotonic()
+        is_too_soon = now - self.reported_at < SECONDS_BETWEEN_REPORTS
+        if is_too_soon and done < self.total:
+            return
+        self.reported_at = now
+        self.emit({"type": "download", "model": self.model, "done": min(done, self.total), "total": self.total})
 
-    def bar_class(self, finished: int) -> Any:
+    def bar_class(self, finished_bytes: int) -> Any:
+        """A progress bar for the next file, which draws nothing and reports here."""
         from huggingface_hub.utils.tqdm import tqdm
 
         report = self.report
 
-        class Bar(tqdm):
+        class ReportingBar(tqdm):
             def __init__(self, *args: Any, **options: Any) -> None:
-                self.done = finished + int(options.get("initial") or 0)
-                super().__init__(*args, **{**options, "disable": True})  # type: ignore[no-untyped-call]
+                resumed_at = int(options.get("initial") or 0)
+                self.done = finished_bytes + resumed_at
+                options["disable"] = True
+                super().__init__(*args, **options)  # type: ignore[no-untyped-call]
 
             def update(self, n: float | None = 1) -> None:
                 self.done += int(n or 0)
                 report(self.done)
 
-        return Bar
+        return ReportingBar
