@@ -64,6 +64,14 @@ def test_a_failure_sends_nothing(hub, rig, vendor):
     assert "Set GITHUB_TOKEN" in " ".join(ran.output.split())
 
 
+@pytest.mark.parametrize("flawed", ["your-token-here", "two words"])
+def test_a_flawed_token_is_never_sent(hub, rig, flawed):
+    rig.channels(a=rig.api("a"))
+    ran = rig.run("review", "--pr", "o/r#7", env={"GITHUB_API_URL": hub.url, "GITHUB_TOKEN": flawed})
+    assert ran.code == 2
+    assert "authorization" not in hub.requests[0].headers
+
+
 def test_a_diff_that_is_too_large_comes_from_the_list_of_files(hub):
     many = {f"f{number}": (None, "x\n") for number in range(3000)}
     hub.add_pull("o/r", 7, FILES | {"huge": ("", "x\n")} | many, renamed={"moved": "old"}, patchless=["huge"])

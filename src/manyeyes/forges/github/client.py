@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from manyeyes.core.channel import is_loopback
-from manyeyes.core.held import GITHUB_TOKENS, bare
+from manyeyes.core.held import bare
 from manyeyes.core.lookup import Json, at, objects_at, parse_json, text_at
 from manyeyes.core.problems import Exit, Problem, StopError, bad_config
 from manyeyes.core.wording import duration, shorten
@@ -47,10 +47,6 @@ def api_url_in(environ: Mapping[str, str]) -> str:
     return bare(environ.get("GITHUB_API_URL", "")) or API_URL
 
 
-def token_in(environ: Mapping[str, str]) -> str:
-    return next((token for name in GITHUB_TOKENS if (token := bare(environ.get(name, "")))), "")
-
-
 def unexpected(what: str) -> GitHubError:
     fix = "Check GITHUB_API_URL (for GitHub Enterprise, https://HOST/api/v3) and the proxy."
     return GitHubError("vendor_error", f"GitHub's answer is not {what}", fix)
@@ -66,8 +62,6 @@ class GitHub:
             raise bad_config("GITHUB_API_URL is not a plain http(s) URL", f"Set it like {API_URL}, or unset it.")
         if token and urlsplit(api_url).scheme != "https" and not is_loopback(api_url):
             raise bad_config("GITHUB_API_URL is plain http, which would expose the token", "Use https.")
-        if not re.fullmatch(r"[!-~]*", token):
-            raise bad_config("the GitHub token holds a space or a character that no token has", "Copy it again.")
 
     async def get(self, path: str) -> Json:
         if not isinstance(found := (await self.request("GET", path)).json, dict):

@@ -13,7 +13,7 @@ from manyeyes.documents.exclude import Excluder
 from manyeyes.documents.limits import MOST_INPUT
 from manyeyes.documents.material import LeftOut, Material
 from manyeyes.drivers.http import Http
-from manyeyes.forges.github.client import DIFF, GitHub, GitHubError, api_url_in, token_in, unexpected
+from manyeyes.forges.github.client import DIFF, GitHub, GitHubError, api_url_in, unexpected
 from manyeyes.forges.github.pull_reference import find_pull
 from manyeyes.workspace.blobs import too_large
 from manyeyes.workspace.changes import reviewable
@@ -31,10 +31,10 @@ _BINARY_NAME = re.compile(
 
 
 async def read_pull_request(
-    reference: str, folder: Path, environ: Mapping[str, str], token: str = "", exclude: Sequence[str] = ()
+    reference: str, folder: Path, environ: Mapping[str, str], token: str, exclude: Sequence[str] = ()
 ) -> Material:
     async with Http() as http:
-        github = GitHub(http, api_url_in(environ), token or token_in(environ))
+        github = GitHub(http, api_url_in(environ), token)
         return reviewable(await read_pull(github, *await find_pull(reference, folder, environ), exclude))
 
 
