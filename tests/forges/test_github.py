@@ -8,7 +8,8 @@ import pytest
 
 from manyeyes.core.problems import StopError
 from manyeyes.drivers.http import Http
-from manyeyes.forges.github.client import GitHub, GitHubError
+from manyeyes.forges.github.client import GitHub
+from manyeyes.forges.github.errors import GitHubError
 from manyeyes.forges.github.pull_reference import find_pull
 from manyeyes.forges.github.pulls import read_pull
 from manyeyes.testing.standin import ScriptedReply

@@ -14,6 +14,7 @@ sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 import httpx  # noqa: E402
 
 CONNECT_SECONDS = 20
+USUAL_PORTS = {"http": 80, "https": 443}
 
 
 class NetworkError(Exception):

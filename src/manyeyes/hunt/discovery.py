@@ -8,7 +8,8 @@ from typing import NamedTuple
 from manyeyes.core.lookup import count_at, text_at
 from manyeyes.core.places import expand
 from manyeyes.core.problems import bad_input
-from manyeyes.forges.github.client import GitHub, unexpected
+from manyeyes.forges.github.client import GitHub
+from manyeyes.forges.github.errors import unexpected
 from manyeyes.workspace.git import Git
 
 _UNITS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}

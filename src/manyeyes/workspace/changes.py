@@ -16,7 +16,7 @@ from manyeyes.workspace.patch import list_changed_files, read_patch
 from manyeyes.workspace.path_filter import PathFilter
 from manyeyes.workspace.snapshot import snapshot
 
-_SHORT_ID_CHARS = 12
+SHORT_ID_CHARS = 12
 _UNSHALLOW_FIX = "In a shallow clone, run `git fetch --unshallow` (`fetch-depth: 0` in GitHub Actions)."
 
 
@@ -160,4 +160,4 @@ async def _parents(git: Git, commit_id: str) -> list[str]:
 
 
 def _short(commit_id: str) -> str:
-    return commit_id[:_SHORT_ID_CHARS]
+    return commit_id[:SHORT_ID_CHARS]

@@ -2,170 +2,160 @@
 
 import asyncio
 import re
-import time
 from collections.abc import AsyncIterator, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import urljoin, urlsplit
 
 from manyeyes.core.channel import is_loopback
 from manyeyes.core.held import bare
-from manyeyes.core.lookup import Json, at, objects_at, parse_json, text_at
-from manyeyes.core.problems import Exit, Problem, StopError, bad_config
-from manyeyes.core.wording import duration, shorten
+from manyeyes.core.lookup import Json, objects_at
+from manyeyes.core.problems import bad_config
+from manyeyes.core.wording import duration
 from manyeyes.documents.limits import MOST_INPUT
-from manyeyes.drivers.http import Http, NetworkError
+from manyeyes.drivers.http import USUAL_PORTS, Http, NetworkError
+from manyeyes.forges.github.errors import GitHubError, refused, unexpected
+from manyeyes.forges.github.response import GitHubResponse
 from manyeyes.workspace.blobs import too_large
 
 API_URL = "https://api.github.com"
-JSON, DIFF = "application/vnd.github+json", "application/vnd.github.diff"
+API_VERSION = "2022-11-28"
 MOST_REDIRECTS = 3
-BURST_SECONDS = 60  # GitHub's advice for a limit that names no time
+ROWS_A_PAGE = 100
 
-_NEXT = re.compile(r'<([^>]+)>\s*;\s*rel="next"')
-_LATER = "Try again later; see www.githubstatus.com if it lasts."
+# The media types that a request may ask for.
+JSON = "application/vnd.github+json"
+DIFF = "application/vnd.github.diff"
 
-
-class GitHubResponse(NamedTuple):
-    status: int
-    headers: Mapping[str, str]
-    body: bytes
-
-    @property
-    def json(self) -> Any:
-        return parse_json(self.body.decode("utf-8", "replace"))
+_PATH_FROM_ROOT = re.compile(r"/[^/]")
 
 
-class GitHubError(StopError):
-    """`code` is rate_limited, auth, not_found, vendor_error, network or bad_request."""
-
-    def __init__(self, code: str, detail: str, fix: str, answer: GitHubResponse | None = None) -> None:
-        super().__init__(Exit.USAGE, Problem(code, detail, fix=fix))
-        self.code, self.status = code, answer.status if answer else None
+class _Origin(NamedTuple):
+    scheme: str
+    host: str
+    port: int
 
 
 def api_url_in(environ: Mapping[str, str]) -> str:
-    return bare(environ.get("GITHUB_API_URL", "")) or API_URL
-
-
-def unexpected(what: str) -> GitHubError:
-    fix = "Check GITHUB_API_URL (for GitHub Enterprise, https://HOST/api/v3) and the proxy."
-    return GitHubError("vendor_error", f"GitHub's answer is not {what}", fix)
+    configured = environ.get("GITHUB_API_URL", "")
+    return bare(configured) or API_URL
 
 
 class GitHub:
+    """Every method raises GitHubError if GitHub cannot be reached, or refuses."""
+
     def __init__(self, http: Http, api_url: str = API_URL, token: str = "", *, max_wait: float = 30) -> None:
-        self._http, self.api_url, self._token = http, api_url.rstrip("/"), token
+        _check_api_url(api_url, token)
+        self._http = http
+        self._token = token
+        self.api_url = api_url.rstrip("/")
         self.max_wait = max_wait  # in all, for the rate limits that one request meets
         self.seconds: float = 60  # for one exchange
         self.pauses: tuple[float, ...] = (0.5, 2)  # before each further attempt
-        if not _origin(api_url) or urlsplit(api_url).username:
-            raise bad_config("GITHUB_API_URL is not a plain http(s) URL", f"Set it like {API_URL}, or unset it.")
-        if token and urlsplit(api_url).scheme != "https" and not is_loopback(api_url):
-            raise bad_config("GITHUB_API_URL is plain http, which would expose the token", "Use https.")
 
     async def get(self, path: str) -> Json:
-        if not isinstance(found := (await self.request("GET", path)).json, dict):
+        response = await self.request("GET", path)
+        document = response.json
+        if not isinstance(document, dict):
             raise unexpected("a JSON object")
-        return found
+        return document
 
     async def pages(self, path: str) -> AsyncIterator[Json]:
         """Every row of a list. A page is fetched only once its rows are wanted."""
-        url = self.api_url + path + ("" if "per_page=" in path else f"{'&' if '?' in path else '?'}per_page=100")
-        seen = set()
-        while url not in seen:
-            seen.add(url)
-            answer = await self._request("GET", url, None, JSON)
-            if not isinstance(rows := answer.json, list):
+        url: str | None = self.api_url + _with_page_size(path)
+        visited = set()
+        while url:
+            if url in visited:
+                raise unexpected("a list that ends")
+            visited.add(url)
+
+            response = await self._send_with_retries("GET", url, None, JSON)
+            rows = response.json
+            if not isinstance(rows, list):
                 raise unexpected("a JSON list")
             for row in objects_at(rows):
                 yield row
-            if not (link := _NEXT.search(answer.headers.get("link", ""))):
-                return
-            url = link[1]
-        raise unexpected("a list that ends")
+            url = response.next_page_url
 
     async def request(self, method: str, path: str, body: Any = None, *, accept: str = JSON) -> GitHubResponse:
-        """A successful answer, or GitHubError. A write that may have arrived is not sent again."""
-        return await self._request(method, self.api_url + path, body, accept)
+        """The successful answer. A write that may have arrived is not sent again."""
+        return await self._send_with_retries(method, self.api_url + path, body, accept)
 
-    async def _request(self, method: str, url: str, body: Any, accept: str) -> GitHubResponse:
-        pauses, patience = list(self.pauses), self.max_wait
+    async def _send_with_retries(self, method: str, url: str, body: Any, accept: str) -> GitHubResponse:
+        only_reads = method == "GET"
+        pauses_left = list(self.pauses)
+        wait_left = self.max_wait
         while True:
             try:
-                answer = await self._follow(method, url, body, accept)
+                response = await self._follow_redirects(method, url, body, accept)
             except NetworkError as error:
-                if not pauses or (error.sent and method != "GET"):
-                    detail = f"cannot reach {self.api_url}: {error}"
-                    raise GitHubError(
-                        "network", detail, "Check the connection, the proxy and GITHUB_API_URL."
-                    ) from None
-                await asyncio.sleep(pauses.pop(0))
+                safe_to_repeat = only_reads or not error.sent
+                if not (safe_to_repeat and pauses_left):
+                    fix = "Check the connection, the proxy and GITHUB_API_URL."
+                    raise GitHubError("network", f"cannot reach {self.api_url}: {error}", fix) from None
+                await asyncio.sleep(pauses_left.pop(0))
                 continue
-            if answer.status < 300:
-                return answer
-            if (wait := _limited_for(answer)) and wait <= patience:
-                patience -= wait
-                await asyncio.sleep(wait)
-            elif answer.status >= 500 and method == "GET" and pauses:
-                await asyncio.sleep(pauses.pop(0))
-            else:
-                raise self._error(f"{method} {urlsplit(url).path}", answer)
+            if response.status < 300:
+                return response
 
-    async def _follow(self, method: str, url: str, body: Any, accept: str) -> GitHubResponse:
+            wait = response.rate_limit_wait()
+            if 0 < wait <= wait_left:
+                wait_left -= wait
+            elif response.status >= 500 and only_reads and pauses_left:
+                wait = pauses_left.pop(0)
+            else:
+                path = urlsplit(url).path
+                raise refused(f"{method} {path}", response, self._token)
+            await asyncio.sleep(wait)
+
+    async def _follow_redirects(self, method: str, url: str, body: Any, accept: str) -> GitHubResponse:
         """A renamed repository answers with a redirect."""
-        headers = {"accept": accept, "x-github-api-version": "2022-11-28"}
-        headers |= {"authorization": f"Bearer {self._token}"} if self._token else {}
         for _ in range(MOST_REDIRECTS + 1):
-            if _origin(url) != _origin(self.api_url):
-                raise unexpected(f"usable: it points away from {self.api_url}")
-            try:
-                async with asyncio.timeout(self.seconds), self._http.stream(method, url, headers, body) as response:
-                    answer = GitHubResponse(response.status, response.headers, await response.read(MOST_INPUT))
-            except TimeoutError:
-                raise NetworkError(f"no whole answer within {duration(self.seconds)}", sent=True) from None
-            if len(answer.body) > MOST_INPUT:
-                raise too_large("GitHub's answer")
-            if answer.status not in (301, 302, 307, 308) or not (url := answer.headers.get("location", "")):
-                return answer
-            url = urljoin(self.api_url, url) if re.match(r"/[^/]", url) else url
+            response = await self._send_once(method, url, body, accept)
+            target = response.redirect_url
+            if not target:
+                return response
+            url = urljoin(self.api_url, target) if _PATH_FROM_ROOT.match(target) else target
         raise unexpected("usable: it redirects in a circle")
 
-    def _error(self, call: str, answer: GitHubResponse) -> GitHubError:
-        rows = found if isinstance(found := at(answer.json, "errors"), list) else []
-        errors = [text_at(row) or text_at(row, "message") or text_at(row, "code") for row in rows]
-        said = "; ".join(filter(None, [text_at(answer.json, "message"), *errors]))
-        said = shorten(said.replace(self._token, "[REDACTED:TOKEN]") if self._token else said, 300)
-        access = "Check that the token may use this repository." if self._token else "Set GITHUB_TOKEN or GH_TOKEN."
-        if wait := _limited_for(answer):
-            more = "" if self._token else " With GITHUB_TOKEN or GH_TOKEN set, the limit is higher."
-            code, fix = "rate_limited", f"Try again in {duration(wait)}.{more}"
-        elif answer.status == 401:
-            code, fix = "auth", "Put a valid token in GITHUB_TOKEN or GH_TOKEN; `gh auth token` prints one."
-        elif answer.status == 403:
-            code, fix = "auth", f"{access} It needs the permissions for pull requests and contents."
-        elif answer.status in (404, 410):
-            code, fix = "not_found", f"Check the name and the number. If it is private: {access}"
-        else:
-            code, fix = ("vendor_error", _LATER) if answer.status >= 500 else ("bad_request", "See GitHub's message.")
-        return GitHubError(code, f"GitHub answered {answer.status} to {call}: {said}".removesuffix(": "), fix, answer)
+    async def _send_once(self, method: str, url: str, body: Any, accept: str) -> GitHubResponse:
+        if _origin(url) != _origin(self.api_url):
+            raise unexpected(f"usable: it points away from {self.api_url}")
+
+        headers = {"accept": accept, "x-github-api-version": API_VERSION}
+        if self._token:
+            headers["authorization"] = f"Bearer {self._token}"
+        try:
+            async with asyncio.timeout(self.seconds), self._http.stream(method, url, headers, body) as response:
+                content = await response.read(MOST_INPUT)
+        except TimeoutError:
+            raise NetworkError(f"no whole answer within {duration(self.seconds)}", sent=True) from None
+        if len(content) > MOST_INPUT:
+            raise too_large("GitHub's answer")
+        return GitHubResponse(response.status, response.headers, content)
 
 
-def _origin(url: str) -> tuple[str, str, int] | None:
+def _check_api_url(api_url: str, token: str) -> None:
+    origin = _origin(api_url)
+    if not origin or urlsplit(api_url).username:
+        raise bad_config("GITHUB_API_URL is not a plain http(s) URL", f"Set it like {API_URL}, or unset it.")
+    if token and origin.scheme != "https" and not is_loopback(api_url):
+        raise bad_config("GITHUB_API_URL is plain http, which would expose the token", "Use https.")
+
+
+def _origin(url: str) -> _Origin | None:
+    """None for anything but an http(s) URL."""
     try:
         parts = urlsplit(url)
-        usual = {"http": 80, "https": 443}.get(parts.scheme)
-        return (parts.scheme, parts.hostname, parts.port or usual) if parts.hostname and usual else None
+        port = parts.port
     except ValueError:
         return None
+    if not parts.hostname or parts.scheme not in USUAL_PORTS:
+        return None
+    return _Origin(parts.scheme, parts.hostname, port or USUAL_PORTS[parts.scheme])
 
 
-def _limited_for(answer: GitHubResponse) -> float:
-    """Seconds until a rate limit ends, or 0 if this is none. A 403 may be a limit or a lack of permission."""
-    if answer.status not in (403, 429):
-        return 0
-    after, reset = (answer.headers.get(name, "") for name in ("retry-after", "x-ratelimit-reset"))
-    if re.fullmatch(r"[0-9]{1,12}", after):
-        return max(1, int(after))
-    if answer.headers.get("x-ratelimit-remaining") == "0":
-        return max(1, int(reset) - time.time()) if re.fullmatch(r"[0-9]{1,12}", reset) else BURST_SECONDS
-    return BURST_SECONDS if answer.status == 429 or "rate limit" in text_at(answer.json, "message").lower() else 0
+def _with_page_size(path: str) -> str:
+    if "per_page=" in path:
+        return path
+    separator = "&" if "?" in path else "?"
+    return f"{path}{separator}per_page={ROWS_A_PAGE}"

@@ -1,4 +1,4 @@
-"""A pull request as material."""
+"""A pull request as material. It comes from GitHub's diff or, where that falls short, from its list of files."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -13,15 +13,17 @@ from manyeyes.documents.exclude import Excluder
 from manyeyes.documents.limits import MOST_INPUT
 from manyeyes.documents.material import LeftOut, Material
 from manyeyes.drivers.http import Http
-from manyeyes.forges.github.client import DIFF, GitHub, GitHubError, api_url_in, unexpected
-from manyeyes.forges.github.pull_reference import find_pull
+from manyeyes.forges.github.client import DIFF, GitHub, api_url_in
+from manyeyes.forges.github.errors import GitHubError, unexpected
+from manyeyes.forges.github.pull_reference import PullReference, find_pull
 from manyeyes.workspace.blobs import too_large
-from manyeyes.workspace.changes import reviewable
+from manyeyes.workspace.changes import SHORT_ID_CHARS, reviewable
 
 _READINGS = 2  # a push may land between the calls
 _MOST_LISTED = 3000  # files of one pull request
+_MOST_TITLE_CHARS = 256
 _EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
-_FACTS = {"added": ["new file mode 100644"], "removed": ["deleted file mode 100644"]}
+_HEADER_FACTS = {"added": ["new file mode 100644"], "removed": ["deleted file mode 100644"]}
 # The list of files describes a binary file and a huge text alike, so only the name tells them apart.
 _BINARY_NAME = re.compile(
     r"(?i)\.(a?png|jpe?g|gif|webp|avif|heic|ico|icns|bmp|tiff?|psd|pdf|(doc|xls|ppt)x?|od[tsp]|zip|t?gz|bz2|xz|zst|7z"
@@ -33,69 +35,123 @@ _BINARY_NAME = re.compile(
 async def read_pull_request(
     reference: str, folder: Path, environ: Mapping[str, str], token: str, exclude: Sequence[str] = ()
 ) -> Material:
+    """The material that --pr names. Raises StopError if it holds nothing to review."""
     async with Http() as http:
         github = GitHub(http, api_url_in(environ), token)
-        return reviewable(await read_pull(github, *await find_pull(reference, folder, environ), exclude))
+        repo, number = await find_pull(reference, folder, environ)
+        material = await read_pull(github, repo, number, exclude)
+    return reviewable(material)
 
 
 async def read_pull(github: GitHub, repo: str, number: int, exclude: Sequence[str] = ()) -> Material:
-    """Without pieces if there is nothing to review."""
-    path = f"/repos/{repo}/pulls/{number}"
-    pull = await github.get(path)
+    """The material has no pieces if there is nothing to review."""
+    pull = PullReference(repo, number)
+    before = await github.get(pull.api_path)
     for _ in range(_READINGS):
-        head, changed = text_at(pull, "head", "sha"), count_at(pull, "changed_files")
-        if not head and "number" not in pull and "title" not in pull:
+        head = text_at(before, "head", "sha")
+        if not head and "number" not in before and "title" not in before:
             raise unexpected("a pull request")
-        found = await _from_diff(github, path, Excluder(exclude))
-        if not found or _files_in(found) < (changed or 1):
-            found = await _from_files(github, path, Excluder(exclude))
-            found = replace(found, left_out=(*found.left_out, *_unlisted(_files_in(found), changed)))
-        if text_at(pull := await github.get(path), "head", "sha") == head:
-            title = f"The pull request's title: {printable(shorten(text_at(pull, 'title'), 256))}"
-            name = f"{repo}#{number} at {head[:12]}" if head else f"{repo}#{number}"
-            return replace(found, name=name, notes=(title, *found.notes))
-    raise GitHubError("vendor_error", f"{repo}#{number} kept changing while it was read", "Try again.")
+        changed_files = count_at(before, "changed_files")
+        material = await _read_changes(github, pull, changed_files, Excluder(exclude))
+
+        after = await github.get(pull.api_path)
+        if text_at(after, "head", "sha") == head:
+            return _named(material, pull, head, title=text_at(after, "title"))
+        before = after
+    raise GitHubError("vendor_error", f"{pull} kept changing while it was read", "Try again.")
 
 
-def _files_in(material: Material) -> int:
+def _named(material: Material, pull: PullReference, head: str, *, title: str) -> Material:
+    name = str(pull)
+    if head:
+        name += f" at {head[:SHORT_ID_CHARS]}"
+    title = printable(shorten(title, _MOST_TITLE_CHARS))
+    notes = (f"The pull request's title: {title}", *material.notes)
+    return replace(material, name=name, notes=notes)
+
+
+async def _read_changes(github: GitHub, pull: PullReference, changed_files: int | None, excluder: Excluder) -> Material:
+    """`changed_files` is GitHub's own count, if it gives one."""
+    material = await _from_diff(github, pull, excluder)
+    expected_files = changed_files or 1
+    if material and _count_files(material) >= expected_files:
+        return material
+
+    material = await _from_file_list(github, pull, excluder)
+    unlisted = _unlisted_files(_count_files(material), changed_files)
+    if not unlisted:
+        return material
+    gap = LeftOut(unlisted, "GitHub does not list them; use --base in a clone", unread=True)
+    return replace(material, left_out=(*material.left_out, gap))
+
+
+def _count_files(material: Material) -> int:
     return len(material.pieces) + len(material.left_out)
 
 
-def _unlisted(listed: int, changed: int | None) -> list[LeftOut]:
-    """Without GitHub's own count, a list that is empty or as long as it can be proves nothing."""
-    if changed is None:
-        what = "" if 0 < listed < _MOST_LISTED else "any further files"
-    else:
-        what = count(changed - listed, "more file") if changed > listed else ""
-    return [LeftOut(what, "GitHub does not list them; use --base in a clone", unread=True)] if what else []
+def _unlisted_files(listed: int, changed_files: int | None) -> str | None:
+    """Words for the files that the list may lack, or None if it is whole."""
+    if changed_files is None:
+        # Without GitHub's own count, a list that is empty or as long as it can be proves nothing.
+        if 0 < listed < _MOST_LISTED:
+            return None
+        return "any further files"
+    if changed_files > listed:
+        return count(changed_files - listed, "more file")
+    return None
 
 
-async def _from_diff(github: GitHub, path: str, excluder: Excluder) -> Material | None:
+async def _from_diff(github: GitHub, pull: PullReference, excluder: Excluder) -> Material | None:
     try:
-        answer = await github.request("GET", path, accept=DIFF)
+        response = await github.request("GET", pull.api_path, accept=DIFF)
     except GitHubError as error:
-        if error.status in (406, 422) or (error.status or 0) >= 500:  # too large, or too slow to make
+        too_big = error.status in (406, 422)
+        too_slow = error.status is not None and error.status >= 500
+        if too_big or too_slow:
             return None
         raise
-    return read_diff(answer.body.decode("utf-8", "backslashreplace"), excluder)
+    diff = response.body.decode("utf-8", "backslashreplace")
+    return read_diff(diff, excluder)
 
 
-async def _from_files(github: GitHub, path: str, excluder: Excluder) -> Material:
-    patches, left_out, size = {}, {}, 0
-    async for file in github.pages(f"{path}/files"):
-        name, patch = text_at(file, "filename"), text_at(file, "patch")
-        old = text_at(file, "previous_filename") or name
-        if reason := excluder.reason(name, old):
+async def _from_file_list(github: GitHub, pull: PullReference, excluder: Excluder) -> Material:
+    # Both go by the file's name, so that a file which two pages list counts once.
+    diffs: dict[str, str] = {}
+    left_out: dict[str, LeftOut] = {}
+    size = 0
+    async for file in github.pages(f"{pull.api_path}/files"):
+        name = text_at(file, "filename")
+        old_name = text_at(file, "previous_filename") or name
+        reason = excluder.reason(name, old_name)
+        if reason:
             left_out[name] = LeftOut(shown(name), reason)
-        elif patch and patch.count("\n+") + patch.count("\n-") >= (count_at(file, "changes") or 0):
-            header = file_header(old, name, _FACTS.get(text_at(file, "status"), []), hunks=True)
-            patches[name] = header + patch.removesuffix("\n") + "\n"
-            if (size := size + len(patch)) > MOST_INPUT:
-                raise too_large("the diff")
-        else:
+            continue
+        patch = _whole_patch(file)
+        if not patch:
             left_out[name] = _without_patch(file)
-    found = read_diff("".join(patches.values()), excluder) or Material("")
-    return replace(found, left_out=(*found.left_out, *left_out.values()))
+            continue
+
+        size += len(patch)
+        if size > MOST_INPUT:
+            raise too_large("the diff")
+        status = text_at(file, "status")
+        facts = _HEADER_FACTS.get(status, [])
+        header = file_header(old_name, name, facts, hunks=True)
+        diffs[name] = header + patch.removesuffix("\n") + "\n"
+
+    diff = "".join(diffs.values())
+    material = read_diff(diff, excluder) or Material("")
+    return replace(material, left_out=(*material.left_out, *left_out.values()))
+
+
+def _whole_patch(file: Json) -> str | None:
+    """None if the patch has fewer changed lines than GitHub counts for the file."""
+    patch = text_at(file, "patch")
+    lines_in_patch = patch.count("\n+") + patch.count("\n-")
+    changed_lines = count_at(file, "changes") or 0
+    if lines_in_patch < changed_lines:
+        return None
+    return patch
 
 
 def _without_patch(file: Json) -> LeftOut:

@@ -10,7 +10,8 @@ from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.wording import count
 from manyeyes.documents.material import Material
 from manyeyes.drivers.http import Http
-from manyeyes.forges.github.client import GitHub, GitHubError, api_url_in
+from manyeyes.forges.github.client import GitHub, api_url_in
+from manyeyes.forges.github.errors import GitHubError
 from manyeyes.forges.github.pull_reference import find_pull
 from manyeyes.forges.github.pulls import read_pull
 from manyeyes.report.github import PullReview, Spot, lines_of
