@@ -171,5 +171,16 @@ def test_the_limit_counts_all_text_but_no_binary(tree):
 
 
 def test_one_guess_for_many_files_is_one_note(tree):
-    tree({f"{number}.txt": b"it\x92s" for number in range(6)})
-    assert read_paths(["."]).notes == ("0.txt, 1.txt, 2.txt, 3.txt and 2 more: the encoding was guessed to be cp1252",)
+    tree({f"{number}.txt": b"Don\x92t pay more than that." for number in range(6)})
+    (note,) = read_paths(["."]).notes
+    assert note.startswith("0.txt, 1.txt, 2.txt, 3.txt and 2 more: the encoding was guessed to be cp1252;")
+
+
+def test_ignore_rules_that_cannot_be_read_stop_the_command(tree):
+    tree({".gitignore": b"private.md\n" + "*.log\r\n".encode("utf-16-le"), "private.md": "x"})
+    assert ".gitignore: it is a binary file" in refusal(".")
+
+
+def test_a_coloured_diff_is_a_diff(tree):
+    tree({"fix.patch": b"".join(b"\x1b[1m%s\x1b[m\n" % line for line in DIFF.split(b"\n")[:-1])})
+    assert names("fix.patch") == ["a.py"]

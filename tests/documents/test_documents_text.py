@@ -3,14 +3,20 @@
 import codecs
 import json
 import random
+import sys
 import zlib
 
 import pytest
 from saved_texts import SAVED
 
+from manyeyes.core.places import shipped
+from manyeyes.documents.config import read_json
 from manyeyes.documents.files import read_bytes
-from manyeyes.documents.text import NotTextError, decode
+from manyeyes.documents.presets import read_preset
+from manyeyes.documents.text import NotTextError, decode, text_to_scan
 
+WARNING = "a mask may miss a garbled name"
+KEY_LINE = "TOKEN=any-long-value\n"
 UNICODE = ["x = 1\n", "Grüße, “quoted” 😀\nsecond\n", "合同\n条款\n", "Договор расторгнут\n", "no line end"]
 
 
@@ -23,10 +29,35 @@ def test_unicode_with_any_mark_and_line_end(text, encoding):
 
 
 @pytest.mark.parametrize(("encoding", "text"), SAVED, ids=[f"{name}-{n}" for n, (name, _) in enumerate(SAVED)])
-def test_a_legacy_encoding_is_guessed_and_said(encoding, text):
+def test_a_legacy_text_is_read_right_unless_it_is_very_short(encoding, text):
     material = read_bytes("a.txt", text.encode(encoding))
-    assert material.pieces[0].text == text
-    assert "the encoding was guessed" in material.notes[0]
+    if "naïve" in text or "25 °C" in text:
+        assert WARNING in material.notes[0]
+    else:
+        assert material.pieces[0].text == text
+
+
+def test_a_guess_is_noted_with_a_warning():
+    data = "Grüße aus Köln, Jürgen Müller".encode("cp1252")
+    note = f"the encoding was guessed to be cp1252; if that is wrong, {WARNING}"
+    assert read_bytes("a.txt", data).notes == (f"a.txt: {note}",)
+    notebook = b'{"cells": [{"cell_type": "markdown", "source": "%s"}]}' % data
+    assert read_bytes("a.ipynb", notebook).notes == (f"a.ipynb: {note}",)
+
+
+MUCH_CODE = "total = price * count\n" * 50_000
+
+
+def test_utf8_far_into_a_large_file_is_read():
+    text = MUCH_CODE + "# Договор может быть расторгнут любой из сторон.\n"
+    assert decode(text.encode()) == text
+
+
+def test_a_legacy_comment_in_much_code_keeps_the_code_and_is_noted():
+    material = read_bytes("a.py", (MUCH_CODE + "# Договор расторгнут.\n" + KEY_LINE).encode("cp1251"))
+    text = material.pieces[0].text
+    assert text.startswith(MUCH_CODE) and text.endswith(KEY_LINE)
+    assert WARNING in material.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -34,36 +65,62 @@ def test_a_legacy_encoding_is_guessed_and_said(encoding, text):
     [
         ("# -*- coding: koi8-r -*-\nx = 'я'\n", "koi8_r"),
         ("# coding: latin-1\nx = '€'\n", "cp1252"),
-        ('<?xml version="1.0" encoding="ISO-8859-15"?><a>€</a>', "iso8859_15"),
-        ('<meta charset="shift_jis">①', "cp932"),
+        ('<?xml version="1.0" encoding="windows-1250"?><a>ł</a>', "cp1250"),
         ("# coding: latin-1\nx = 'é'\n", "utf-8"),
+        ("x = 1\n" * 1000 + "é", "utf-8"),
+        ("one\n\f\ntwo\n", "ascii"),
     ],
+    ids=lambda given: given[:20],
 )
-def test_a_declared_encoding_is_no_guess(text, encoding):
+def test_what_is_declared_or_proven_is_no_guess(text, encoding):
     material = read_bytes("a", text.encode(encoding))
     assert (material.pieces[0].text, material.notes) == (text, ())
 
 
 @pytest.mark.parametrize("name", ["utf-8", "utf-16", "hex", "unicode_escape", "nonsense"])
 def test_a_false_declaration_is_passed_over(name):
-    text = f"# coding: {name}\n# Don’t split on '\\n'\n"
+    text = f"# coding: {name}\n# Die Kündigung muss spätestens morgen erklärt werden, ohne '\\n'\n"
     assert decode(text.encode("cp1252")) == text
 
 
 @pytest.mark.parametrize(
     ("data", "text"),
     [
-        ("café\n".encode() + b"it\x92s\n", "café\nit’s\n"),
-        ("合同条款\n".encode() + b"\x81\n", "合同条款\n\ufffd\n"),
-        (b"A=1\n" + "B=2\r\n".encode("utf-16-le"), "A=1\nB=2\n"),
+        (b"A=1\n" * 40 + "B=2\r\n".encode("utf-16-le"), "A=1\n" * 40 + "B=2\n"),
         (b"x = 1\n" * 20 + b"sep = '\0'\n", "x = 1\n" * 20 + "sep = ''\n"),
+        (b"x = 1\n" * 200 + b"sep = '\1\2\3'\n", "x = 1\n" * 200 + "sep = '\1\2\3'\n"),
         (b"\x1b[31mred\x1b[0m\n", "\x1b[31mred\x1b[0m\n"),
         (codecs.BOM_UTF8 * 2 + b"x", "x"),
         ("one\ntwo".encode("utf-16")[:-1], "one\ntw\ufffd"),
     ],
+    ids=["appended", "nul", "controls", "colours", "two marks", "cut"],
 )
 def test_a_flaw_does_not_spoil_the_rest(data, text):
     assert decode(data) == text
+
+
+def test_a_mix_of_encodings_keeps_its_ascii_and_is_noted():
+    material = read_bytes("a.txt", "café\n".encode() + b"it\x92s\n" + KEY_LINE.encode())
+    assert material.pieces[0].text.endswith(f"\n{KEY_LINE}")
+    assert WARNING in material.notes[0]
+
+
+def test_a_text_that_is_mostly_appended_utf16_is_noted():
+    material = read_bytes("a.txt", b"A=1\n" + (KEY_LINE * 10).encode("utf-16-le"))
+    assert KEY_LINE in material.pieces[0].text
+    assert WARNING in material.notes[0]
+
+
+def test_a_key_is_found_among_the_strings_of_a_binary_file():
+    noise = bytes(range(32)) * 4
+    assert KEY_LINE in text_to_scan(noise + KEY_LINE.encode())
+    assert KEY_LINE in text_to_scan(noise + KEY_LINE.encode("utf-16-le"))
+
+
+def test_our_own_files_are_read_without_chardet(monkeypatch):
+    monkeypatch.setitem(sys.modules, "chardet", None)
+    assert read_preset("code")
+    assert read_json(shipped("channels.json"))
 
 
 def test_only_line_ends_end_lines():

@@ -78,7 +78,7 @@ def test_a_plain_round_loads_no_library_that_it_does_not_use(rig):
     rig.channels(a=rig.api("a"))
     rig.launcher[1:1] = ["-X", "importtime"]
     loaded = set(re.findall(r"\| +(\S+)$", rig.run("review", "users.py").stderr, re.MULTILINE))
-    assert "httpx" in loaded and not loaded & {"rich", "pydantic", "yaml", "psutil", "pypdf", "lxml", "chardet"}
+    assert "httpx" in loaded and not loaded & {"rich", "pydantic", "yaml", "psutil", "pypdf", "lxml"}
 
 
 def test_version_and_completion(rig):

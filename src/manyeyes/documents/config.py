@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from manyeyes.core.lookup import without_lone_surrogates
+from manyeyes.core.places import shipped
 from manyeyes.core.problems import bad_config
 from manyeyes.documents.text import NotTextError, decode
 
@@ -16,6 +17,8 @@ _FENCE = ("it is a code fence", "Remove the lines of backticks that came along w
 
 def read_config_text(path: Path) -> str:
     try:
+        if path == shipped("channels.json"):
+            return path.read_text("utf-8")
         return decode(path.read_bytes())
     except OSError as error:
         raise bad_config(f"cannot read {path}: {error.strerror}", "Check the path and its permissions.") from None

@@ -12,10 +12,10 @@ from manyeyes.core.wording import count, some_of
 from manyeyes.documents.diff import read_diff
 from manyeyes.documents.exclude import Excluder
 from manyeyes.documents.folders import Found, Walk, shown
-from manyeyes.documents.formats import HEAD, check_head, read_content
+from manyeyes.documents.formats import HEAD_BYTES, check_head, read_content
 from manyeyes.documents.limits import MOST_INPUT, TooLargeError, UnusableError
 from manyeyes.documents.material import LeftOut, Material, Piece
-from manyeyes.documents.text import characters
+from manyeyes.documents.text import decode_as_saved
 
 _CHECK_PATH = "Check the path and its permissions."
 
@@ -38,7 +38,7 @@ def read_bytes(path: str, data: bytes) -> Material:
     """One file's content. What cannot be used is listed as left out."""
     try:
         if len(data) > MOST_INPUT:
-            check_head(path, data[:HEAD])
+            check_head(path, data[:HEAD_BYTES])
             raise TooLargeError
         return read_content(path, data)
     except UnusableError as error:
@@ -108,10 +108,10 @@ class _Reader:
             raise UnusableError(error.strerror or "unreadable", _CHECK_PATH) from None
 
     def _take(self, name: str, file: BinaryIO) -> bytes:
-        data = file.read(HEAD)
-        if len(data) == HEAD:
+        data = file.read(HEAD_BYTES)
+        if len(data) == HEAD_BYTES:
             check_head(name, data)
-            data += file.read(max(0, self._room + 1 - HEAD))
+            data += file.read(max(0, self._room + 1 - HEAD_BYTES))
         if len(data) > self._room:
             raise TooLargeError
         if not self._scanning:  # a scan sends nothing, so its limit is on each file
@@ -130,7 +130,7 @@ def _folded(notes: list[str]) -> tuple[str, ...]:
 
 def _diff_text(data: bytes) -> str:
     """A hunk counts its lines by LF alone, so a CR inside a line must not start another."""
-    return characters(data).text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", " ")
+    return decode_as_saved(data).text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", " ")
 
 
 def _nothing_to_review(material: Material, ignored: int) -> StopError:

@@ -1,91 +1,125 @@
 """One file's content as material, by what its bytes and its name say that it is."""
 
 import re
+from dataclasses import replace
 from pathlib import PurePath
+from typing import NamedTuple
 
 from manyeyes.documents.limits import UnusableError
 from manyeyes.documents.material import Material, Piece
-from manyeyes.documents.text import NotTextError, decode_telling, is_binary
+from manyeyes.documents.text import NotTextError, decode_as_saved, guess_notes, is_binary, with_lf
 
-HEAD = 8192
-_ZIP = b"PK\x03\x04"
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # also the wrapper of a file with a password
-_PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d")
+HEAD_BYTES = 8192
+
+_ZIP_SIGNATURE = b"PK\x03\x04"
+_OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"  # also the wrapper of a file with a password
+_RTF_SIGNATURE = b"{\\rtf"
+_PDF_SIGNATURE = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-\d")
+_PDF_PREAMBLE_BYTES = 1024  # PDF viewers accept this much before the signature
+_NOTEBOOK_TAIL = 200  # characters; Jupyter writes "nbformat" last
+
 _WORD_SUFFIXES = (".docx", ".docm", ".dotx", ".dotm")
-_AS_WORD = "Save it as .docx or PDF, and review that."
-_PROSE = {
+_DOCUMENT_SUFFIXES = (".pdf", *_WORD_SUFFIXES)
+
+_SAVE_AS_WORD = "Save it as .docx or PDF, and review that."
+_UNREADABLE_PROSE = {
     ".doc": "an old Word file",
     ".odt": "an OpenDocument text",
     ".rtf": "an RTF file",
     ".pages": "a Pages file",
     ".wpd": "a WordPerfect file",
 }
-_OTHERS = (
-    (".xlsx .xlsm .xlsb .xls .ods .numbers", "a spreadsheet", "Export each sheet as CSV, and review those."),
-    (".pptx .ppt .odp", "a presentation", "Export it as PDF, and review that."),
-    (".png .jpg .jpeg .gif .webp .heic .tif .tiff .bmp", "an image", "Export its text with OCR, and review that."),
-    (".zip .tar .gz .tgz .bz2 .xz .7z .rar", "an archive", "Unpack it, and review the folder."),
-    (".msg", "an Outlook message", "Save it as text or PDF, and review that."),
-    (".epub", "an e-book", "Export it as text or PDF, and review that."),
+
+
+class _BinaryFormat(NamedTuple):
+    suffixes: str
+    name: str
+    fix: str
+
+
+_BINARY_FORMATS = (
+    _BinaryFormat(
+        ".xlsx .xlsm .xlsb .xls .ods .numbers", "a spreadsheet", "Export each sheet as CSV, and review those."
+    ),
+    _BinaryFormat(".pptx .ppt .odp", "a presentation", "Export it as PDF, and review that."),
+    _BinaryFormat(
+        ".png .jpg .jpeg .gif .webp .heic .tif .tiff .bmp", "an image", "Export its text with OCR, and review that."
+    ),
+    _BinaryFormat(".zip .tar .gz .tgz .bz2 .xz .7z .rar", "an archive", "Unpack it, and review the folder."),
+    _BinaryFormat(".msg", "an Outlook message", "Save it as text or PDF, and review that."),
+    _BinaryFormat(".epub", "an e-book", "Export it as text or PDF, and review that."),
 )
 
 
 def check_head(path: str, head: bytes) -> None:
     """Refuses a file by its beginning, so that a film in a folder is neither read nor counted against the limit."""
     suffix = PurePath(path).suffix.lower()
-    if _is_pdf(suffix, head) or _may_be_word(suffix, head) or not is_binary(head):
+    if _is_pdf(suffix, head) or _may_be_word(suffix, head):
         return
-    raise _refusal(path, head)
+    if is_binary(head):
+        raise _refusal(path, head)
 
 
 def read_content(path: str, data: bytes, *, scanning: bool = False) -> Material:
+    """Raises UnusableError. A scan for secrets takes any text, even one that is useless to review."""
     suffix = PurePath(path).suffix.lower()
     if _is_pdf(suffix, data):
         from manyeyes.documents.pdf import read_pdf
 
         return read_pdf(path, data)
+
     if _may_be_word(suffix, data):
         from manyeyes.documents.word import read_word
 
-        if material := read_word(path, data):
-            return material
-        raise _refusal(path, data)
-    if data.startswith(b"{\\rtf") and not scanning:
-        raise UnusableError(_PROSE[".rtf"], _AS_WORD)
+        material = read_word(path, data)
+        if material is None:
+            raise _refusal(path, data)
+        return material
+
+    if data.startswith(_RTF_SIGNATURE) and not scanning:
+        raise UnusableError(_UNREADABLE_PROSE[".rtf"], _SAVE_AS_WORD)
     try:
-        text, guessed = decode_telling(data)
+        decoded = decode_as_saved(data)
     except NotTextError:
         raise _refusal(path, data) from None
-    if suffix in (".pdf", *_WORD_SUFFIXES) and not scanning:  # a failed download, or a pointer of Git LFS
+    if suffix in _DOCUMENT_SUFFIXES and not scanning:  # a failed download, or a pointer of Git LFS
         raise _refusal(path, data)
-    if suffix == ".ipynb" or (path == "stdin" and '"nbformat"' in text[-200:] and text.startswith("{")):
+
+    text = with_lf(decoded.text)
+    notes = guess_notes(path, decoded.guess)
+    if suffix == ".ipynb" or (path == "stdin" and _looks_like_notebook(text)):
         from manyeyes.documents.notebook import read_notebook
 
-        return read_notebook(path, text)
-    notes = (f"{path}: the encoding was guessed to be {guessed}",) if guessed else ()
+        notebook = read_notebook(path, text)
+        return replace(notebook, notes=notes + notebook.notes)
     return Material(path, (Piece(path, text),), notes=notes)
 
 
 def _is_pdf(suffix: str, head: bytes) -> bool:
-    return bool(_PDF.match(head)) or (suffix == ".pdf" and b"%PDF-" in head[:1024])
+    if _PDF_SIGNATURE.match(head):
+        return True
+    return suffix == ".pdf" and b"%PDF-" in head[:_PDF_PREAMBLE_BYTES]
 
 
 def _may_be_word(suffix: str, head: bytes) -> bool:
-    return head.startswith(_ZIP) and suffix in ("", ".doc", *_WORD_SUFFIXES)
+    return head.startswith(_ZIP_SIGNATURE) and suffix in ("", ".doc", *_WORD_SUFFIXES)
+
+
+def _looks_like_notebook(text: str) -> bool:
+    return text.startswith("{") and '"nbformat"' in text[-_NOTEBOOK_TAIL:]
 
 
 def _refusal(path: str, head: bytes) -> UnusableError:
-    name = PurePath(path)
-    suffix = name.suffix.lower()
-    if name.name.startswith(("~$", "._")):  # what Word and macOS leave beside a document
+    suffix = PurePath(path).suffix.lower()
+    if PurePath(path).name.startswith(("~$", "._")):  # what Word and macOS leave beside a document
         return UnusableError("binary", "Name the document itself.", unread=False)
-    if suffix in _WORD_SUFFIXES and head.startswith(_OLD_OFFICE):
+    if suffix in _WORD_SUFFIXES and head.startswith(_OLD_OFFICE_SIGNATURE):
         return UnusableError("a Word file with a password, or in the old format", "Save it as .docx with no password.")
-    if suffix in (".pdf", *_WORD_SUFFIXES):
+    if suffix in _DOCUMENT_SUFFIXES:
         return UnusableError(f"damaged, or not a {suffix} file", "Download or save it again.")
-    if suffix in _PROSE:
-        return UnusableError(_PROSE[suffix], _AS_WORD)
-    for suffixes, kind, fix in _OTHERS:
-        if suffix in suffixes.split():
-            return UnusableError(f"binary ({kind})", fix, unread=False)
+    if suffix in _UNREADABLE_PROSE:
+        return UnusableError(_UNREADABLE_PROSE[suffix], _SAVE_AS_WORD)
+    for known in _BINARY_FORMATS:
+        if suffix in known.suffixes.split():
+            return UnusableError(f"binary ({known.name})", known.fix, unread=False)
     return UnusableError("binary", "Export it as text, .docx or PDF, and review that.", unread=False)

@@ -1,12 +1,12 @@
 """Git's ignore rules, read without running git."""
 
-import contextlib
 import re
 from pathlib import Path
 from typing import NamedTuple
 
 from manyeyes.core.patterns import lazy
 from manyeyes.core.places import repository_around
+from manyeyes.core.problems import bad_input
 from manyeyes.documents.text import NotTextError, decode
 
 # pathspec lets a rule that matches a folder decide for all below it. Git does not, as in `*`, `!*/`, `!*.py`.
@@ -58,11 +58,14 @@ def _git_folder(folder: Path) -> Path:
 
 
 def _lines(path: Path) -> list[str]:
-    # Git too passes over an ignore file that it cannot read; the walk lists it as left out.
-    with contextlib.suppress(OSError, NotTextError):
-        if path.is_file() and not path.is_symlink():
-            return decode(path.read_bytes()).split("\n")
-    return []
+    try:
+        if not path.is_file() or path.is_symlink():
+            return []
+        return decode(path.read_bytes()).split("\n")
+    except OSError:  # git too passes over an ignore file that it cannot open; the walk lists it as left out
+        return []
+    except NotTextError as error:  # git may still follow its rules, and what they hide must not be sent
+        raise bad_input(f"cannot read {path}: {error}", "Save it as UTF-8 text.") from None
 
 
 def _rule(line: str, base: int) -> Rule | None:

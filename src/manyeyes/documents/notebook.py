@@ -6,7 +6,7 @@ from manyeyes.core.lookup import without_lone_surrogates
 from manyeyes.core.wording import count
 from manyeyes.documents.limits import UnusableError
 from manyeyes.documents.material import Material, Piece, Place
-from manyeyes.documents.text import decode
+from manyeyes.documents.text import with_lf
 
 
 def read_notebook(path: str, text: str) -> Material:
@@ -20,7 +20,7 @@ def read_notebook(path: str, text: str) -> Material:
             if source.strip():
                 places.append(Place(len(lines), label=f"cell {number}"))
                 lines.append(f"[cell {number}, {cell['cell_type']}]")
-                lines += decode(source.encode(errors="replace")).rstrip("\n").split("\n")
+                lines += with_lf(source.replace("\0", "")).rstrip("\n").split("\n")
         outputs = sum(bool(cell.get("outputs")) for cell in cells)
     except (ValueError, LookupError, TypeError, RecursionError):
         fix = "Open it in Jupyter and save it again, or export it as a script."

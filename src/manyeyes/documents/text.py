@@ -1,17 +1,26 @@
-"""Bytes to text."""
+"""A user's bytes as text. chardet says what the encoding is, and what is binary."""
 
-import codecs
 import re
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
+from manyeyes.core.places import shipped
 from manyeyes.core.problems import bad_input
-from manyeyes.documents import encoding
 from manyeyes.documents.limits import MOST_INPUT, TooLargeError
 
-_CONTROLS = bytes([*range(7), *range(14, 26), *range(28, 32)])
-_APPENDED_UTF16 = re.compile(rb"(?:[\t\n\r -~]\0){4,}")  # what `>>` in Windows PowerShell adds to any file
-_STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+# Left to choose from all that it knows, chardet picks museum pieces for a short text.
+_CANDIDATES = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874"),
+    *("cp850", "cp866", "mac-roman", "iso8859-1", "iso8859-2", "koi8-r", "koi8-u"),
+    *("cp932", "euc-jis-2004", "iso2022_jp_2", "iso2022_jp_ext", "gb18030", "big5hkscs", "cp949"),
+)
+_LOW_CONFIDENCE = 0.8  # valid UTF-8 never scores less
+_UNMARKED_UTF16 = ("utf-16-le", "utf-16-be")  # chardet is sure of these even where only a part of the file is UTF-16
+
+_COLOUR_CODE = re.compile(rb"\x1b\[[0-9;?]*[A-Za-z]")
+_UTF16_STRING = re.compile(rb"(?:[\t\n\r -~]\0){4,}")
 
 
 class NotTextError(ValueError):
@@ -19,31 +28,69 @@ class NotTextError(ValueError):
 
 
 class Decoded(NamedTuple):
-    text: str
-    guessed: str = ""  # the encoding, where the file does not prove it
+    text: str  # with its line ends as they were saved
+    guess: str  # the encoding, if chardet is not sure of it
+
+
+def decode_as_saved(data: bytes) -> Decoded:
+    """The one place where a user's bytes become text. Raises NotTextError."""
+    import chardet
+
+    detected = chardet.detect(
+        _COLOUR_CODE.sub(b"", data),  # it would take a coloured diff or log for binary data
+        max_bytes=sys.maxsize,  # by default it stops after 200 KB
+        include_encodings=_CANDIDATES,
+        prefer_superset=True,
+        compat_names=False,
+    )
+    encoding = detected["encoding"]
+    if encoding is None:
+        raise NotTextError("it is a binary file")
+
+    # NULs between its letters would hide a key from the gate.
+    text = data.decode(encoding, "replace").replace("\0", "").lstrip("\ufeff")
+    is_unsure = detected["confidence"] < _LOW_CONFIDENCE or encoding in _UNMARKED_UTF16
+    if is_unsure and not text.isascii():
+        return Decoded(text, guess=encoding)
+    return Decoded(text, guess="")
 
 
 def decode(data: bytes) -> str:
-    """The text with LF line ends."""
-    return decode_telling(data).text
+    """The text with LF line ends. Raises NotTextError."""
+    return with_lf(decode_as_saved(data).text)
 
 
-def decode_telling(data: bytes) -> Decoded:
-    text, guessed = characters(data)
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return Decoded(text.lstrip("\ufeff"), guessed)
+def with_lf(text: str) -> str:
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def guess_notes(name: str, guess: str) -> tuple[str, ...]:
+    if not guess:
+        return ()
+    return (f"{name}: the encoding was guessed to be {guess}; if that is wrong, a mask may miss a garbled name",)
 
 
 def is_binary(data: bytes) -> bool:
-    """Also of a file's beginning."""
-    if encoding.by_mark(data) or (b"\0" in data and encoding.wide(data)):
-        return False
-    return _has_many_controls(_narrowed(data))
+    """Works on a file's beginning too."""
+    try:
+        decode_as_saved(data)
+    except NotTextError:
+        return True
+    return False
+
+
+def text_to_scan(data: bytes) -> str:
+    """What to search for secrets in a file that leaves as it is: its text, or the strings in a binary file."""
+    try:
+        return decode(data)
+    except NotTextError:
+        return _UTF16_STRING.sub(lambda string: string[0][::2], data).decode("latin-1")
 
 
 def read_text(path: Path) -> str:
     try:
+        if path.is_relative_to(shipped("presets")):
+            return path.read_text("utf-8")
         with path.open("rb") as file:
             data = file.read(MOST_INPUT + 1)
         if len(data) > MOST_INPUT:
@@ -53,46 +100,3 @@ def read_text(path: Path) -> str:
         raise bad_input(f"cannot read {path}: {error.strerror}", "Check the path and its permissions.") from None
     except NotTextError as error:
         raise bad_input(f"cannot read {path}: {error}", "Save it as UTF-8 text.") from None
-
-
-def characters(data: bytes) -> Decoded:
-    """With the line ends as they were saved."""
-    if name := encoding.by_mark(data):
-        text = data.decode(name, "replace")
-        if _has_many_controls(text.encode()):
-            raise NotTextError("it is a binary file")
-        return Decoded(text.replace("\0", ""), f"{name} with stray bytes" if "\ufffd" in text else "")
-    if b"\0" in data and (name := encoding.wide(data)):
-        return Decoded(data.decode(name, "replace").replace("\0", ""), name)
-    data = _narrowed(data)
-    if _has_many_controls(data):
-        raise NotTextError("it is a binary file")
-    data = data.replace(b"\0", b"")
-    if b"\x1b$B" in data and data.isascii():
-        return Decoded(data.decode("iso2022_jp_ext", "replace"), "iso2022_jp")
-    try:
-        return Decoded(data.decode())
-    except UnicodeDecodeError:
-        return _legacy(data)
-
-
-def _legacy(data: bytes) -> Decoded:
-    if data.startswith(codecs.BOM_UTF8) or encoding.is_mostly_utf8(data):
-        return Decoded(data.decode("utf-8", "surrogateescape").translate(_STRAY_BYTES), "utf-8 with stray bytes")
-    if name := encoding.declared(data):
-        return Decoded(data.decode(name))
-    name = encoding.guess(data)
-    return Decoded(data.decode(name, "replace"), name)
-
-
-def _narrowed(data: bytes) -> bytes:
-    return _APPENDED_UTF16.sub(lambda run: run[0][::2], data) if b"\n\0" in data else data
-
-
-def _has_many_controls(data: bytes) -> bool:
-    """Compressed data has one in ten. Text may hold a few, in a string literal or as field separators."""
-    controls = len(data) - len(data.translate(None, _CONTROLS))
-    if b"\0" in data:
-        # Sound has few, but is no UTF-8. The last character may be cut, where this is a file's beginning.
-        return controls * 50 > len(data) or (controls > 3 and "\ufffd" in data.decode(errors="replace")[:-1])
-    return controls * 20 > len(data) and (controls * 3 > len(data) or not data.isascii())

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from manyeyes.documents.text import NotTextError, decode
+from manyeyes.documents.text import text_to_scan
 from manyeyes.drivers.isolation import offline_prefix
 from manyeyes.drivers.process import spawn
 from manyeyes.privacy.gate import Gate, numbered
@@ -32,11 +32,7 @@ def scan_sandbox(sandbox: Sandbox, gate: Gate) -> None:
 
     def texts() -> Iterator[tuple[str, str]]:
         for path in (path for path in sandbox.files() if not path.is_symlink()):
-            data = path.read_bytes()
-            try:
-                yield decode(data), path.relative_to(sandbox.folder).as_posix()
-            except NotTextError:
-                yield data.decode("latin-1"), path.relative_to(sandbox.folder).as_posix()
+            yield text_to_scan(path.read_bytes()), path.relative_to(sandbox.folder).as_posix()
 
     gate.check((text, numbered(name)) for text, name in texts())
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 from manyeyes.core.files import write_whole
 from manyeyes.core.lookup import Json, objects_at, text_at
 from manyeyes.core.problems import StopError, bad_config
-from manyeyes.documents.text import characters
+from manyeyes.documents.text import decode_as_saved
 
 LOCAL_SETTINGS = ".claude/settings.local.json"
 _USUAL_INDENT = 2
@@ -107,7 +107,7 @@ def _remove(events: Json, hook: _InstalledHook) -> None:
 
 def _read(path: Path) -> str:
     try:
-        return characters(path.read_bytes()).text.lstrip("\ufeff")
+        return decode_as_saved(path.read_bytes()).text
     except FileNotFoundError:
         return ""
     except OSError as error:
