@@ -48,7 +48,7 @@ async def _collect(run: TaskRun, step: Json) -> Json:
         patch = await _diff(run)
     run.log("safety", check="edits", passed=True)
     changes = patched_files(patch)
-    deleted = [change.path for change in changes if change.mode == "deleted"]
+    deleted = [change.path for change in changes if change.deleted]
     step |= {"patch": patch, "files": list(dict.fromkeys(change.path for change in changes)), "deleted": deleted}
     return step
 

@@ -1,6 +1,7 @@
 """The two guards of a sandbox: the gate reads it before an agent does, and the user's checks run in it with no key."""
 
 import asyncio
+import contextlib
 import os
 import sys
 import tempfile
@@ -24,7 +25,7 @@ class CheckResult(NamedTuple):
     exit_code: int | None  # None: it ran out of time
     output: str  # the end of both streams; not redacted
     seconds: float
-    offline: bool
+    offline: bool  # whether it was really cut off from the network
 
 
 def scan_sandbox(sandbox: Sandbox, gate: Gate) -> None:
@@ -38,29 +39,50 @@ def scan_sandbox(sandbox: Sandbox, gate: Gate) -> None:
 
 
 def shell(command: str) -> list[str]:
-    return (
-        [os.environ.get("COMSPEC", "cmd.exe"), "/c", command] if sys.platform == "win32" else ["/bin/sh", "-c", command]
-    )
+    """The argv that has the system's shell run a command line."""
+    if sys.platform == "win32":
+        return [os.environ.get("COMSPEC", "cmd.exe"), "/c", command]
+    return ["/bin/sh", "-c", command]
 
 
 async def run_check(
     argv: Sequence[str], folder: Path, *, seconds: float, offline: bool, env: Mapping[str, str] | None = None
 ) -> CheckResult:
-    """With a scratch home and an allow-listed environment. argv[0] is an absolute path."""
-    output, exit_code, began = bytearray(), None, time.monotonic()
+    """Runs a program with a scratch home and an allow-listed environment. argv[0] is an absolute path."""
+    began = time.monotonic()
+    output = bytearray()
+    exit_code = None
     with tempfile.TemporaryDirectory(prefix="manyeyes-check-", ignore_cleanup_errors=True) as home:
-        inherited = allowed(os.environ, _TOOLCHAINS)
-        environment = {name: value for name, value in inherited.items() if not name.startswith(("XDG_", "DBUS_"))}
-        environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), home) | {"PYTHONDONTWRITEBYTECODE": "1"}
-        environment |= env or {}
+        environment = _environment(home)
+        environment.update(env or {})
         prefix = await offline_prefix(environment) if offline else []
-        try:
+        with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds), spawn([*prefix, *argv], cwd=folder, env=environment) as child:
                 while chunk := await child.read():
-                    output += chunk[1]
-                    if len(output) > 2 * KEPT_BYTES:  # from a line's start, so that no key is left as a fragment
-                        del output[: output.find(b"\n", KEPT_BYTES) + 1 or len(output)]
+                    _, data = chunk
+                    output += data
+                    _keep_the_end(output)
                 exit_code = child.exit_code
-        except TimeoutError:
-            pass
-    return CheckResult(exit_code, output.decode("utf-8", "replace"), time.monotonic() - began, bool(prefix))
+
+    text = output.decode("utf-8", "replace")
+    return CheckResult(exit_code, text, seconds=time.monotonic() - began, offline=bool(prefix))
+
+
+def _environment(home: str) -> dict[str, str]:
+    environment = {}
+    for name, value in allowed(os.environ, _TOOLCHAINS).items():
+        if not name.startswith(("XDG_", "DBUS_")):  # these lead to the user's own settings and keyring
+            environment[name] = value
+    environment.update(HOME=home, USERPROFILE=home, TMPDIR=home, PYTHONDONTWRITEBYTECODE="1")
+    return environment
+
+
+def _keep_the_end(output: bytearray) -> None:
+    """Cuts at the start of a line, so that no key is left as a fragment that the redactor would miss."""
+    if len(output) <= 2 * KEPT_BYTES:
+        return
+    line_end = output.find(b"\n", KEPT_BYTES)
+    if line_end < 0:
+        output.clear()
+    else:
+        del output[: line_end + 1]

@@ -1,4 +1,7 @@
-"""What no patch may touch. It is asked when a change is made, and again when it is applied."""
+"""What no patch may touch. The guard is asked when a change is made, and again when it is applied.
+
+An objection is a sentence for the user, or "" if there is none.
+"""
 
 import os
 import re
@@ -7,58 +10,88 @@ from typing import NamedTuple
 
 from manyeyes.documents.diff_names import names_in, shown
 
-_GIT = re.compile(r"(?:\.git|git~\d)[. ]*(?::.*)?", re.IGNORECASE)  # with the names that Windows takes for it
-_ENV = re.compile(r"\.envrc|\.env(?:\.(?!(?:example|sample|template|dist)$).*)?|.+\.env", re.IGNORECASE)
+_GIT_FOLDER = re.compile(r"(?:\.git|git~\d)[. ]*(?::.*)?", re.IGNORECASE)  # with the names that Windows takes for it
+_ENV_FILE = re.compile(r"\.envrc|\.env(?:\.(?!(?:example|sample|template|dist)$).*)?|.+\.env", re.IGNORECASE)
+_HOME_OR_DRIVE = re.compile(r"~|[A-Za-z]:")
+_LEADING_PARENTS = re.compile(r"^(?:\.\.(?:/|$))+")
+
+_START_OF_FILE = re.compile(r"^(?=diff --git )", re.MULTILINE)
+_NEW_MODE = re.compile(r"^(?:new file mode|new mode|index \S+) (\d{6})$", re.MULTILINE)
+_DELETED = re.compile(r"^deleted file mode ", re.MULTILINE)
+_LINK_MODE = "120000"
+_SUBMODULE_MODE = "160000"
 
 
 class PatchedFile(NamedTuple):
     path: str
-    mode: str  # git's, after the change, or "deleted"
-    added: list[str]
+    mode: str  # git's, after the change; "" for a deleted file
+    deleted: bool
+    added_lines: list[str]
 
 
 def patched_files(patch: str) -> list[PatchedFile]:
-    """Of a patch that git wrote with --no-renames."""
-    changes = []
-    for section in re.split(r"(?m)^(?=diff --git )", patch)[1:]:
-        head, _, body = section.partition("\n@@")
-        modes = re.findall(r"(?m)^(?:new file mode|new mode|index \S+) (\d{6})$", head)
-        modes += re.findall(r"(?m)^(deleted) file mode ", head)
-        added = [line[1:] for line in body.split("\n") if line.startswith("+")]
-        changes.append(PatchedFile(names_in(head.split("\n"))[0], "".join(modes[:1]), added))
-    return changes
+    """The files of a patch that git wrote with --no-renames."""
+    files = []
+    for section in _START_OF_FILE.split(patch)[1:]:
+        header, _, hunks = section.partition("\n@@")
+        names = names_in(header.split("\n"))
+        new_mode = _NEW_MODE.search(header)
+        file = PatchedFile(
+            path=names[0],
+            mode=new_mode[1] if new_mode else "",
+            deleted=bool(_DELETED.search(header)),
+            added_lines=[line[1:] for line in hunks.split("\n") if line.startswith("+")],
+        )
+        files.append(file)
+    return files
 
 
 def is_env_file(name: str) -> bool:
-    return bool(_ENV.fullmatch(name.rpartition("/")[2]))
+    _, _, base_name = name.rpartition("/")
+    return bool(_ENV_FILE.fullmatch(base_name))
 
 
 def path_objection(name: str, top: Path) -> str:
+    """Judges the name both as it is written and as its links resolve."""
     parts = re.split(r"[/\\]", name)
-    if "\0" in name or ".." in parts or not parts[0] or re.match(r"~|[A-Za-z]:", name):
+    is_absolute = not parts[0] or _HOME_OR_DRIVE.match(name)
+    if is_absolute or ".." in parts or "\0" in name:
         return f"{shown(name)} is outside the repository"
-    real = Path(os.path.realpath(top / name))
-    if not real.is_relative_to(top.resolve()):
+
+    real_top = top.resolve()
+    real_path = Path(os.path.realpath(top / name))
+    if not real_path.is_relative_to(real_top):
         return f"{shown(name)} leads out of the repository through a link"
-    if any(map(_GIT.fullmatch, (*parts, *real.relative_to(top.resolve()).parts))):
-        return f"{shown(name)} is inside .git"
-    if is_env_file(parts[-1]) or is_env_file(real.name):
+
+    real_parts = real_path.relative_to(real_top).parts
+    for part in (*parts, *real_parts):
+        if _GIT_FOLDER.fullmatch(part):
+            return f"{shown(name)} is inside .git"
+
+    if is_env_file(parts[-1]) or is_env_file(real_path.name):
         return f"{shown(name)} is an environment file (env_modification is never automatic)"
     return ""
 
 
 def patch_objection(patch: str, top: Path) -> str:
-    for change in patched_files(patch):
-        if objection := path_objection(change.path, top):
+    for file in patched_files(patch):
+        objection = path_objection(file.path, top)
+        if objection:
             return objection
-        if change.mode == "160000":
-            return f"{shown(change.path)} is another git repository"
-        if change.mode == "120000" and not _stays_inside(change.path, "\n".join(change.added), top):
-            return f"{shown(change.path)} is a link that leads out of the repository's own files"
+        if file.mode == _SUBMODULE_MODE:
+            return f"{shown(file.path)} is another git repository"
+        if file.mode == _LINK_MODE and not _stays_inside(file, top):
+            return f"{shown(file.path)} is a link that leads out of the repository's own files"
     return ""
 
 
-def _stays_inside(link: str, target: str, top: Path) -> bool:
-    # `..` after a name depends on what that name is, and the same patch may make it a link.
-    climbs_late = ".." in re.sub(r"^(?:\.\.(?:/|$))+", "", target).split("/")
-    return not climbs_late and not path_objection(os.path.normpath(Path(link).parent / target), top)
+def _stays_inside(link: PatchedFile, top: Path) -> bool:
+    target = "\n".join(link.added_lines)
+
+    # Where `..` leads after a name depends on what that name is, and the same patch may make it a link.
+    from_first_name = _LEADING_PARENTS.sub("", target)
+    if ".." in from_first_name.split("/"):
+        return False
+
+    destination = os.path.normpath(Path(link.path).parent / target)
+    return not path_objection(destination, top)

@@ -8,97 +8,120 @@ from pathlib import Path
 from manyeyes.workspace.git import Git
 
 _NO_CONFIG = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
-_NOBODY = {
-    f"GIT_{role}_{field}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for field, value in (("NAME", "manyeyes"), ("EMAIL", "manyeyes@localhost"), ("DATE", "2000-01-01T00:00:00Z"))
+# With these fixed, the same files always give the same commit id.
+_FIXED_IDENTITY = {
+    "GIT_AUTHOR_NAME": "manyeyes",
+    "GIT_AUTHOR_EMAIL": "manyeyes@localhost",
+    "GIT_AUTHOR_DATE": "2000-01-01T00:00:00Z",
+    "GIT_COMMITTER_NAME": "manyeyes",
+    "GIT_COMMITTER_EMAIL": "manyeyes@localhost",
+    "GIT_COMMITTER_DATE": "2000-01-01T00:00:00Z",
 }
 _NO_UPKEEP = ("-c", "gc.auto=0", "-c", "maintenance.auto=false")
+_WHOLE_INDEX = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
 _EXACT_BYTES = "* -text -filter -ident -working-tree-encoding !diff\n"
-_LITTER = "__pycache__/\n*.pyc\n.pytest_cache/\n"
+_NEVER_IN_A_PATCH = "__pycache__/\n*.pyc\n.pytest_cache/\n"
 
 
 class Sandbox:
     """`folder` is the copy, with a one-commit repository for the agent's use.
 
-    Our own books are in another repository beside it, since whoever works in the copy can rewrite its .git.
+    Whoever works in the copy can rewrite its .git. So changes are tracked in a second repository beside it.
     """
 
     def __init__(self, root: Path) -> None:
-        self.root, self.folder, self.temp = root, root / "repo", root / "tmp"
-        self._theirs = Git(self.folder, extra=_NO_CONFIG | _NOBODY)
-        self._ours = self._theirs.using(GIT_DIR=str(root / "books"), GIT_WORK_TREE=str(self.folder))
+        self.root = root
+        self.folder = root / "repo"
+        self.temp = root / "tmp"
+        self._our_git_dir = root / "books"
+        self._agents_git = Git(self.folder, extra=_NO_CONFIG | _FIXED_IDENTITY)
+        self._our_git = self._agents_git.using(GIT_DIR=str(self._our_git_dir), GIT_WORK_TREE=str(self.folder))
+
+    @property
+    def is_sealed(self) -> bool:
+        return self._our_git_dir.is_dir()
 
     async def copy_working_files(self, repo: Git) -> None:
-        """The tracked files as they are on disk, with their uncommitted edits. `repo` is at its top."""
+        """Copies the tracked files as they are on disk, with their uncommitted edits. `repo` is at its top."""
         self._make_folders()
-        for name in dict.fromkeys(filter(None, (await repo.text("ls-files", "-z")).split("\0"))):
+        top = repo.folder.resolve()
+        for name in await tracked_files(repo):
             source = repo.folder / name
-            if (source.is_file() or source.is_symlink()) and source.parent.resolve().is_relative_to(
-                repo.folder.resolve()
-            ):
-                (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(source, self.folder / name, follow_symlinks=False)
+            if not source.is_file() and not source.is_symlink():
+                continue
+            if not source.parent.resolve().is_relative_to(top):  # a folder on its way has become a link
+                continue
+            destination = self.folder / name
+            destination.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, destination, follow_symlinks=False)
         self._drop_outward_links()
 
     async def copy_commit(self, repo: Git, commit: str, without: Sequence[str] = ()) -> None:
-        """One commit's files and none of the history. `without` names files or folders to leave out."""
+        """Copies one commit's files and none of the history. `without` names files or folders to leave out."""
         self._make_folders()
-        aside = repo.using(GIT_INDEX_FILE=str(self.root / "export-index"))
-        await aside.text("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "read-tree", commit)
-        prefixes = tuple(f"{name.rstrip('/')}/" for name in without)
-        names = [
-            name
-            for name in (await aside.text("ls-files", "-z")).split("\0")
-            if name and not f"{name}/".startswith(prefixes)
-        ]
-        await aside.text(
-            "checkout-index", f"--prefix={self.folder}/", "-z", "--stdin", stdin=os.fsencode("\0".join(names))
-        )
-        (self.root / "export-index").unlink(missing_ok=True)
+        index = self.root / "export-index"  # the user's own index stays as it is
+        exporter = repo.using(GIT_INDEX_FILE=str(index))
+        await exporter.text(*_WHOLE_INDEX, "read-tree", commit)
+
+        left_out = tuple(name.rstrip("/") + "/" for name in without)
+        names = []
+        for name in await tracked_files(exporter):
+            if not f"{name}/".startswith(left_out):
+                names.append(name)
+
+        name_list = os.fsencode("\0".join(names))
+        await exporter.text("checkout-index", f"--prefix={self.folder}/", "-z", "--stdin", stdin=name_list)
+        index.unlink(missing_ok=True)
         self._drop_outward_links()
 
     async def seal(self) -> str:
         """Makes what is in the folder the starting point, and returns the id of its one commit."""
-        books = self.folder / ".git"
-        await self._theirs.text("init", "-q", "--template=", "--initial-branch=main")
-        (books / "info").mkdir(exist_ok=True)
-        (books / "info" / "attributes").write_text(_EXACT_BYTES)
-        (books / "info" / "exclude").write_text(_LITTER)
-        await self._theirs.text("add", "-A", "-f", ".")
-        await self._theirs.text(*_NO_UPKEEP, "commit", "-q", "--allow-empty", "-m", "Starting point")
-        shutil.copytree(books, self.root / "books", dirs_exist_ok=True)
-        return await self._ours.text("rev-parse", "HEAD")
+        await self._agents_git.text("init", "-q", "--template=", "--initial-branch=main")
+        git_dir = self.folder / ".git"
+        info = git_dir / "info"
+        info.mkdir(exist_ok=True)
+        (info / "attributes").write_text(_EXACT_BYTES)
+        (info / "exclude").write_text(_NEVER_IN_A_PATCH)
+
+        await self._agents_git.text("add", "-A", "-f", ".")
+        await self._agents_git.text(*_NO_UPKEEP, "commit", "-q", "--allow-empty", "-m", "Starting point")
+        shutil.copytree(git_dir, self._our_git_dir, dirs_exist_ok=True)
+        return await self._our_git.text("rev-parse", "HEAD")
 
     async def diff(self) -> bytes:
-        """Everything that changed since `seal`, as a patch; new files that .gitignore covers are not part of it."""
-        await self._ours.text("add", "-A", ".")
-        return await self._ours.data("diff", "--cached", "--binary", "--no-renames", "--no-ext-diff", "HEAD")
+        """Everything that changed since `seal`, as a patch. New files that .gitignore covers are not part of it."""
+        await self._our_git.text("add", "-A", ".")
+        return await self._our_git.data("diff", "--cached", "--binary", "--no-renames", "--no-ext-diff", "HEAD")
 
     async def changed(self) -> list[str]:
-        await self._ours.text("add", "-A", ".")
-        return list(
-            filter(
-                None,
-                (await self._ours.text("diff", "--cached", "--name-only", "--no-renames", "-z", "HEAD")).split("\0"),
-            )
-        )
+        """The names of the files in `diff`."""
+        await self._our_git.text("add", "-A", ".")
+        output = await self._our_git.text("diff", "--cached", "--name-only", "--no-renames", "-z", "HEAD")
+        return _split_names(output)
 
     async def apply(self, patch: bytes, *options: str) -> None:
-        """Raises StopError if it does not apply."""
-        await self._ours.text("apply", "--whitespace=nowarn", *options, stdin=patch)
+        """Raises StopError if the patch does not apply."""
+        await self._our_git.text("apply", "--whitespace=nowarn", *options, stdin=patch)
 
     async def reset(self) -> None:
-        await self._ours.text("reset", "-q", "--hard", "HEAD")
-        await self._ours.text("clean", "-q", "-ffdx")
+        """Goes back to the starting point, and removes even the new files that .gitignore covers."""
+        await self._our_git.text("reset", "-q", "--hard", "HEAD")
+        await self._our_git.text("clean", "-q", "-ffdx")
 
     def files(self) -> list[Path]:
-        paths = (Path(folder, name) for folder, _, names in os.walk(self.folder) for name in names)
-        return sorted(path for path in paths if ".git" not in path.relative_to(self.folder).parts)
+        paths = []
+        for folder, _, names in os.walk(self.folder):
+            for name in names:
+                path = Path(folder, name)
+                if ".git" not in path.relative_to(self.folder).parts:
+                    paths.append(path)
+        return sorted(paths)
 
     def remove(self) -> None:
-        for folder, names, _ in os.walk(self.root):  # a build tool may have left folders read-only
-            for path in (Path(folder, name) for name in names):
+        # A build tool may have left folders read-only.
+        for folder, subfolders, _ in os.walk(self.root):
+            for name in subfolders:
+                path = Path(folder, name)
                 if not path.is_symlink():
                     path.chmod(0o700)
         shutil.rmtree(self.root, ignore_errors=True)
@@ -109,9 +132,28 @@ class Sandbox:
         self.temp.mkdir()
 
     def _drop_outward_links(self) -> None:
-        inside = self.folder.resolve()
-        for path in [
-            Path(folder, name) for folder, subfolders, names in os.walk(self.folder) for name in (*subfolders, *names)
-        ]:
-            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(inside):
-                path.unlink()
+        top = self.folder.resolve()
+        for link in self._links():
+            target = Path(os.path.realpath(link))
+            if not target.is_relative_to(top):
+                link.unlink()
+
+    def _links(self) -> list[Path]:
+        links = []
+        for folder, subfolders, names in os.walk(self.folder):
+            for name in subfolders + names:
+                path = Path(folder, name)
+                if path.is_symlink():
+                    links.append(path)
+        return links
+
+
+async def tracked_files(repo: Git) -> list[str]:
+    """Each name once, though git lists a file in conflict once for each side."""
+    output = await repo.text("ls-files", "-z")
+    names = _split_names(output)
+    return list(dict.fromkeys(names))
+
+
+def _split_names(output: str) -> list[str]:
+    return [name for name in output.split("\0") if name]
