@@ -8,7 +8,7 @@ from manyeyes.trials.items import lint_checks as checks
 from manyeyes.trials.items.dead_globs import DeadGlob, dead_globs
 from manyeyes.trials.items.harness import Item, items_of, read_harness
 from manyeyes.trials.items.item import TIERS, describe
-from manyeyes.trials.items.lint_checks import Remark
+from manyeyes.trials.items.lint_checks import LintRemark
 from manyeyes.trials.store import TrialStore
 from manyeyes.trials.tasks.task import load_tasks
 
@@ -67,15 +67,15 @@ async def sweep_errors(
     return [str(remark) for remark in remarks if remark.level == "error"]
 
 
-async def lint(store: TrialStore, found: Survey, candidate: Item | None, replaces: Sequence[str]) -> list[Remark]:
+async def lint(store: TrialStore, found: Survey, candidate: Item | None, replaces: Sequence[str]) -> list[LintRemark]:
     """Every remark on the live items and the candidate, errors first."""
     remarks = list(checks.harness_errors(store, found.items))
     remarks += checks.nested_folders(found.tracked)
     for item in found.items:
         for problem in describe(item).problems:
-            remarks.append(Remark("warning", item.name, problem))
+            remarks.append(LintRemark("warning", item.name, problem))
     for dead in found.dead:
-        remarks.append(Remark("warning", dead.item, dead.message))
+        remarks.append(LintRemark("warning", dead.item, dead.message))
 
     items = list(found.items)
     if candidate:
@@ -99,7 +99,7 @@ async def base_tree(store: TrialStore, commit: str) -> list[str]:
     return [path for path in paths if not path.startswith(".manyeyes/")]
 
 
-async def _unreachable_by_tasks(store: TrialStore, candidate: Item, tracked: Sequence[str]) -> list[Remark]:
+async def _unreachable_by_tasks(store: TrialStore, candidate: Item, tracked: Sequence[str]) -> list[LintRemark]:
     """Holds the candidate's globs against the tasks, or against today's files while there is no task."""
     if not describe(candidate).globs:
         return []
@@ -109,7 +109,7 @@ async def _unreachable_by_tasks(store: TrialStore, candidate: Item, tracked: Seq
         for commit in {task.base_sha for task in tasks}:
             base_paths += await base_tree(store, commit)
     except StopError as stop:
-        return [Remark("error", candidate.name, f"the tasks that it should reach cannot be read: {stop}")]
+        return [LintRemark("error", candidate.name, f"the tasks that it should reach cannot be read: {stop}")]
     if not tasks:
         base_paths = list(tracked)
 
@@ -119,7 +119,9 @@ async def _unreachable_by_tasks(store: TrialStore, candidate: Item, tracked: Seq
     return list(checks.unreachable(candidate, base_paths, patched_paths))
 
 
-def _over_budget(store: TrialStore, found: Survey, candidate: Item | None, replaces: Sequence[str]) -> Iterator[Remark]:
+def _over_budget(
+    store: TrialStore, found: Survey, candidate: Item | None, replaces: Sequence[str]
+) -> Iterator[LintRemark]:
     """A warning if too much is always on, counted as if the candidate were live."""
     total = found.always_on
     if candidate:
@@ -130,7 +132,7 @@ def _over_budget(store: TrialStore, found: Survey, candidate: Item | None, repla
 
     budget = store.config.always_on_budget
     if total > budget:
-        yield Remark("warning", "always-on", f"{total:,} characters are over the budget of {budget:,}")
+        yield LintRemark("warning", "always-on", f"{total:,} characters are over the budget of {budget:,}")
 
 
 async def _list_paths(store: TrialStore, *git_arguments: str) -> list[str]:

@@ -28,7 +28,7 @@ _ENDS_LIKE_A_HOST = re.compile(r"\w\.(com|org|io|net|dev)$")
 _NESTED_SKILLS_FOLDER = re.compile(r".+?/\.claude/skills(?=/)")
 
 
-class Remark(NamedTuple):
+class LintRemark(NamedTuple):
     level: str  # "warning" or "error"
     subject: str  # an item's name, or a path
     text: str
@@ -37,25 +37,25 @@ class Remark(NamedTuple):
         return f"{self.subject}: {self.text}"
 
 
-def harness_errors(store: TrialStore, items: Sequence[Item]) -> Iterator[Remark]:
+def harness_errors(store: TrialStore, items: Sequence[Item]) -> Iterator[LintRemark]:
     skill_names = {item.name for item in items if item.kind == "skill"}
     for item in items:
         if item.kind == "rule" and item.name in skill_names:
-            yield Remark("error", item.name, "both a skill and a rule have this name")
+            yield LintRemark("error", item.name, "both a skill and a rule have this name")
     for name in (*ITEM_FOLDERS, *store.config.instruction_files):
         yield from _bad_links(store.top, store.top / name, visited=set())
 
 
 def candidate_remarks(
     store: TrialStore, candidate: Item, live: Sequence[Item], replaces: Sequence[str]
-) -> Iterator[Remark]:
+) -> Iterator[LintRemark]:
     name = candidate.name
     description = describe(candidate)
     for problem in description.problems:
-        yield Remark("error", name, problem)
+        yield LintRemark("error", name, problem)
     yield from _bad_links(store.top, store.path("candidate", name), visited=set())
     if description.tier == "manual":
-        yield Remark("error", name, "disable-model-invocation keeps the agent from ever loading it")
+        yield LintRemark("error", name, "disable-model-invocation keeps the agent from ever loading it")
 
     names = set(_names_of(candidate))
     globs = set(description.globs)
@@ -63,16 +63,18 @@ def candidate_remarks(
         if item.name in replaces:
             continue
         if names.intersection(_names_of(item)):
-            yield Remark("error", name, f"a live {item.kind} has this name: rename it, or give --replace {item.name}")
+            yield LintRemark(
+                "error", name, f"a live {item.kind} has this name: rename it, or give --replace {item.name}"
+            )
         elif globs and globs == set(describe(item).globs):
-            yield Remark("warning", name, f"{item.name} has exactly these globs: consider merging the two")
+            yield LintRemark("warning", name, f"{item.name} has exactly these globs: consider merging the two")
 
     length = len(candidate.text.splitlines())
     if length > LONGEST_CANDIDATE:
-        yield Remark("warning", name, f"it has {length} lines: keep it under about {LONGEST_CANDIDATE}")
+        yield LintRemark("warning", name, f"it has {length} lines: keep it under about {LONGEST_CANDIDATE}")
 
 
-def unreachable(candidate: Item, base_paths: Sequence[str], patched_paths: Sequence[str]) -> Iterator[Remark]:
+def unreachable(candidate: Item, base_paths: Sequence[str], patched_paths: Sequence[str]) -> Iterator[LintRemark]:
     """An error if no task can load the candidate. Writing a file offers a skill, but does not load a rule."""
     globs = describe(candidate).globs
     if not globs or covers(candidate, base_paths):
@@ -84,21 +86,21 @@ def unreachable(candidate: Item, base_paths: Sequence[str], patched_paths: Seque
     text = f"unreachable: no file of the tasks matches {', '.join(globs)}"
     if covers_written_file:
         text += ", and creating a file loads no rule"
-    yield Remark("error", candidate.name, text)
+    yield LintRemark("error", candidate.name, text)
 
 
-def name_clashes(top: Path, item: Item) -> Iterator[Remark]:
+def name_clashes(top: Path, item: Item) -> Iterator[LintRemark]:
     user_folder = claude_home()
     for name in _names_of(item):
         if item.kind == "skill" and _is_slash_command(name, top, user_folder):
-            yield Remark("warning", item.name, f"the slash command /{name} has the same name")
+            yield LintRemark("warning", item.name, f"the slash command /{name} has the same name")
         user_skill = user_folder / "skills" / name / "SKILL.md"
         user_rule = user_folder / "rules" / f"{name}.md"
         if _any_exists(user_skill, user_rule):
-            yield Remark("warning", item.name, f"a user-level skill or rule is called {name} too")
+            yield LintRemark("warning", item.name, f"a user-level skill or rule is called {name} too")
 
 
-def gone_paths(top: Path, item: Item, tracked: Sequence[str]) -> Iterator[Remark]:
+def gone_paths(top: Path, item: Item, tracked: Sequence[str]) -> Iterator[LintRemark]:
     """A warning for each path that the item cites and that leads nowhere."""
     item_folder = (top / item.main).parent
     known_files = (*item.files, *tracked)
@@ -111,17 +113,17 @@ def gone_paths(top: Path, item: Item, tracked: Sequence[str]) -> Iterator[Remark
         # It may be cited from some other folder.
         whole_parts = f"/{cited.rstrip('/')}/"
         if not any(whole_parts in f"/{path}/" for path in known_files):
-            yield Remark("warning", item.name, f"it cites {cited}, which is gone")
+            yield LintRemark("warning", item.name, f"it cites {cited}, which is gone")
 
 
-def nested_folders(tracked: Sequence[str]) -> Iterator[Remark]:
+def nested_folders(tracked: Sequence[str]) -> Iterator[LintRemark]:
     folders = set()
     for path in tracked:
         nested = _NESTED_SKILLS_FOLDER.match(path)
         if nested:
             folders.add(nested[0])
     for folder in sorted(folders):
-        yield Remark("warning", folder, "nested skills load too, but trials neither measure nor count them")
+        yield LintRemark("warning", folder, "nested skills load too, but trials neither measure nor count them")
 
 
 def _names_of(item: Item) -> list[str]:
@@ -152,13 +154,13 @@ def _any_exists(*paths: Path) -> bool:
     return any(map(os.path.exists, paths))
 
 
-def _bad_links(top: Path, path: Path, visited: set[Path]) -> Iterator[Remark]:
+def _bad_links(top: Path, path: Path, visited: set[Path]) -> Iterator[LintRemark]:
     real = Path(os.path.realpath(path))
     name = path.relative_to(top).as_posix()
     if path.is_symlink() and not path.exists():
-        yield Remark("error", name, "this link dangles")
+        yield LintRemark("error", name, "this link dangles")
     elif path.exists() and not real.is_relative_to(top):
-        yield Remark("error", name, "a link leads out of the repository")
+        yield LintRemark("error", name, "a link leads out of the repository")
     elif real not in visited and path.is_dir():
         visited.add(real)
         for child in sorted(path.iterdir()):

@@ -10,7 +10,7 @@ from manyeyes.trials.items.dead_globs import DeadGlob, apply_repair
 from manyeyes.trials.items.harness import Item, live_item, read_candidate, read_harness
 from manyeyes.trials.items.item import describe
 from manyeyes.trials.items.lint import Survey, lint, survey
-from manyeyes.trials.items.lint_checks import Remark
+from manyeyes.trials.items.lint_checks import LintRemark
 from manyeyes.trials.journal import note
 from manyeyes.trials.store import TrialStore
 
@@ -87,7 +87,7 @@ async def _repair_dead_globs(store: TrialStore, console: Console) -> list[DeadGl
     return repaired
 
 
-def _row(item: Item, found: Survey, remarks: Sequence[Remark], *, is_candidate: bool) -> ItemRow:
+def _row(item: Item, found: Survey, remarks: Sequence[LintRemark], *, is_candidate: bool) -> ItemRow:
     levels = {remark.level for remark in remarks if remark.subject == item.name}
     if "error" in levels:
         status = "error"

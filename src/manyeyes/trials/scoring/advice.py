@@ -8,7 +8,7 @@ from manyeyes.core.wording import count, shorten
 from manyeyes.trials.scoring.conditions import SweepConditions
 from manyeyes.trials.scoring.evidence import HEAVY_LOAD, Evidence, name_tasks
 from manyeyes.trials.scoring.exact import mean_delta
-from manyeyes.trials.scoring.gates import Ruling
+from manyeyes.trials.scoring.gates import GateDecision
 from manyeyes.trials.scoring.power import ARMS, rollouts_for, tolerance_warnings
 
 _BUSY_LOAD = 1  # runnable processes for each CPU
@@ -49,7 +49,7 @@ def rollouts_to_settle(evidence: Evidence) -> int | None:
     if conditions.mode == "add":
         distance = effect
     else:
-        # A removal is settled by ruling out a loss of the margin, or by showing a loss.
+        # A removal is settled by decision out a loss of the margin, or by showing a loss.
         above_margin = effect + conditions.thresholds["loss_margin"]
         distance = max(above_margin, -effect)
 
@@ -59,13 +59,13 @@ def rollouts_to_settle(evidence: Evidence) -> int | None:
     return repeats * ARMS * len(conditions.tasks)
 
 
-def next_step(ruling: Ruling, evidence: Evidence, to_settle: int | None) -> str:
+def next_step(decision: GateDecision, evidence: Evidence, to_settle: int | None) -> str:
     """What the user should do now. `to_settle` comes from `rollouts_to_settle`."""
     conditions = evidence.conditions
     replaced = ", ".join(conditions.replaces)
-    match ruling.verdict:
+    match decision.verdict:
         case "RERUN":
-            return _step_after_rerun(ruling, evidence)
+            return _step_after_rerun(decision, evidence)
         case "INCONCLUSIVE" if to_settle:
             repeats = to_settle // (ARMS * len(conditions.tasks))
             ways = f"harvest more tasks or set k_confirm: {repeats}"
@@ -84,7 +84,7 @@ def next_step(ruling: Ruling, evidence: Evidence, to_settle: int | None) -> str:
             return f"Keep {replaced}."
         case "UNMEASURED":
             return f"Keep {replaced}; harvest a task on which the agent uses it."
-    raise ValueError(f"unknown verdict {ruling.verdict}")
+    raise ValueError(f"unknown verdict {decision.verdict}")
 
 
 def notes(evidence: Evidence) -> Iterator[str]:
@@ -129,8 +129,8 @@ def _why_unused(evidence: Evidence) -> str:
     return "The skill was never visible to the agent: fix its globs."
 
 
-def _step_after_rerun(ruling: Ruling, evidence: Evidence) -> str:
-    if not ruling.failed_gates:  # the sweep was sound, but its tasks left no room for a gain
+def _step_after_rerun(decision: GateDecision, evidence: Evidence) -> str:
+    if not decision.failed_gates:  # the sweep was sound, but its tasks left no room for a gain
         return "Harvest tasks that the agent passes only some of the time, and sweep again."
 
     steps = []
@@ -139,7 +139,7 @@ def _step_after_rerun(ruling: Ruling, evidence: Evidence) -> str:
             steps.append(fault.fix)
 
     phase = evidence.conditions.phase
-    if phase == "recheck" and not ruling.recheck_tasks:  # no confirm has asked for a recheck
+    if phase == "recheck" and not decision.recheck_tasks:  # no confirm has asked for a recheck
         phase = "confirm"
     steps.append(f"Run {_sweep_command(evidence.conditions, phase)}.")
     return " ".join(steps)

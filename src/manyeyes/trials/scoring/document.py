@@ -11,22 +11,24 @@ from manyeyes.core.lookup import Json
 from manyeyes.trials.scoring import advice
 from manyeyes.trials.scoring.evidence import Evidence
 from manyeyes.trials.scoring.exact import lower_bound, mean_delta, upper_bound
-from manyeyes.trials.scoring.gates import ALPHA, LOSS_CONFIDENCE, Ruling, net_runs, p_values
+from manyeyes.trials.scoring.gates import ALPHA, LOSS_CONFIDENCE, GateDecision, net_runs, p_values
 
 
-def score_document(ruling: Ruling, *, measured: Evidence, newest: Evidence, recheck: Evidence | None = None) -> Json:
+def score_document(
+    decision: GateDecision, *, measured: Evidence, newest: Evidence, recheck: Evidence | None = None
+) -> Json:
     """`measured` is the sweep that the verdict rests on. It is `newest` too, unless the newest is a recheck."""
     faults = advice.faults(newest)
     to_settle = None
-    if ruling.verdict == "INCONCLUSIVE":
+    if decision.verdict == "INCONCLUSIVE":
         to_settle = advice.rollouts_to_settle(measured)
-    if ruling.verdict == "RERUN":
+    if decision.verdict == "RERUN":
         reasons = [fault.reason for fault in faults]
-        reasons += ruling.reasons
-        next_step = advice.next_step(ruling, newest, to_settle)
+        reasons += decision.reasons
+        next_step = advice.next_step(decision, newest, to_settle)
     else:
-        reasons = list(ruling.reasons)
-        next_step = advice.next_step(ruling, measured, to_settle)
+        reasons = list(decision.reasons)
+        next_step = advice.next_step(decision, measured, to_settle)
 
     conditions = newest.conditions
     fixed_thresholds = {"alpha": float(ALPHA), "loss_confidence": LOSS_CONFIDENCE}
@@ -36,11 +38,11 @@ def score_document(ruling: Ruling, *, measured: Evidence, newest: Evidence, rech
     attempts = newest.sweep.rows + newest.sweep.set_aside
     return {
         "schema": 1,
-        "verdict": ruling.verdict,
+        "verdict": decision.verdict,
         "reasons": reasons,
         "next": next_step,
         "notes": list(advice.notes(measured)),
-        "failed_gates": list(ruling.failed_gates),
+        "failed_gates": list(decision.failed_gates),
         "thresholds": conditions.thresholds | fixed_thresholds,
         "candidate": conditions.candidate,
         "kind": conditions.kind,
@@ -52,7 +54,7 @@ def score_document(ruling: Ruling, *, measured: Evidence, newest: Evidence, rech
         "k": conditions.repeats,
         "hashes": conditions.hashes,
         "files": list(dict.fromkeys(files)),
-        "recheck_tasks": list(ruling.recheck_tasks),
+        "recheck_tasks": list(decision.recheck_tasks),
         "rollouts_to_settle": to_settle,
         "tasks": _tasks(measured),
         "rechecked": _tasks(recheck) if recheck else [],

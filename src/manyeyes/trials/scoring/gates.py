@@ -13,7 +13,7 @@ ALPHA = Fraction(1, 20)  # a result counts if luck does as well no more often th
 LOSS_CONFIDENCE = 0.90
 
 
-class Ruling(NamedTuple):
+class GateDecision(NamedTuple):
     verdict: str
     reasons: Sequence[str]
     failed_gates: Sequence[str] = ()  # of trust, gain, collapse, protected, noise and attribution
@@ -54,35 +54,35 @@ class Drops(NamedTuple):
         return failures
 
 
-def rule_on(evidence: Evidence) -> Ruling:
+def rule_on(evidence: Evidence) -> GateDecision:
     """The verdict of a screen or a confirm."""
     doubts = list(evidence.doubts())
     if doubts:
-        return Ruling("RERUN", doubts, failed_gates=["trust"])
+        return GateDecision("RERUN", doubts, failed_gates=["trust"])
     if evidence.conditions.mode == "add":
         return _rule_on_addition(evidence)
     return _rule_on_removal(evidence)
 
 
-def rule_on_recheck(confirm: Evidence, recheck: Evidence, asked: Sequence[str]) -> Ruling:
+def rule_on_recheck(confirm: Evidence, recheck: Evidence, asked: Sequence[str]) -> GateDecision:
     """The verdict of a confirm that asked for a recheck of some tasks, now that the recheck has run."""
     doubts = list(recheck.doubts())
     doubts += _mismatches(confirm.conditions, recheck.conditions, asked)
     if doubts:
-        return Ruling("RERUN", doubts, failed_gates=["trust"], recheck_tasks=asked)
+        return GateDecision("RERUN", doubts, failed_gates=["trust"], recheck_tasks=asked)
 
     is_addition = confirm.conditions.mode == "add"
     drops = _find_drops(recheck, asked)
     if drops.tasks:
         verdict = "KILL" if is_addition else "REJECT"
         reason = f"The drop on {name_tasks(drops.tasks)} came back on the recheck, so it is unlikely to be luck."
-        return Ruling(verdict, [reason], failed_gates=list(drops.failures))
+        return GateDecision(verdict, [reason], failed_gates=list(drops.failures))
 
     cleared = f"The drop on {name_tasks(asked)} did not come back on the recheck."
     if is_addition:
-        return Ruling("KEEP", [cleared, _gain_reason(p_values(confirm))])
-    ruling = _rule_on_loss_bound(confirm)
-    return ruling._replace(reasons=[cleared, *ruling.reasons])
+        return GateDecision("KEEP", [cleared, _gain_reason(p_values(confirm))])
+    decision = _rule_on_loss_bound(confirm)
+    return decision._replace(reasons=[cleared, *decision.reasons])
 
 
 def p_values(evidence: Evidence) -> PValues:
@@ -100,9 +100,11 @@ def net_runs(evidence: Evidence) -> int:
     return sum(counts.cand_passes - counts.base_passes for counts in evidence.judged.values())
 
 
-def _rule_on_addition(evidence: Evidence) -> Ruling:
+def _rule_on_addition(evidence: Evidence) -> GateDecision:
     if _left_no_room(evidence):
-        return Ruling("RERUN", ["No gain was possible: each task always passed without it, or never passed at all."])
+        return GateDecision(
+            "RERUN", ["No gain was possible: each task always passed without it, or never passed at all."]
+        )
 
     failures = {}  # the reason for each gate that failed
     if not any(counts.delta > 0 for counts in evidence.judged.values()):
@@ -111,8 +113,8 @@ def _rule_on_addition(evidence: Evidence) -> Ruling:
         failures["attribution"] = "The agent never used it, so no gain can be its doing."
     if evidence.conditions.phase == "screen":
         if failures:
-            return _failed_ruling("KILL", failures)
-        return Ruling("CONFIRM", ["A task did better with it. A screen is too small to tell that from luck."])
+            return _failed_decision("KILL", failures)
+        return GateDecision("CONFIRM", ["A task did better with it. A screen is too small to tell that from luck."])
 
     drops = _find_drops(evidence, evidence.exposed)
     failures |= drops.failures
@@ -121,34 +123,38 @@ def _rule_on_addition(evidence: Evidence) -> Ruling:
         failures["noise"] = f"Luck alone does this well {_how_often(luck)}; the bar is {float(ALPHA):.0%}."
 
     if not failures:
-        return Ruling("KEEP", [_gain_reason(luck), "No task got much worse."])
+        return GateDecision("KEEP", [_gain_reason(luck), "No task got much worse."])
     if failures.keys() <= {"collapse", "protected"}:
         reasons = [_gain_reason(luck), *failures.values()]
-        return Ruling("RECHECK", reasons, failed_gates=list(failures), recheck_tasks=drops.tasks)
+        return GateDecision("RECHECK", reasons, failed_gates=list(failures), recheck_tasks=drops.tasks)
     if failures.keys() == {"noise"} and net_runs(evidence) > 0:
-        return _failed_ruling("INCONCLUSIVE", failures)
-    return _failed_ruling("KILL", failures)
+        return _failed_decision("INCONCLUSIVE", failures)
+    return _failed_decision("KILL", failures)
 
 
-def _rule_on_removal(evidence: Evidence) -> Ruling:
+def _rule_on_removal(evidence: Evidence) -> GateDecision:
     """The verdict on removing an item, or on swapping it for another."""
     luck = p_values(evidence)
     if luck.least <= ALPHA:
-        return Ruling("REJECT", [f"The change does harm: luck alone does this badly {_how_often(luck)}."])
+        return GateDecision("REJECT", [f"The change does harm: luck alone does this badly {_how_often(luck)}."])
     if evidence.conditions.phase == "confirm":
         drops = _find_drops(evidence, evidence.exposed)
         if drops.tasks:
-            return _failed_ruling("RECHECK", drops.failures, recheck_tasks=drops.tasks)
+            return _failed_decision("RECHECK", drops.failures, recheck_tasks=drops.tasks)
     return _rule_on_loss_bound(evidence)
 
 
-def _rule_on_loss_bound(evidence: Evidence) -> Ruling:
+def _rule_on_loss_bound(evidence: Evidence) -> GateDecision:
     """No harm was seen, which is not enough: the results must also rule out a loss that matters."""
     unused = evidence.never_fired("base")
     if unused:
-        return Ruling("UNMEASURED", [f"The agent never used {some_of(unused)}, so these tasks cannot show its worth."])
+        return GateDecision(
+            "UNMEASURED", [f"The agent never used {some_of(unused)}, so these tasks cannot show its worth."]
+        )
     if evidence.conditions.phase == "screen":
-        return Ruling("INCONCLUSIVE", ["The screen showed no clear loss, but only a confirm can accept a change."])
+        return GateDecision(
+            "INCONCLUSIVE", ["The screen showed no clear loss, but only a confirm can accept a change."]
+        )
 
     margin = evidence.conditions.thresholds["loss_margin"]
     largest_loss = 1.0
@@ -158,13 +164,13 @@ def _rule_on_loss_bound(evidence: Evidence) -> Ruling:
     margin_points = margin * 100
     bound = f"with {LOSS_CONFIDENCE:.0%} confidence the loss is at most {loss_points:.1f}"
     if largest_loss < margin:
-        return Ruling("ACCEPT", [f"A loss of {margin_points:g} points is ruled out: {bound}."])
-    return Ruling("INCONCLUSIVE", [f"A loss of {margin_points:g} points is not ruled out: {bound}."])
+        return GateDecision("ACCEPT", [f"A loss of {margin_points:g} points is ruled out: {bound}."])
+    return GateDecision("INCONCLUSIVE", [f"A loss of {margin_points:g} points is not ruled out: {bound}."])
 
 
-def _failed_ruling(verdict: str, failures: dict[str, str], recheck_tasks: Sequence[str] = ()) -> Ruling:
+def _failed_decision(verdict: str, failures: dict[str, str], recheck_tasks: Sequence[str] = ()) -> GateDecision:
     reasons = list(failures.values())
-    return Ruling(verdict, reasons, failed_gates=list(failures), recheck_tasks=recheck_tasks)
+    return GateDecision(verdict, reasons, failed_gates=list(failures), recheck_tasks=recheck_tasks)
 
 
 def _left_no_room(evidence: Evidence) -> bool:

@@ -7,7 +7,7 @@ from manyeyes.core.problems import bad_input, nearest
 from manyeyes.trials.results import RecordedSweep
 from manyeyes.trials.scoring.document import score_document
 from manyeyes.trials.scoring.evidence import Evidence
-from manyeyes.trials.scoring.gates import Ruling, rule_on, rule_on_recheck
+from manyeyes.trials.scoring.gates import GateDecision, rule_on, rule_on_recheck
 
 
 def score_sweeps(sweeps: Sequence[RecordedSweep], candidate: str | None = None) -> Json:
@@ -22,9 +22,9 @@ def score_sweeps(sweeps: Sequence[RecordedSweep], candidate: str | None = None) 
     if newest.conditions.phase == "recheck":
         return _score_recheck(newest, history)
 
-    ruling = rule_on(newest)
-    document = score_document(ruling, measured=newest, newest=newest)
-    if ruling.verdict in ("KEEP", "ACCEPT"):
+    decision = rule_on(newest)
+    document = score_document(decision, measured=newest, newest=newest)
+    if decision.verdict in ("KEEP", "ACCEPT"):
         confirms = _count_trusted_confirms(history)
         if confirms > 1:
             document["notes"].append(f"This change has had {confirms} confirms, and each gave luck another chance.")
@@ -36,8 +36,8 @@ def tasks_to_recheck(sweeps: Sequence[RecordedSweep]) -> list[str]:
     confirm, _ = _last_confirm_and_rechecks(sweeps)
     if confirm is None:
         return []
-    ruling = rule_on(Evidence(confirm))
-    return list(ruling.recheck_tasks)
+    decision = rule_on(Evidence(confirm))
+    return list(decision.recheck_tasks)
 
 
 def _sweeps_of(candidate: str | None, sweeps: Sequence[RecordedSweep]) -> Sequence[RecordedSweep]:
@@ -65,25 +65,25 @@ def _score_recheck(newest: Evidence, history: Sequence[RecordedSweep]) -> Json:
     confirm_sweep, rechecks = _last_confirm_and_rechecks(history)
     if confirm_sweep is None:
         reason = "No earlier confirm tested this candidate with this harness."
-        ruling = Ruling("RERUN", [reason], failed_gates=["trust"])
-        return score_document(ruling, measured=newest, newest=newest)
+        decision = GateDecision("RERUN", [reason], failed_gates=["trust"])
+        return score_document(decision, measured=newest, newest=newest)
 
     confirm = Evidence(confirm_sweep)
-    ruling = rule_on(confirm)
-    asked = ruling.recheck_tasks
+    decision = rule_on(confirm)
+    asked = decision.recheck_tasks
     deciding = None
     if asked:
         # The first recheck that can be scored decides: trying until it passes would prove nothing.
         for recheck in rechecks:
             deciding = Evidence(recheck)
-            ruling = rule_on_recheck(confirm, deciding, asked)
-            if ruling.verdict != "RERUN":
+            decision = rule_on_recheck(confirm, deciding, asked)
+            if decision.verdict != "RERUN":
                 break
 
     if deciding is None or deciding.sweep is not newest.sweep:
-        reasons = [*ruling.reasons, "The last recheck was not asked for, and changes nothing."]
-        ruling = ruling._replace(reasons=reasons)
-    return score_document(ruling, measured=confirm, newest=newest, recheck=deciding)
+        reasons = [*decision.reasons, "The last recheck was not asked for, and changes nothing."]
+        decision = decision._replace(reasons=reasons)
+    return score_document(decision, measured=confirm, newest=newest, recheck=deciding)
 
 
 def _last_confirm_and_rechecks(sweeps: Sequence[RecordedSweep]) -> tuple[RecordedSweep | None, list[RecordedSweep]]:
