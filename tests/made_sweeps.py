@@ -62,6 +62,6 @@ def _experiment(dice, tasks, failures_removed, mode):
         return made(passes, phase, mode, theme_tasks=theme)
 
     score = score_sweeps([confirm := sweep("confirm", without)])
-    if score["verdict"] == "RECHECK":
-        score = score_sweeps([confirm, sweep("recheck", score["recheck_tasks"])])
-    return score["verdict"]
+    if score.verdict == "RECHECK":
+        score = score_sweeps([confirm, sweep("recheck", score.recheck_tasks)])
+    return score.verdict

@@ -21,7 +21,7 @@ tallies = st.lists(st.builds(lambda base, cand: PassCounts(*base, *cand), arms, 
 
 
 def verdict(*sweeps):
-    return score_sweeps(sweeps)["verdict"]
+    return score_sweeps(sweeps).verdict
 
 
 def edited(sweep, changes, **where):
@@ -92,8 +92,8 @@ def test_a_candidate_worth_30_points_is_mostly_kept():
 )
 def test_a_confirm_follows_the_gates(passes, expected, failed):
     score = score_sweeps([made(passes)])
-    assert (score["verdict"], score["failed_gates"]) == (expected, failed)
-    assert score["reasons"] and score["next"]
+    assert (score.verdict, score.failed_gates) == (expected, failed)
+    assert score.reasons and score.next
 
 
 def test_a_screen_never_keeps():
@@ -108,8 +108,8 @@ def test_only_a_theme_that_was_named_beforehand_counts():
 
 def test_inconclusive_names_a_larger_sweep():
     score = score_sweeps([made([(1, 2), (1, 2), (2, 2)])])
-    assert score["rollouts_to_settle"] == 114
-    assert "k_confirm: 19" in score["next"]
+    assert score.rollouts_to_settle == 114
+    assert "k_confirm: 19" in score.next
 
 
 @pytest.mark.parametrize(
@@ -118,21 +118,21 @@ def test_inconclusive_names_a_larger_sweep():
 )
 def test_a_candidate_that_never_fired_is_killed_and_explained(kind, visible, hint):
     score = score_sweeps([edited(made(GAINS, kind=kind), {"fired": [], "visible": visible}, arm="cand")])
-    assert score["verdict"] == "KILL" and "attribution" in score["failed_gates"]
-    assert hint in score["notes"][0]
+    assert score.verdict == "KILL" and "attribution" in score.failed_gates
+    assert hint in score.notes[0]
 
 
 def test_unexposed_tasks_stay_out_of_the_gates():
     score = score_sweeps([edited(made([*GAINS, (3, 0), (0, 0)]), {"fired": [], "visible": []}, task="4")])
-    assert (score["verdict"], score["effect"]["net_runs"]) == ("KEEP", 8)
-    assert [task["exposed"] for task in score["tasks"]] == [True, True, True, False, True]
-    assert [note.rpartition(": ")[2] for note in score["notes"]] == ["task 4.", "task 5."]
+    assert (score.verdict, score.effect.net_runs) == ("KEEP", 8)
+    assert [task.exposed for task in score.tasks] == [True, True, True, False, True]
+    assert [note.rpartition(": ")[2] for note in score.notes] == ["task 4.", "task 5."]
 
 
 def test_an_agent_that_cannot_show_firing_is_judged_without_it():
     sweep = edited(made(GAINS, shows_firing=False), {"fired": None, "visible": None})
     score = score_sweeps([edited(sweep, {"cli_version": "9"}, task="1")])
-    assert (score["verdict"], score["firing"]["cand"]["fired"]) == ("KEEP", None)
+    assert (score.verdict, score.firing.cand.fired) == ("KEEP", None)
 
 
 @pytest.mark.parametrize(
@@ -154,15 +154,15 @@ def test_an_agent_that_cannot_show_firing_is_judged_without_it():
 def test_a_sweep_that_cannot_be_trusted_is_rerun(spoil, reason, mode):
     spoil(sweep := made(GAINS, mode=mode))
     score = score_sweeps([sweep])
-    assert (score["verdict"], score["failed_gates"]) == ("RERUN", ["trust"])
+    assert (score.verdict, score.failed_gates) == ("RERUN", ["trust"])
     assert reason in "\n".join(line for line, _ in explain(score))
 
 
 def test_mild_faults_do_not_void_a_sweep():
     assert verdict(with_invalid(made([(0, 1)], "screen", k=1), 1)) == "CONFIRM"
     score = score_sweeps([edited(with_invalid(made(GAINS, workers=2), 2), {"load": 5})])
-    assert (score["verdict"], score["invalid"], score["cost_usd"]) == ("KEEP", {"agent_rc_1": 2}, 5)
-    assert "busy machine" in score["notes"][0]
+    assert (score.verdict, score.invalid, score.cost_usd) == ("KEEP", {"agent_rc_1": 2}, 5)
+    assert "busy machine" in score.notes[0]
     assert verdict(edited(made(GAINS), {"load": 50})) == "KEEP"
 
 
@@ -198,7 +198,7 @@ def test_an_unrequested_recheck_changes_nothing(passes, expected):
 
 
 def test_a_keep_after_several_confirms_says_so():
-    assert "2 confirms" in score_sweeps([made([(1, 2)]), made(GAINS)])["notes"][0]
+    assert "2 confirms" in score_sweeps([made([(1, 2)]), made(GAINS)]).notes[0]
 
 
 @pytest.mark.parametrize("mode", ["remove", "swap"])
@@ -219,12 +219,12 @@ def test_a_removal_needs_a_bound(mode):
 
 def test_a_swap_whose_candidate_never_fired_buries_both():
     score = score_sweeps([edited(made(STEADY, mode="swap"), {"fired": []}, arm="cand")])
-    assert score["verdict"] == "ACCEPT" and "bury the candidate too" in score["next"]
+    assert score.verdict == "ACCEPT" and "bury the candidate too" in score.next
 
 
 def test_a_candidate_is_scored_by_its_own_newest_sweep():
     sweeps = [made(GAINS), made([(1, 1)], candidate="other")]
-    assert (score_sweeps(sweeps, "careful")["verdict"], score_sweeps(sweeps)["candidate"]) == ("KEEP", "other")
+    assert (score_sweeps(sweeps, "careful").verdict, score_sweeps(sweeps).candidate) == ("KEEP", "other")
     with pytest.raises(StopError, match="no sweep of 'carful'"):
         score_sweeps(sweeps, "carful")
 

@@ -84,8 +84,8 @@ def _candidate(store: TrialStore, name: str) -> Json:
         return {"name": name, "phase": "mend", "verdict": None, "detail": str(stop)}
     verdict = standing.verdict
     phase = standing.due(store) or _ACTS.get(verdict, "undecided")
-    progress = standing.score.get("progress", {"status": "done"})
     detail = verdict and f"the last verdict is {verdict}"
-    if progress["status"] != "done":
-        detail = f"{progress['valid']} of {progress['jobs']} rollouts are done"
+    if standing.sweeps and standing.score.progress.status != "done":
+        progress = standing.score.progress
+        detail = f"{progress.valid} of {progress.jobs} rollouts are done"
     return {"name": name, "phase": phase, "verdict": verdict or None, "detail": detail}

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import msgspec
+
 from manyeyes.core.cost import Cost
 from manyeyes.core.files import write_whole
 from manyeyes.core.lookup import Json
@@ -146,7 +148,11 @@ class _Cycle:
             return
         standing = await measure(store, context, self._engine, first, look, self._limits.money - drafted)
         whole_cycle = Cost(drafted + standing.cost_usd, known=self._engine.ledger.spent.known)
-        self._result |= {"verdict": standing.verdict, "score": standing.score, "spent_usd": whole_cycle.usd}
+        self._result |= {
+            "verdict": standing.verdict,
+            "score": msgspec.to_builtins(standing.score),
+            "spent_usd": whole_cycle.usd,
+        }
         self._act(standing)
 
     def _act(self, standing: Standing) -> None:

@@ -31,7 +31,7 @@ def screen_tasks(theme: Sequence[str], every: Sequence[str], rates: Mapping[str,
 def sweeps_ahead(store: TrialStore, standing: Standing | None, screened: int, tasks: int) -> dict[str, int]:
     """The rollouts of each phase. A recheck is not counted until a confirm asks for it."""
     config, due = store.config, standing.due(store) if standing else "screen"
-    rechecked = len(standing.score.get("recheck_tasks", ())) if standing else 0
+    rechecked = len(standing.score.recheck_tasks) if standing and standing.sweeps else 0
     attempts = {"screen": screened * config.k_screen, "confirm": tasks * config.k_confirm}
     attempts["recheck"] = rechecked * config.k_confirm
     phases = ["screen", "confirm"] if due == "screen" else [due] if due else []

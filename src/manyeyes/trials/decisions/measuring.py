@@ -29,7 +29,7 @@ async def measure(
         await run_sweep(store, context, engine.capped(left), request)
         standing = look()
         if standing.verdict in ("CONFIRM", "RECHECK"):
-            context.console.say(f"{standing.verdict}: {' '.join(standing.score['reasons'])}", "bold")
+            context.console.say(f"{standing.verdict}: {' '.join(standing.score.reasons)}", "bold")
     if not standing.sweeps:
         raise refused(f"{standing.item.name} or the harness was edited while it was measured", "Run this again.")
     context.console.say()
@@ -45,7 +45,7 @@ def _request(store: TrialStore, first: SweepOptions, phase: str, standing: Stand
         return replace(first, phase=phase, tasks=last.start["tasks"], theme_tasks=last.start["theme_tasks"])
     if phase == first.phase:
         return first
-    return replace(first, phase=phase, tasks=standing.score["recheck_tasks"] if phase == "recheck" else ())
+    return replace(first, phase=phase, tasks=standing.score.recheck_tasks if phase == "recheck" else ())
 
 
 def rollouts_left(standing: Standing, phase: str, whole: int) -> int:

@@ -30,14 +30,14 @@ def promote(store: TrialStore, name: str, *, force: bool = False, reason: str = 
         return _promote(store, standing, standing.verdict, reason)
     if not force:
         measure = f"Measure it with `manyeyes trial evolve --candidate {name}`."
-        raise refused(objection, standing.score["next"] if standing.verdict not in ("", *_EARNED) else measure)
+        raise refused(objection, standing.score.next if standing.verdict not in ("", *_EARNED) else measure)
     return _promote(store, standing, "FORCED", f"Overruled: {objection}. {_forced(reason)}")
 
 
 def carry_out(store: TrialStore, standing: Standing) -> list[Move]:
     """Acts on KEEP, KILL or ACCEPT."""
     score, name = standing.score, standing.item.name
-    reason, removal = " ".join(score["reasons"]), score["mode"] == "remove"
+    reason, removal = " ".join(score.reasons), score.mode == "remove"
     now = live_item(read_harness(store), name) if removal else read_candidate(store, name)
     if now.hash != standing.item.hash:
         raise refused(f"{name} has changed since it was tested", "Run this again to measure it as it is.")
@@ -65,7 +65,7 @@ def bury(store: TrialStore, name: str, *, force: bool = False, reason: str = "",
     earned = standing.verdict == "ACCEPT" if live else standing.verdict in ("KILL", "REJECT")
     if force and not earned:
         reason = _forced(reason)
-    reason = reason or (" ".join(standing.score["reasons"]) if earned else "No reason given.")
+    reason = reason or (" ".join(standing.score.reasons) if earned else "No reason given.")
     return [_bury(store, standing, standing.verdict if earned else "BURIED", reason, live=live)]
 
 
@@ -85,21 +85,22 @@ def restore(store: TrialStore, name: str, *, force: bool = False, reason: str = 
 
 
 def _promote(store: TrialStore, standing: Standing, decision: str, reason: str) -> list[Move]:
-    item, score = standing.item, standing.score
-    _refuse_overwriting(store, item.name, score["replaces"] if decision == "ACCEPT" else ())
+    item = standing.item
+    _refuse_overwriting(store, item.name, standing.score.replaces if decision == "ACCEPT" else ())
     moves = _bury_replaced(store, standing) if decision == "ACCEPT" else []
     graveyard.carry(item, store.path("candidate", item.name), target := graveyard.live_path(store, item))
     to = target.relative_to(store.top).as_posix()
     record_outcome(store, decision, standing, reason, moved=to)
     if decision == "KEEP":
-        rates = {task["task"]: task["cand"]["rate"] for task in score["tasks"]}
-        keep_baseline(store, rates, harness_hash=score["hashes"]["cand"], model=score["model"])
+        score = standing.score
+        rates = {task.task: task.cand.rate for task in score.tasks}
+        keep_baseline(store, rates, harness_hash=score.hashes["cand"], model=score.model)
     return [*moves, Move(item.name, decision, to)]
 
 
 def _bury_replaced(store: TrialStore, swap: Standing) -> list[Move]:
     reason = f"Swapping it for {swap.item.name} showed no loss."
-    replaced = [Standing(live_item(read_harness(store), name), []) for name in swap.score["replaces"]]
+    replaced = [Standing(live_item(read_harness(store), name), []) for name in swap.score.replaces]
     return [_bury(store, each, "REPLACED", reason, live=True, **provenance(swap)) for each in replaced]
 
 

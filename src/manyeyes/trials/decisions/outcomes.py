@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from manyeyes.core.lookup import Json
 from manyeyes.core.wording import count, dollars
 from manyeyes.state.store import Store
 from manyeyes.trials import journal
 from manyeyes.trials.decisions.standing import Standing
 from manyeyes.trials.items.item import describe
+from manyeyes.trials.scoring.document import TaskScore
 from manyeyes.trials.scoring.score import score_sweeps
 from manyeyes.trials.store import TrialStore
 from manyeyes.trials.tasks.task import task_folders
@@ -27,8 +27,10 @@ def origins(store: TrialStore) -> Store:
 
 
 def record_outcome(store: TrialStore, decision: str, standing: Standing, reason: str = "", **more: str) -> None:
-    item, score, facts = standing.item, standing.score, describe(standing.item)
-    origin = {} if score.get("mode") == "remove" else origins(store).read().get(item.name, {})
+    item, facts = standing.item, describe(standing.item)
+    score = standing.score if standing.sweeps else None
+    reasons = score.reasons if score else []
+    origin = {} if score and score.mode == "remove" else origins(store).read().get(item.name, {})
     fields = {
         "kind": item.kind,
         "globs": ", ".join(facts.globs) or "none",
@@ -36,17 +38,17 @@ def record_outcome(store: TrialStore, decision: str, standing: Standing, reason:
         "layer": LAYERS[facts.tier],
         "screen": _figures(standing, "screen"),
         "confirm": _figures(standing, "confirm"),
-        "recheck": _totals(score["rechecked"]) if score.get("rechecked") else "",
-        "decision": " ".join([f"{decision}.", *([reason] if reason else score.get("reasons", ()))]),
+        "recheck": _totals(score.rechecked) if score and score.rechecked else "",
+        "decision": " ".join([f"{decision}.", *([reason] if reason else reasons)]),
         "suite": count(len(task_folders(store)), "task"),
         **more,
         "hash": item.hash,
         "evidence": " ".join(origin.get("evidence", ())),
     }
     if score:
-        chances = [score[name] for name in ("p", "p_theme") if score[name] is not None]
+        chances = [chance for chance in (score.p, score.p_theme) if chance is not None]
         fields |= {
-            "replaces": ", ".join(score["replaces"]) if score["mode"] == "swap" else "",
+            "replaces": ", ".join(score.replaces) if score.mode == "swap" else "",
             "p": f"{min(chances):.4f}" if chances else "",
             **provenance(standing, origin.get("cost_usd", 0)),
             "sweeps": standing.ids,
@@ -59,8 +61,8 @@ def record_outcome(store: TrialStore, decision: str, standing: Standing, reason:
 
 def provenance(standing: Standing, draft_usd: float = 0) -> dict[str, str]:
     return {
-        "model": standing.score["model"] or "unpinned",
-        "results": ", ".join(Path(name).name for name in standing.score["files"]),
+        "model": standing.score.model or "unpinned",
+        "results": ", ".join(Path(name).name for name in standing.score.files),
         "cost": dollars(standing.cost_usd + draft_usd),
     }
 
@@ -70,11 +72,10 @@ def _figures(standing: Standing, phase: str) -> str:
     if not sweeps:
         return "not run"
     score = score_sweeps(sweeps)
-    return f"{score['verdict']}; {_totals(score['tasks'])}"
+    return f"{score.verdict}; {_totals(score.tasks)}"
 
 
-def _totals(tasks: list[Json]) -> str:
-    def arm(name: str) -> str:
-        return f"{name} {sum(task[name]['passes'] for task in tasks)}/{sum(task[name]['runs'] for task in tasks)}"
-
-    return f"{arm('base')}, {arm('cand')} on {count(len(tasks), 'task')}"
+def _totals(tasks: list[TaskScore]) -> str:
+    base = f"{sum(task.base.passes for task in tasks)}/{sum(task.base.runs for task in tasks)}"
+    cand = f"{sum(task.cand.passes for task in tasks)}/{sum(task.cand.runs for task in tasks)}"
+    return f"base {base}, cand {cand} on {count(len(tasks), 'task')}"

@@ -10,6 +10,7 @@ from manyeyes.state.locks import BusyError
 from manyeyes.trials import journal
 from manyeyes.trials.items.harness import Item, read_harness
 from manyeyes.trials.results import RecordedSweep, load_sweeps, result_files
+from manyeyes.trials.scoring.document import Score
 from manyeyes.trials.scoring.score import score_sweeps
 from manyeyes.trials.store import TrialStore, refused
 from manyeyes.trials.tasks.task import digest, task_folders
@@ -21,12 +22,13 @@ class Standing:
     sweeps: list[RecordedSweep]  # oldest first
 
     @cached_property
-    def score(self) -> Json:
-        return score_sweeps(self.sweeps, self.item.name) if self.sweeps else {}
+    def score(self) -> Score:
+        """Raises StopError if there are no sweeps."""
+        return score_sweeps(self.sweeps, self.item.name)
 
     @property
     def verdict(self) -> str:
-        return str(self.score.get("verdict", ""))
+        return self.score.verdict if self.sweeps else ""
 
     @property
     def ids(self) -> str:
@@ -45,14 +47,14 @@ class Standing:
     @property
     def went_unused(self) -> bool:
         """The agent could have shown that it used the candidate, and never did."""
-        return bool(self.sweeps) and self.score["firing"]["cand"]["fired"] == 0
+        return bool(self.sweeps) and self.score.firing.cand.fired == 0
 
     @property
     def needs_other_tasks(self) -> bool:
         """The sweep was sound, but no gain was possible on its tasks, or too little of one to tell."""
         if self.verdict == "RERUN":
-            return not self.score["failed_gates"]
-        return self.verdict == "INCONCLUSIVE" and self.score["mode"] == "add"
+            return not self.score.failed_gates
+        return self.verdict == "INCONCLUSIVE" and self.score.mode == "add"
 
     def where(self, wanted: Callable[[Json], bool]) -> "Standing":
         return Standing(self.item, [sweep for sweep in self.sweeps if wanted(sweep.start)])
@@ -72,7 +74,7 @@ class Standing:
             same = (last["k"], last["tasks"]) == (k, [folder.name for folder in task_folders(store)])
             return "" if same else "screen" if last["phase"] == "screen" else "confirm"
         if self.verdict == "RERUN":
-            return "confirm" if last["phase"] == "recheck" and not self.score["recheck_tasks"] else str(last["phase"])
+            return "confirm" if last["phase"] == "recheck" and not self.score.recheck_tasks else str(last["phase"])
         if self.verdict == "INCONCLUSIVE" and last["phase"] == "screen":
             return "confirm"
         return self.verdict.lower() if self.verdict in ("CONFIRM", "RECHECK") else ""

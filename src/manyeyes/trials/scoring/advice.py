@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from manyeyes.core.wording import count, shorten
+from manyeyes.core.wording import count
 from manyeyes.trials.scoring.conditions import SweepConditions
 from manyeyes.trials.scoring.evidence import HEAVY_LOAD, Evidence, name_tasks
 from manyeyes.trials.scoring.exact import mean_delta
@@ -13,29 +12,6 @@ from manyeyes.trials.scoring.power import ARMS, rollouts_for, tolerance_warnings
 
 _BUSY_LOAD = 1  # runnable processes for each CPU
 _SMALLEST_EFFECT = 0.01  # an effect of nothing would need endless rollouts
-_LONGEST_DETAIL = 200
-
-
-class RolloutFault(NamedTuple):
-    """Why a rollout was invalid. The score's `problems` have these fields."""
-
-    code: str
-    detail: str
-    fix: str
-
-    @property
-    def reason(self) -> str:
-        return f"{self.code}: {shorten(self.detail, _LONGEST_DETAIL)}"
-
-
-def faults(evidence: Evidence) -> list[RolloutFault]:
-    """The last fault of each kind, among the invalid rollouts that name their problem."""
-    by_code = {}
-    for row in evidence.invalid:
-        if row.get("detail"):
-            code = row.get("problem") or row["reason"]
-            by_code[code] = RolloutFault(code, row["detail"], row.get("fix", ""))
-    return list(by_code.values())
 
 
 def rollouts_to_settle(evidence: Evidence) -> int | None:
@@ -134,7 +110,7 @@ def _step_after_rerun(decision: GateDecision, evidence: Evidence) -> str:
         return "Harvest tasks that the agent passes only some of the time, and sweep again."
 
     steps = []
-    for fault in faults(evidence):
+    for fault in evidence.faults():
         if fault.fix and fault.fix not in steps:
             steps.append(fault.fix)
 

@@ -1,125 +1,101 @@
-"""The score as `trial score --json` prints it.
+"""The score as frozen types, field for field as `trial score --json` prints it."""
 
-After a recheck, `tasks`, `effect`, `p` and `firing` stay the confirm's and `rechecked` holds the recheck's tasks.
-`progress`, `invalid`, `cost_usd`, `tokens` and `seconds` are always those of the newest sweep alone.
-"""
-
-from collections import Counter
-from collections.abc import Sequence
+from msgspec import UNSET, Struct, UnsetType
 
 from manyeyes.core.lookup import Json
-from manyeyes.trials.scoring import advice
-from manyeyes.trials.scoring.evidence import Evidence
-from manyeyes.trials.scoring.exact import lower_bound, mean_delta, upper_bound
-from manyeyes.trials.scoring.gates import ALPHA, LOSS_CONFIDENCE, GateDecision, net_runs, p_values
 
 
-def score_document(
-    decision: GateDecision, *, measured: Evidence, newest: Evidence, recheck: Evidence | None = None
-) -> Json:
-    """`measured` is the sweep that the verdict rests on. It is `newest` too, unless the newest is a recheck."""
-    faults = advice.faults(newest)
-    to_settle = None
-    if decision.verdict == "INCONCLUSIVE":
-        to_settle = advice.rollouts_to_settle(measured)
-    if decision.verdict == "RERUN":
-        reasons = [fault.reason for fault in faults]
-        reasons += decision.reasons
-        next_step = advice.next_step(decision, newest, to_settle)
-    else:
-        reasons = list(decision.reasons)
-        next_step = advice.next_step(decision, measured, to_settle)
-
-    conditions = newest.conditions
-    fixed_thresholds = {"alpha": float(ALPHA), "loss_confidence": LOSS_CONFIDENCE}
-    files = [str(path) for path in measured.sweep.files + newest.sweep.files]
-    luck = p_values(measured)
-    invalid_by_reason = Counter(row["reason"] for row in newest.invalid)
-    attempts = newest.sweep.rows + newest.sweep.set_aside
-    return {
-        "schema": 1,
-        "verdict": decision.verdict,
-        "reasons": reasons,
-        "next": next_step,
-        "notes": list(advice.notes(measured)),
-        "failed_gates": list(decision.failed_gates),
-        "thresholds": conditions.thresholds | fixed_thresholds,
-        "candidate": conditions.candidate,
-        "kind": conditions.kind,
-        "phase": conditions.phase,
-        "mode": conditions.mode,
-        "replaces": conditions.replaces,
-        "channel": conditions.channel,
-        "model": conditions.model,
-        "k": conditions.repeats,
-        "hashes": conditions.hashes,
-        "files": list(dict.fromkeys(files)),
-        "recheck_tasks": list(decision.recheck_tasks),
-        "rollouts_to_settle": to_settle,
-        "tasks": _tasks(measured),
-        "rechecked": _tasks(recheck) if recheck else [],
-        "effect": _effect(measured),
-        "p": float(luck.overall) if measured.judged else None,
-        "p_theme": None if luck.theme is None else float(luck.theme),
-        "firing": measured.firing(),
-        "invalid": dict(invalid_by_reason),
-        "problems": [fault._asdict() for fault in faults],
-        "progress": {
-            "status": newest.sweep.status,
-            "valid": len(newest.valid),
-            "jobs": conditions.jobs,
-            "attempts": len(attempts),
-        },
-        "cost_usd": _total(attempts, "cost_usd"),
-        "tokens": _total(attempts, "tokens"),
-        "seconds": _total(attempts, "seconds"),
-    }
+class ArmScore(Struct, frozen=True, kw_only=True):
+    passes: int
+    runs: int
+    rate: float | None  # None if nothing ran
 
 
-def _tasks(evidence: Evidence) -> list[Json]:
-    tasks = []
-    for task, counts in evidence.counts.items():
-        delta = None
-        if counts.ran_in_both_arms:
-            delta = float(counts.delta)
-        row = {
-            "task": task,
-            "base": _arm(counts.base_passes, counts.base_runs),
-            "cand": _arm(counts.cand_passes, counts.cand_runs),
-            "delta": delta,
-            "exposed": task in evidence.exposed,
-            "theme": task in evidence.conditions.theme_tasks,
-        }
-        tasks.append(row)
-    return tasks
+class TaskScore(Struct, frozen=True, kw_only=True):
+    task: str
+    base: ArmScore
+    cand: ArmScore
+    delta: float | None  # None until it has run in both arms
+    exposed: bool  # the agent could see the change on this task
+    theme: bool
 
 
-def _arm(passes: int, runs: int) -> Json:
-    rate = passes / runs if runs else None
-    return {"passes": passes, "runs": runs, "rate": rate}
+class Effect(Struct, frozen=True, kw_only=True):
+    """The mean delta of the exposed tasks, as a share, with its interval."""
+
+    delta: float
+    low: float
+    high: float
+    confidence: float
+    gain: float  # the sum of the positive deltas
+    net_runs: int
 
 
-def _effect(evidence: Evidence) -> Json | None:
-    """The mean delta of the exposed tasks, as a share, with its 90% interval."""
-    judged = list(evidence.judged.values())
-    if not judged:
-        return None
-    one_sided = 1 - float(ALPHA)
-    two_sided = 2 * one_sided - 1
-    gain = sum(counts.delta for counts in judged if counts.delta > 0)
-    return {
-        "delta": round(mean_delta(judged), 4),
-        "low": round(lower_bound(judged, one_sided), 4),
-        "high": round(upper_bound(judged, one_sided), 4),
-        "confidence": round(two_sided, 2),
-        "gain": float(gain),
-        "net_runs": net_runs(evidence),
-    }
+class ArmFiring(Struct, frozen=True, kw_only=True):
+    """In how many of an arm's valid rollouts an item that only this arm has was visible, and was used."""
+
+    rollouts: int
+    visible: int | None = None
+    fired: int | None = None
 
 
-def _total(rows: Sequence[Json], field: str) -> float | None:
-    """The sum of a field over the rollouts, or None if there were rollouts and none reported it."""
-    reported: list[float] = [row[field] for row in rows if row.get(field) is not None]
-    if rows and not reported:
-        return None
-    return round(sum(reported), 6)
+class FiringCounts(Struct, frozen=True, kw_only=True):
+    known: bool  # the agent can show what it saw and used
+    base: ArmFiring
+    cand: ArmFiring
+
+
+class RolloutFault(Struct, frozen=True, kw_only=True):
+    """Why a rollout was invalid."""
+
+    code: str
+    detail: str
+    fix: str
+
+
+class SweepProgress(Struct, frozen=True, kw_only=True):
+    status: str
+    valid: int
+    jobs: int
+    attempts: int
+    running: bool | UnsetType = UNSET  # known only for an unfinished sweep in this repository's store
+
+
+class Score(Struct, frozen=True, kw_only=True):
+    """A verdict, and the figures behind it.
+
+    After a recheck, `tasks`, `effect`, `p` and `firing` stay the confirm's and `rechecked` holds the recheck's tasks.
+    `progress`, `invalid`, `cost_usd`, `tokens` and `seconds` are always those of the newest sweep alone.
+    """
+
+    schema: int = 1
+    verdict: str
+    reasons: list[str]
+    next: str
+    notes: list[str]
+    failed_gates: list[str]
+    thresholds: dict[str, float]
+    candidate: str
+    kind: str
+    phase: str
+    mode: str
+    replaces: list[str]
+    channel: str
+    model: str | None
+    k: int
+    hashes: Json  # as the start record has them
+    files: list[str]
+    recheck_tasks: list[str]
+    rollouts_to_settle: int | None
+    tasks: list[TaskScore]
+    rechecked: list[TaskScore]
+    effect: Effect | None
+    p: float | None
+    p_theme: float | None
+    firing: FiringCounts
+    invalid: dict[str, int]  # the number of invalid rollouts, by reason
+    problems: list[RolloutFault]
+    progress: SweepProgress
+    cost_usd: float | None
+    tokens: float | None
+    seconds: float | None

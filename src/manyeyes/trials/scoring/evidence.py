@@ -7,6 +7,7 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.wording import count, some_of
 from manyeyes.trials.results import RecordedSweep
 from manyeyes.trials.scoring.conditions import read_conditions
+from manyeyes.trials.scoring.document import RolloutFault
 from manyeyes.trials.scoring.exact import PassCounts
 
 HEAVY_LOAD = 3  # runnable processes for each CPU
@@ -42,31 +43,31 @@ class Evidence:
         if not self.conditions.shows_firing:
             return []
         unused = set(self._own_items[arm])
-        for row in self._valid_in(arm):
+        for row in self.valid_in(arm):
             unused -= _fired(row)
         return sorted(unused)
 
     def times_visible(self, arm: str) -> int:
         """The number of valid rollouts in which the agent could see an item that only this arm has."""
         own_items = self._own_items[arm]
-        return sum(1 for row in self._valid_in(arm) if own_items & _visible(row))
+        return sum(1 for row in self.valid_in(arm) if own_items & _visible(row))
 
     def times_fired(self, arm: str) -> int:
         """The number of valid rollouts in which the agent used an item that only this arm has."""
         own_items = self._own_items[arm]
-        return sum(1 for row in self._valid_in(arm) if own_items & _fired(row))
+        return sum(1 for row in self.valid_in(arm) if own_items & _fired(row))
 
-    def firing(self) -> Json:
-        """The score's `firing`: how often each arm's own items were visible and fired, where that is known."""
-        is_known = self.conditions.shows_firing
-        firing: Json = {"known": is_known}
-        for arm in self._own_items:
-            figures: Json = {"rollouts": len(self._valid_in(arm)), "visible": None, "fired": None}
-            if is_known:
-                figures["visible"] = self.times_visible(arm)
-                figures["fired"] = self.times_fired(arm)
-            firing[arm] = figures
-        return firing
+    def valid_in(self, arm: str) -> list[Json]:
+        return [row for row in self.valid if row["arm"] == arm]
+
+    def faults(self) -> list[RolloutFault]:
+        """The last fault of each kind, among the invalid rollouts that name their problem."""
+        by_code = {}
+        for row in self.invalid:
+            if row.get("detail"):
+                code = row.get("problem") or row["reason"]
+                by_code[code] = RolloutFault(code=code, detail=row["detail"], fix=row.get("fix", ""))
+        return list(by_code.values())
 
     def rollouts_above_load(self, load_per_cpu: float) -> int:
         """The number of rollouts that ran above that load. With one worker, the load is not the sweep's doing."""
@@ -148,9 +149,6 @@ class Evidence:
             if own_items & _visible(row):
                 reached.add(row["task"])
         return [task for task in self.counts if task in reached]
-
-    def _valid_in(self, arm: str) -> list[Json]:
-        return [row for row in self.valid if row["arm"] == arm]
 
 
 def name_tasks(tasks: Sequence[str]) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from manyeyes.core.lookup import Json
 from manyeyes.core.wording import columns, count, dollars, duration
 from manyeyes.trials.results import CHANGES
+from manyeyes.trials.scoring.document import ArmScore, Effect, Score, TaskScore
 
 MOST_ROWS = 14
 _MEANINGS = {
@@ -20,7 +20,7 @@ _MEANINGS = {
 }
 
 
-def explain(score: Json) -> Iterator[tuple[str, str]]:
+def explain(score: Score) -> Iterator[tuple[str, str]]:
     """The lines to print, each with its style."""
     yield _title(score), "bold"
     for line in _task_table(score):
@@ -30,76 +30,76 @@ def explain(score: Json) -> Iterator[tuple[str, str]]:
         yield line, ""
     yield "", ""
 
-    verdict = score["verdict"]
+    verdict = score.verdict
     yield f"{verdict}: {_MEANINGS[verdict]}", "bold"
-    for reason in score["reasons"]:
+    for reason in score.reasons:
         yield f"  {reason}", ""
-    for note in score["notes"]:
+    for note in score.notes:
         yield f"  Note: {note}", ""
-    yield f"Next: {score['next']}", "bold"
+    yield f"Next: {score.next}", "bold"
 
 
-def _title(score: Json) -> str:
-    phase = score["phase"].capitalize()
-    mode = score["mode"]
-    change = f"{CHANGES[mode]} {score['candidate']}"
+def _title(score: Score) -> str:
+    phase = score.phase.capitalize()
+    mode = score.mode
+    change = f"{CHANGES[mode]} {score.candidate}"
     if mode == "swap":
-        change += " for " + ", ".join(score["replaces"])
-    model = score["model"] or ""
-    agent = f"{score['channel']} {model}".strip()
+        change += " for " + ", ".join(score.replaces)
+    model = score.model or ""
+    agent = f"{score.channel} {model}".strip()
     return f"{phase} of {change} ({agent})"
 
 
-def _task_table(score: Json) -> list[str]:
+def _task_table(score: Score) -> list[str]:
     """If there are too many tasks, it shows those that were rechecked, and then those that moved most."""
-    rechecks = {task["task"]: task for task in score["rechecked"]}
+    rechecks = {task.task: task for task in score.rechecked}
 
-    def interest(task: Json) -> tuple[bool, float]:
-        was_rechecked = task["task"] in rechecks
-        movement = abs(task["delta"] or 0)
+    def interest(task: TaskScore) -> tuple[bool, float]:
+        was_rechecked = task.task in rechecks
+        movement = abs(task.delta or 0)
         return was_rechecked, movement
 
-    by_interest = sorted(score["tasks"], key=interest, reverse=True)
+    by_interest = sorted(score.tasks, key=interest, reverse=True)
     shown = by_interest[:MOST_ROWS]
     hidden = by_interest[MOST_ROWS:]
 
     rows = [("TASK", "PASSED BEFORE", "WITH THE CHANGE", "")]
-    for task in score["tasks"]:
+    for task in score.tasks:
         if task in shown:
-            task_id = task["task"]
+            task_id = task.task
             remarks = ", ".join(_remarks(task, rechecks.get(task_id)))
-            rows.append((task_id, _passed(task["base"]), _passed(task["cand"]), remarks))
+            rows.append((task_id, _passed(task.base), _passed(task.cand), remarks))
     lines = columns(rows)
     if hidden:
         lines.append(f"  and {len(hidden)} more that moved no further; --json lists them")
     return lines
 
 
-def _remarks(task: Json, recheck: Json | None) -> Iterator[str]:
-    delta = task["delta"]
+def _remarks(task: TaskScore, recheck: TaskScore | None) -> Iterator[str]:
+    delta = task.delta
     if delta is not None:
-        if not task["exposed"]:
+        if not task.exposed:
             yield "not exposed"
         elif delta > 0:
             yield "better"
         elif delta < 0:
             yield "worse"
-    if task["theme"]:
+    if task.theme:
         yield "theme"
     if recheck:
-        yield f"recheck: {_passed(recheck['base'])} before, {_passed(recheck['cand'])} with it"
+        yield f"recheck: {_passed(recheck.base)} before, {_passed(recheck.cand)} with it"
 
 
-def _passed(arm: Json) -> str:
-    if not arm["runs"]:
+def _passed(arm: ArmScore) -> str:
+    if not arm.runs:
         return "-"
-    return f"{arm['passes']}/{arm['runs']}"
+    return f"{arm.passes}/{arm.runs}"
 
 
-def _figures(score: Json) -> list[str]:
+def _figures(score: Score) -> list[str]:
     rows = []
-    if score["effect"]:
-        rows.append(("Effect", _effect(score)))
+    if score.effect:
+        rows.append(("Effect", _effect(score.effect, score.progress.status)))
     for use in _uses(score):
         rows.append(("Used", use))
     rows.append(("Rollouts", _rollouts(score)))
@@ -107,47 +107,43 @@ def _figures(score: Json) -> list[str]:
     return columns(rows)
 
 
-def _effect(score: Json) -> str:
-    effect = score["effect"]
-    estimate = f"{_points(effect['delta'])} passes in 100 attempts"
-    if score["progress"]["status"] != "done":
+def _effect(effect: Effect, status: str) -> str:
+    estimate = f"{_points(effect.delta)} passes in 100 attempts"
+    if status != "done":
         estimate += " so far"
-    low = _points(effect["low"])
-    high = _points(effect["high"])
-    return f"{estimate}; the true figure is probably between {low} and {high} ({effect['confidence']:.0%} interval)"
+    low = _points(effect.low)
+    high = _points(effect.high)
+    return f"{estimate}; the true figure is probably between {low} and {high} ({effect.confidence:.0%} interval)"
 
 
 def _points(share: float) -> str:
     return f"{round(share * 100):+}"
 
 
-def _uses(score: Json) -> Iterator[str]:
+def _uses(score: Score) -> Iterator[str]:
     """How often the agent used the items that only one arm has."""
-    firing = score["firing"]
-    if not firing["known"]:
+    if not score.firing.known:
         return
-    names_by_arm = {"base": ", ".join(score["replaces"])}
-    if score["mode"] != "remove":
-        names_by_arm["cand"] = score["candidate"]
-    for arm, names in names_by_arm.items():
-        fired = firing[arm]["fired"]
-        rollouts = firing[arm]["rollouts"]
-        if names and rollouts:
-            yield f"{names} in {fired} of {count(rollouts, 'rollout')}"
+    arms = [(", ".join(score.replaces), score.firing.base)]
+    if score.mode != "remove":
+        arms.append((score.candidate, score.firing.cand))
+    for names, firing in arms:
+        if names and firing.rollouts:
+            yield f"{names} in {firing.fired} of {count(firing.rollouts, 'rollout')}"
 
 
-def _rollouts(score: Json) -> str:
-    progress = score["progress"]
-    text = f"{progress['valid']} of {progress['jobs']}"
-    invalid = [f"{number} {reason}" for reason, number in score["invalid"].items()]
+def _rollouts(score: Score) -> str:
+    progress = score.progress
+    text = f"{progress.valid} of {progress.jobs}"
+    invalid = [f"{number} {reason}" for reason, number in score.invalid.items()]
     if invalid:
         text += "; invalid: " + ", ".join(invalid)
     return text
 
 
-def _cost(score: Json) -> str:
-    text = dollars(score["cost_usd"])
-    if score["tokens"]:
-        text += f", {score['tokens']:,} tokens"
-    agent_time = duration(score["seconds"] or 0)
+def _cost(score: Score) -> str:
+    text = dollars(score.cost_usd)
+    if score.tokens:
+        text += f", {score.tokens:,} tokens"
+    agent_time = duration(score.seconds or 0)
     return f"{text}, {agent_time} of agent time"

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
-from manyeyes.core.lookup import Json
+from msgspec.structs import replace
+
 from manyeyes.core.problems import bad_input, nearest
 from manyeyes.trials.results import RecordedSweep
-from manyeyes.trials.scoring.document import score_document
+from manyeyes.trials.scoring.document import Score
 from manyeyes.trials.scoring.evidence import Evidence
+from manyeyes.trials.scoring.figures import build_score
 from manyeyes.trials.scoring.gates import GateDecision, rule_on, rule_on_recheck
 
 
-def score_sweeps(sweeps: Sequence[RecordedSweep], candidate: str | None = None) -> Json:
+def score_sweeps(sweeps: Sequence[RecordedSweep], candidate: str | None = None) -> Score:
     """Scores a candidate's newest sweep, or the newest of all. `sweeps` are oldest first.
 
     Raises StopError if there is no such sweep.
@@ -23,12 +25,13 @@ def score_sweeps(sweeps: Sequence[RecordedSweep], candidate: str | None = None) 
         return _score_recheck(newest, history)
 
     decision = rule_on(newest)
-    document = score_document(decision, measured=newest, newest=newest)
+    score = build_score(decision, measured=newest, newest=newest)
     if decision.verdict in ("KEEP", "ACCEPT"):
         confirms = _count_trusted_confirms(history)
         if confirms > 1:
-            document["notes"].append(f"This change has had {confirms} confirms, and each gave luck another chance.")
-    return document
+            warning = f"This change has had {confirms} confirms, and each gave luck another chance."
+            return replace(score, notes=[*score.notes, warning])
+    return score
 
 
 def tasks_to_recheck(sweeps: Sequence[RecordedSweep]) -> list[str]:
@@ -60,13 +63,13 @@ def _tested_change(sweep: RecordedSweep) -> tuple[str, ...]:
     return sweep.start["candidate"], hashes["base"], hashes["cand"], hashes["candidate"]
 
 
-def _score_recheck(newest: Evidence, history: Sequence[RecordedSweep]) -> Json:
+def _score_recheck(newest: Evidence, history: Sequence[RecordedSweep]) -> Score:
     """A recheck has no verdict of its own. It settles that of the confirm before it."""
     confirm_sweep, rechecks = _last_confirm_and_rechecks(history)
     if confirm_sweep is None:
         reason = "No earlier confirm tested this candidate with this harness."
         decision = GateDecision("RERUN", [reason], failed_gates=["trust"])
-        return score_document(decision, measured=newest, newest=newest)
+        return build_score(decision, measured=newest, newest=newest)
 
     confirm = Evidence(confirm_sweep)
     decision = rule_on(confirm)
@@ -83,7 +86,7 @@ def _score_recheck(newest: Evidence, history: Sequence[RecordedSweep]) -> Json:
     if deciding is None or deciding.sweep is not newest.sweep:
         reasons = [*decision.reasons, "The last recheck was not asked for, and changes nothing."]
         decision = decision._replace(reasons=reasons)
-    return score_document(decision, measured=confirm, newest=newest, recheck=deciding)
+    return build_score(decision, measured=confirm, newest=newest, recheck=deciding)
 
 
 def _last_confirm_and_rechecks(sweeps: Sequence[RecordedSweep]) -> tuple[RecordedSweep | None, list[RecordedSweep]]:

@@ -7,11 +7,13 @@ from manyeyes.state.store import Store
 from manyeyes.trials.store import TrialStore
 
 
-def keep_baseline(store: TrialStore, rates: Mapping[str, float], *, harness_hash: str, model: str) -> None:
+def keep_baseline(
+    store: TrialStore, rates: Mapping[str, float | None], *, harness_hash: str, model: str | None
+) -> None:
     _file(store).write({"at": time.time(), "harness": harness_hash, "model": model, "rates": dict(rates)})
 
 
-def baseline_rates(store: TrialStore, *, harness_hash: str, model: str) -> dict[str, float]:
+def baseline_rates(store: TrialStore, *, harness_hash: str, model: str | None) -> dict[str, float]:
     """Empty once it is too old, or the harness or the model has changed."""
     kept = _file(store).read()
     fresh = kept and time.time() - kept["at"] < store.config.baseline_days * 86_400
