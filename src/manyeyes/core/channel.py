@@ -6,19 +6,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, NamedTuple, get_args
 from urllib.parse import urlsplit
 
-from manyeyes.core.fields import (
-    FieldError,
-    Flag,
-    Positive,
-    Table,
-    Text,
-    Texts,
-    Whole,
-    WithoutNul,
-    ZeroOrMore,
-    convert,
-    one_of,
-)
+from manyeyes.core.fields import Amount, FieldError, Flag, Positive, Table, Text, Texts, Whole, convert, one_of, read_as
 
 Billing = Literal["free", "paid", "subscription"]
 ProtocolName = Literal["openai-chat", "openai-responses", "anthropic", "gemini", "ollama"]
@@ -40,24 +28,24 @@ class EmbeddedModel(NamedTuple):
 
 
 def _read_price(value: Any) -> Price:
-    complaint = "must have 'input' and 'output', each a number of USD per million tokens, 0 or more"
-    rates = convert(value, dict[str, ZeroOrMore], complaint)
-    if rates.keys() != set(Price._fields):
-        raise FieldError(complaint)
-    return Price(**rates)
+    if not isinstance(value, dict) or value.keys() != set(Price._fields):
+        raise FieldError("must have 'input' and 'output', in USD per million tokens")
+    return Price(read_as(Amount, value["input"]), read_as(Amount, value["output"]))
 
 
 def _read_models(value: Any) -> tuple[EmbeddedModel, ...]:
-    complaint = "must list models, each with 'model' (text) and 'download_gb' (a number, 0 or more)"
-    models = []
+    complaint = "must list models, each with 'model' and 'download_gb'"
+    entries = []
     for entry in convert(value, list[str | dict[Any, Any]], complaint):
-        if isinstance(entry, str):
-            entry = {"model": entry}
-        model = convert(entry.get("model"), WithoutNul, complaint)
-        download_gb = convert(entry.get("download_gb", 0), ZeroOrMore, complaint)
-        models.append(EmbeddedModel(model.strip(), download_gb))
-    if not models:
+        entries.append({"model": entry} if isinstance(entry, str) else entry)
+    if not entries or any("model" not in entry for entry in entries):
         raise FieldError(complaint)
+
+    models = []
+    for entry in entries:
+        model = read_as(Text, entry["model"])
+        download_gb = read_as(Amount, entry.get("download_gb", 0))
+        models.append(EmbeddedModel(model, download_gb))
     return tuple(models)
 
 

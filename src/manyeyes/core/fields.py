@@ -42,12 +42,17 @@ def read_fields(data: Any, shape: type | Mapping[str, Any], where: str) -> Json:
         if value is None:
             continue
         try:
-            for step in field_types[name].__metadata__:
-                value = step(value)
+            values[name] = read_as(field_types[name], value)
         except FieldError as error:
             raise bad_config(f"{where}: field '{name}' {error}") from None
-        values[name] = value
     return values
+
+
+def read_as(field_type: Any, value: Any) -> Any:
+    """Passes one value through the steps of a field type."""
+    for step in field_type.__metadata__:
+        value = step(value)
+    return value
 
 
 @cache
@@ -99,7 +104,7 @@ def up_to_version(newest: int) -> ReadStep:
 def read_texts(value: Any) -> tuple[str, ...]:
     """A text that stands alone is a list of one."""
     items = [value] if isinstance(value, str) else value
-    return tuple(convert(items, list[WithoutNul], "must be a list of texts"))
+    return tuple(convert(items, list[_WithoutNul], "must be a list of texts"))
 
 
 def read_table(value: Any) -> Json:
@@ -115,17 +120,17 @@ def read_table(value: Any) -> Json:
 
 
 # Forms, which are what msgspec holds a value against.
-WithoutNul = Annotated[str, Meta(pattern=r"\A[^\0]*\Z")]
-ZeroOrMore = Annotated[float, Meta(ge=0, lt=_LARGEST)]
+_WithoutNul = Annotated[str, Meta(pattern=r"\A[^\0]*\Z")]
+_ZeroOrMore = Annotated[float, Meta(ge=0, lt=_LARGEST)]
 _AboveZero = Annotated[float, Meta(gt=0, lt=_LARGEST)]
 _OneOrMore = Annotated[int, Meta(ge=1, lt=_LARGEST)]
 
 # Field types. `Annotated[Text, step]` makes a narrower one, with a further step.
 Flag = Annotated[bool, written_as(bool, "must be true or false")]
 Whole = Annotated[int, written_as(_OneOrMore, "must be a whole number, 1 or more")]
-Amount = Annotated[float, written_as(ZeroOrMore, "must be a number, 0 or more")]
+Amount = Annotated[float, written_as(_ZeroOrMore, "must be a number, 0 or more")]
 Positive = Annotated[float, written_as(_AboveZero, "must be a number above 0")]
-Text = Annotated[str, written_as(WithoutNul, "must be text; put it in quotes"), str.strip]
+Text = Annotated[str, written_as(_WithoutNul, "must be text; put it in quotes"), str.strip]
 AnyAsText = Annotated[str, str]  # a number or a date will do too
 Texts = Annotated[tuple[str, ...], read_texts]
 Table = Annotated[Mapping[str, Any], read_table]

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from manyeyes.core.fields import (
+    Amount,
     FieldError,
     Flag,
     Positive,
@@ -76,7 +77,7 @@ def _values_as_text(table: Mapping[str, Any]) -> dict[str, str]:
     return {name: str(value) for name, value in table.items()}
 
 
-Share = Annotated[float, written_as(Annotated[float, Meta(ge=0, le=1)], "must be a share between 0 and 1")]
+Share = Annotated[Amount, written_as(Annotated[float, Meta(le=1)], "must be a share between 0 and 1")]
 
 
 @dataclass(frozen=True)
