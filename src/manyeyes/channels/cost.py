@@ -115,4 +115,6 @@ def _search_cost(channel: Channel) -> float:
         return 0
     # OpenRouter charges for search on its free models too.
     has_own_search = channel.provider is not None and bool(channel.provider.web)
-    return WEB_USD if channel.paid or has_own_search else 0
+    if channel.paid or has_own_search:
+        return WEB_USD
+    return 0

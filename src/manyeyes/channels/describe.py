@@ -44,8 +44,11 @@ def plan_json(plan: Plan) -> list[Json]:
         startable[seat.channel.name] = _json_row(seat.channel, "run", why)
         for standby in seat.standbys:
             startable[standby.name] = _json_row(standby, "standby", f"fallback for {seat.channel.name}")
-    skipped = [_json_row(skip.channel, "skip", skip.barrier.reason) for skip in plan.skipped]
-    return [*startable.values(), *skipped]
+
+    rows = list(startable.values())
+    for skip in plan.skipped:
+        rows.append(_json_row(skip.channel, "skip", skip.barrier.reason))
+    return rows
 
 
 def _json_row(channel: Channel, action: str, why: str) -> Json:
@@ -70,7 +73,9 @@ def _seat_lines(plan: Plan, estimate: Estimate, load: Load) -> Iterator[str]:
     for seat in plan.seats:
         channel = seat.channel
         remarks = _remarks(channel, parts=len(load[channel.name]))
-        rows.append((channel.name, channel.model_label, channel.vendor, _tag(channel, estimate), ", ".join(remarks)))
+        price = _tag(channel, estimate)
+        rows.append((channel.name, channel.model_label, channel.vendor, price, ", ".join(remarks)))
+
     for seat, seat_line in zip(plan.seats, columns(rows), strict=True):
         yield seat_line
         for line in _route_lines(seat, estimate):
@@ -105,7 +110,7 @@ def _route_lines(seat: Seat, estimate: Estimate) -> Iterator[str]:
         yield f"instead of {seat.instead_of.channel.name} ({seat.instead_of.barrier.reason})"
     for standby in seat.standbys:
         facts = [standby.model_label, _tag(standby, estimate), *_remarks(standby)]
-        yield f"fallback {standby.name}: {', '.join(fact for fact in facts if fact)}"
+        yield f"fallback {standby.name}: {', '.join(facts)}"
     if seat.off:
         off = [f"{skip.channel.name}: OFF ({skip.barrier.reason})" for skip in seat.off]
         yield f"fallback {', '.join(off)}"
@@ -121,10 +126,7 @@ class _SkipGroup(NamedTuple):
 
 
 def _skip_lines(plan: Plan) -> Iterator[str]:
-    shown_under_a_seat: set[str] = set()
-    for seat in plan.seats:
-        shown_under_a_seat.update(skip.channel.name for skip in seat.off)
-    skipped = [skip for skip in plan.skipped if skip.channel.name not in shown_under_a_seat]
+    skipped = _not_shown_under_a_seat(plan)
     if not skipped:
         return
 
@@ -139,14 +141,26 @@ def _skip_lines(plan: Plan) -> Iterator[str]:
     rows = []
     others = len(skipped)
     for barrier, names in groups:
-        most_names = 1 if crowded and len(names) > 2 else 3
-        why = f"{barrier.reason}: {barrier.step}" if barrier.step else barrier.reason
+        most_names = 3
+        if crowded and len(names) > 2:
+            most_names = 1
+        why = barrier.reason
+        if barrier.step:
+            why += f": {barrier.step}"
         rows.append((some_of(names, most_names), why))
         others -= len(names)
     if others:
         rows.append((count(others, "other"), "not set up, not selected, or off: manyeyes channels"))
     yield "Skipped"
     yield from columns(rows)
+
+
+def _not_shown_under_a_seat(plan: Plan) -> list[Skip]:
+    shown = set()
+    for seat in plan.seats:
+        for skip in seat.off:
+            shown.add(skip.channel.name)
+    return [skip for skip in plan.skipped if skip.channel.name not in shown]
 
 
 def _skip_groups(skipped: list[Skip]) -> list[_SkipGroup]:
@@ -185,7 +199,9 @@ def _cost_lines(plan: Plan, estimate: Estimate, registry: Registry) -> Iterator[
 def _likely_in_words(estimate: Estimate, unpriced: list[str]) -> str:
     if estimate.likely:
         return dollars(estimate.likely)
-    return "unknown" if unpriced else "nothing"
+    if unpriced:
+        return "unknown"
+    return "nothing"
 
 
 def _spends_by_itself(channel: Channel) -> bool:
@@ -221,9 +237,12 @@ def _web_notes(plan: Plan) -> Iterator[str]:
 
 
 def _agent_notes(plan: Plan) -> Iterator[str]:
-    names = [channel.agent for channel in plan.startable.values() if channel.agent]
-    for name in dict.fromkeys(names):
-        agent = AGENTS[name]
+    agents = {}
+    for channel in plan.startable.values():
+        if channel.agent:
+            agents[channel.agent] = AGENTS[channel.agent]
+
+    for agent in agents.values():
         if agent.still_sees:
             yield f"{agent.name} can still see {agent.still_sees}"
         if agent.caution:

@@ -58,7 +58,9 @@ class Keys:
 
     def source(self, name: str) -> str:
         from_environment = bare(self._environ.get(name, ""))
-        return "environment" if self.get(name) == from_environment else "keys.env"
+        if self.get(name) == from_environment:
+            return "environment"
+        return "keys.env"
 
     def held(self, names: Iterable[str] = ()) -> dict[str, str]:
         """Every value that must never leave, with its variable's name."""

@@ -62,10 +62,15 @@ class Machine:
     def which(self, word: str) -> str | None:
         """An absolute path. A bare name is never found through the working directory, which may be hostile."""
         if word not in self._programs:
-            is_path = Path(word).name != word
-            found = runnable(expand(word).absolute()) if is_path else find_on_path(word, self.environ)
+            found = self._find(word)
             self._programs[word] = str(found) if found else None
         return self._programs[word]
+
+    def _find(self, word: str) -> Path | None:
+        is_bare_name = Path(word).name == word
+        if is_bare_name:
+            return find_on_path(word, self.environ)
+        return runnable(expand(word).absolute())
 
     def _key_obstacle(self, channel: str, provider: Provider) -> Problem | None:
         has_key = bool(self.keys.usable(provider.key_env))

@@ -35,23 +35,30 @@ class NameMatch(NamedTuple):
 def resolve(word: str, registry: Registry) -> NameMatch:
     """A name or alias first, then a group, then a model id."""
     key = word.strip().lower()
-    channels = registry.channels.values()
+    by_name = []
+    by_agent = []
+    by_group = []
+    by_model = []
+    for name, channel in registry.channels.items():
+        if key in _own_names(channel):
+            by_name.append(name)
+        if key == channel.agent:
+            by_agent.append(name)
+        if _is_in_group(channel, key):
+            by_group.append(name)
+        if key == channel.model.lower():
+            by_model.append(name)
 
-    named = [channel.name for channel in channels if key in _own_names(channel)]
-    if named:
-        return NameMatch("name", named)
-
-    if key == "agy":  # it is off until named, and this is its name
-        return NameMatch("model", [channel.name for channel in channels if channel.agent == key])
-
-    members = [channel.name for channel in channels if _is_in_group(channel, key)]
-    if members or key in _BUILT_IN_GROUPS:
-        return NameMatch("group", members)
-
-    with_model = [channel.name for channel in channels if key == channel.model.lower()]
-    if with_model:
-        return NameMatch("model", with_model)
-    raise bad_input(f"there is no channel or group '{word}'. {nearest(key, vocabulary(registry))}", SEE_CHANNELS)
+    if by_name:
+        return NameMatch("name", by_name)
+    if key == "agy":  # its channels are off until named, and this is how people name them
+        return NameMatch("model", by_agent)
+    if by_group or key in _BUILT_IN_GROUPS:
+        return NameMatch("group", by_group)
+    if by_model:
+        return NameMatch("model", by_model)
+    hint = nearest(key, vocabulary(registry))
+    raise bad_input(f"there is no channel or group '{word}'. {hint}", SEE_CHANNELS)
 
 
 def resolve_skipped(word: str, registry: Registry) -> list[str]:

@@ -61,10 +61,11 @@ def make_plan(registry: Registry, selection: Selection, machine: Machine) -> Pla
     registry, set_names = with_models(registry, selection.models)
     rules = SelectionRules(registry, selection, machine, set_names)
 
-    channels = {name: _with_flags(channel, selection) for name, channel in registry.channels.items()}
+    channels = {}
     barriers = {}
-    for name, channel in channels.items():
-        barrier = rules.barrier(channel)
+    for name, listed in registry.channels.items():
+        channels[name] = _with_flags(listed, selection)
+        barrier = rules.barrier(channels[name])
         if barrier:
             barriers[name] = barrier
 
@@ -129,16 +130,24 @@ class _Seating:
 
     def _candidates(self, chain: list[str]) -> list[str]:
         """The routes of the chain that could take its seat."""
-        usable = [name for name in chain if name not in self._barriers]
         head_barrier = self._barriers.get(chain[0])
         head_left_out = head_barrier is not None and head_barrier.left_out_by_user
-        if self._use_fallbacks and not head_left_out:
-            return usable
-        return [name for name in usable if name in self._rules.wanted]
+        may_fall_back = self._use_fallbacks and not head_left_out
+
+        candidates = []
+        for name in chain:
+            if name in self._barriers:
+                continue
+            if may_fall_back or name in self._rules.wanted:
+                candidates.append(name)
+        return candidates
 
     def _seat(self, holder: str) -> Seat:
         chain = self._seated[holder]
-        behind = chain[chain.index(holder) + 1 :] if self._use_fallbacks else []
+        behind = []
+        if self._use_fallbacks:
+            behind = chain[chain.index(holder) + 1 :]
+
         standbys = []
         off = []
         for name in behind:
@@ -148,6 +157,7 @@ class _Seating:
                 off.append(self._barred(name))
             else:
                 standbys.append(self._channels[name])
+
         head = chain[0]
         instead_of = self._barred(head) if head in self._barriers else None
         return Seat(self._channels[holder], tuple(standbys), tuple(off), instead_of)

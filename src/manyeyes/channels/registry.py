@@ -51,13 +51,19 @@ def load_registry(path: Path | None, settings: Settings) -> Registry:
     """Reads the file that --channels names, or else the shipped one."""
     source = path or shipped("channels.json")
     custom = path is not None
-    file = _RegistryFile(**read_fields(read_json(source), _RegistryFile, str(source)))
+    values = read_fields(read_json(source), _RegistryFile, str(source))
+    file = _RegistryFile(**values)
     merger = _RowMerger(file, source, settings, custom=custom)
 
+    providers = {}
     provider_rows = merger.merge("providers", file.providers)
-    providers = {name: parse_provider(name, row) for name, row in provider_rows.items()}
+    for name, row in provider_rows.items():
+        providers[name] = parse_provider(name, row)
+
+    channels = {}
     channel_rows = merger.merge("channels", file.channels)
-    channels = {name: parse_channel(name, row, providers) for name, row in channel_rows.items()}
+    for name, row in channel_rows.items():
+        channels[name] = parse_channel(name, row, providers)
 
     _check_names(channels, channel_rows)
     _check_fallbacks(channels, channel_rows)
@@ -118,7 +124,8 @@ def _check_names(channels: Mapping[str, Channel], rows: Mapping[str, RegistryRow
         owner = owners.setdefault(word.lower(), name)
         if owner != name:
             kind = "the name" if word == name else "in field 'aliases', the alias"
-            raise bad_config(f"{rows[name].where}: {kind} '{word}' clashes with channel {owner}", "Rename one of them.")
+            detail = f"{rows[name].where}: {kind} '{word}' clashes with channel {owner}"
+            raise bad_config(detail, "Rename one of them.")
 
     for name in channels:
         claim(name, name)
@@ -128,9 +135,10 @@ def _check_names(channels: Mapping[str, Channel], rows: Mapping[str, RegistryRow
 
 
 def _check_fallbacks(channels: Mapping[str, Channel], rows: Mapping[str, RegistryRow]) -> None:
-    fallbacks = {name: channel.fallback for name, channel in channels.items()}
-    for name, targets in fallbacks.items():
-        for target in targets:
+    fallbacks = {}
+    for name, channel in channels.items():
+        fallbacks[name] = channel.fallback
+        for target in channel.fallback:
             if target not in channels:
                 detail = f"field 'fallback' names no channel: '{target}'. {nearest(target, channels)}"
                 raise bad_config(f"{rows[name].where}: {detail}")
@@ -139,4 +147,5 @@ def _check_fallbacks(channels: Mapping[str, Channel], rows: Mapping[str, Registr
     except CycleError as error:
         _, backwards = error.args
         cycle = backwards[::-1]
-        raise bad_config(f"{rows[cycle[0]].where}: field 'fallback' makes a cycle: {' -> '.join(cycle)}") from None
+        where = rows[cycle[0]].where
+        raise bad_config(f"{where}: field 'fallback' makes a cycle: {' -> '.join(cycle)}") from None

@@ -83,7 +83,7 @@ def parse_route(route: str) -> RouteWords:
     text = text.strip(" .!").removeprefix("please ")
     text = re.sub(_EVERYONE_BUT, "without ", text)
 
-    lists: dict[str, list[str]] = {name: [] for name in RouteWords._fields}
+    lists: dict[str, list[str]] = {"only": [], "also": [], "skip": []}
     for clause in re.split(_BETWEEN_CLAUSES, text):
         for list_name, phrase in _match_clause(clause.strip(), route).items():
             lists[list_name] += _names_in(phrase, route)

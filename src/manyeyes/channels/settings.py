@@ -82,7 +82,9 @@ class Settings:
         if given is not None:
             return given
         setting = getattr(self.defaults, name)
-        return otherwise if setting is None else setting
+        if setting is not None:
+            return setting
+        return otherwise
 
     def max_cost(self, given: float | None) -> float:
         return float(self.choose("max_cost", given, DEFAULT_MAX_COST))

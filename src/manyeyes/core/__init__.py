@@ -1,1 +1,1 @@
-"""Frozen types, the event vocabulary and the problem catalogue."""
+"""What every layer shares: frozen types, events, problems and a few small helpers."""

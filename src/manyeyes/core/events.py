@@ -1,4 +1,4 @@
-"""The one vocabulary that every protocol and agent is decoded into."""
+"""The events into which the output of every protocol and agent CLI is decoded."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -13,17 +13,17 @@ class Text(NamedTuple):
 
 
 class Thinking(NamedTuple):
-    """Reasoning went by. Only its size is kept, so that it cannot be taken for the answer."""
+    """A piece of reasoning. Only its size is kept, so that it cannot be taken for the answer."""
 
     chars: int
 
 
 class Restart(NamedTuple):
-    """The text so far was a preamble or an abandoned try."""
+    """The text so far was a preamble or an abandoned try, and is not part of the answer."""
 
 
 class Usage(NamedTuple):
-    """Totals of the current request; None leaves a figure as it was. Output includes reasoning."""
+    """The current request's tokens and cost so far. None leaves a figure as it was. Output includes reasoning."""
 
     input: int | None = None
     output: int | None = None
@@ -32,7 +32,7 @@ class Usage(NamedTuple):
 
 
 class Served(NamedTuple):
-    """The model that really answers."""
+    """The model that really answers, which may differ from the one that was asked for."""
 
     model: str
 
@@ -82,7 +82,7 @@ class Pause(NamedTuple):
 
 
 class End(NamedTuple):
-    """The terminal signal, with the vendor's own word for why."""
+    """The vendor says that the answer is over, and gives its own word for why."""
 
     reason: str
 

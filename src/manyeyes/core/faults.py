@@ -1,11 +1,11 @@
-"""Names a vendor's error: by its words first and its status second, since vendors share no status."""
+"""Gives a vendor's error a problem code. Its words count before its status, since vendors use statuses differently."""
 
 import re
 
 from manyeyes.core.events import Fault
 
 # The first match wins, so the order matters: "exceeded your current quota" may be a per-minute limit.
-_BY_WORDS = (
+_CODE_BY_WORDS = (
     (
         "too_long",
         r"prompt is too long|maximum number of tokens allowed|maximum context length|context_length_exceeded"
@@ -50,7 +50,7 @@ _BY_WORDS = (
         r"connection (refused|reset|failed|error)|econn(refused|reset)|enotfound|fetch failed|unable to connect",
     ),
 )
-_BY_STATUS = {
+_CODE_BY_STATUS = {
     400: "bad_request",
     401: "auth",
     402: "quota",
@@ -62,18 +62,43 @@ _BY_STATUS = {
     429: "rate_limited",
 }
 _STATUS_IN_TEXT = r"(?:status|http|error|code|rejected|unauthorized)\W{0,4}([45]\d\d)\b"
+_MOST_CHARACTERS_READ = 20_000
 
 
 def classify(detail: str, *, status: int | None = None, body: str = "", retry_after: float | None = None) -> Fault:
-    """`detail` is the message for people; `body` is whatever else the vendor sent."""
-    words = f"{detail}\n{body}"[:20_000].lower()
-    if status is None and (found := re.search(_STATUS_IN_TEXT, words)):
-        status = int(found[1])
-    code = next((code for code, pattern in _BY_WORDS if re.search(pattern, words)), None)
+    """`detail` is the message for people, and `body` is whatever else the vendor sent."""
+    text = f"{detail}\n{body}"[:_MOST_CHARACTERS_READ].lower()
+    if status is None:
+        status = _status_in(text)
+
+    code = _code_for(text, status)
     if status == 402 and retry_after is not None:
         code = "rate_limited"  # OpenRouter's budget for calls in flight
-    code = code or _BY_STATUS.get(status or 0, "vendor_error")
+    return Fault(code, detail, retryable=_is_retryable(code, status), retry_after=retry_after)
+
+
+def _status_in(text: str) -> int | None:
+    found = re.search(_STATUS_IN_TEXT, text)
+    if not found:
+        return None
+    return int(found[1])
+
+
+def _code_for(text: str, status: int | None) -> str:
+    for code, pattern in _CODE_BY_WORDS:
+        if re.search(pattern, text):
+            return code
+    if status in _CODE_BY_STATUS:
+        return _CODE_BY_STATUS[status]
+    return "vendor_error"
+
+
+def _is_retryable(code: str, status: int | None) -> bool:
+    if code == "rate_limited":
+        return True
+    if code not in ("vendor_error", "network"):
+        return False
+    if status is None or status in (408, 409):
+        return True
     # After a 504 the vendor may still be working on the call, and billing it.
-    passing = status is None or status in (408, 409) or (status >= 500 and status not in (501, 504))
-    retryable = code == "rate_limited" or (code in ("vendor_error", "network") and passing)
-    return Fault(code, detail, retryable, retry_after)
+    return status >= 500 and status not in (501, 504)

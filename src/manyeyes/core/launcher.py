@@ -1,4 +1,4 @@
-"""How another process starts this installation, with no environment activated."""
+"""The command by which another process starts this installation, with no environment activated."""
 
 import sys
 import sysconfig
@@ -8,7 +8,9 @@ from pathlib import Path
 def launcher() -> list[str]:
     """The installed script, where there is one."""
     script = Path(sysconfig.get_path("scripts")) / "manyeyes"
-    return [str(script)] if script.is_file() else module_launcher()
+    if script.is_file():
+        return [str(script)]
+    return module_launcher()
 
 
 def module_launcher() -> list[str]:

@@ -1,6 +1,7 @@
-"""Bytes to lines, however they were split on the way, in bounded memory."""
+"""Turns a stream of bytes into lines, however it was cut into chunks, in bounded memory."""
 
 MAX_LINE_BYTES = 16_000_000
+_PEEK_BYTES = 200
 
 
 class LineTooLongError(Exception):
@@ -12,7 +13,7 @@ class LineSplitter:
 
     def __init__(self) -> None:
         self._pending = bytearray()
-        self._first = True
+        self._at_start = True
 
     def feed(self, chunk: bytes) -> list[str]:
         whole, newline, rest = chunk.rpartition(b"\n")
@@ -27,13 +28,17 @@ class LineSplitter:
 
     def flush(self) -> list[str]:
         """The last line, if no newline ended it."""
-        return self.feed(b"\n") if self._pending else []
+        if not self._pending:
+            return []
+        return self.feed(b"\n")
 
     def peek(self) -> str:
         """The end of the unfinished line."""
-        return self._pending[-200:].decode("utf-8", "replace")
+        return self._pending[-_PEEK_BYTES:].decode("utf-8", "replace")
 
     def _decode(self, data: bytearray) -> list[str]:
-        text = data.decode("utf-8-sig" if self._first else "utf-8", "replace")
-        self._first = False
+        text = data.decode("utf-8", "replace")
+        if self._at_start:
+            text = text.removeprefix("\ufeff")  # a byte order mark
+            self._at_start = False
         return [line.removesuffix("\r") for line in text.split("\n")]

@@ -1,22 +1,35 @@
-"""Typed lookups in JSON from outside, where any field may be missing or of the wrong type."""
+"""Reads JSON from outside, in which any field may be missing or of the wrong type."""
 
 import json
 import math
+import re
 from typing import Any
 
 from manyeyes.core.patterns import lazy
 
 Json = dict[str, Any]
 
-MOST_DEPTH = 100  # far below where writing the value out again would overflow the stack
-_SURROGATE_ESCAPE = lazy(r"(?i)(\\\\|\\ud[89ab][\da-f]{2}\\ud[c-f][\da-f]{2})|\\ud[89a-f][\da-f]{2}")
+_MOST_DEPTH = 100  # far below where writing the value out again would overflow the stack
+_LARGEST_NUMBER = 1e18
+_SURROGATE_ESCAPE = lazy(
+    r"""(?ix)
+      (?P<sound>
+          \\\\                                          # an escaped backslash, after which "ud800" is plain text
+        | \\ud[89ab][\da-f]{2} \\ud[c-f][\da-f]{2}      # both halves of a character
+      )
+    | \\ud[89a-f][\da-f]{2}                             # one half alone
+    """
+)
 
 
-def _finite(number: str) -> float | None:
-    return value if math.isfinite(value := float(number)) else None
+def _finite_or_none(written: str) -> float | None:
+    number = float(written)
+    if not math.isfinite(number):
+        return None
+    return number
 
 
-_DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)
+_DECODER = json.JSONDecoder(parse_float=_finite_or_none, parse_constant=_finite_or_none)
 
 
 def parse_json(text: str) -> Any:
@@ -25,26 +38,49 @@ def parse_json(text: str) -> Any:
         value = _DECODER.decode(without_lone_surrogates(text))
     except (ValueError, RecursionError):
         return None
-    return value if text.count("[") + text.count("{") < MOST_DEPTH or is_shallow(value) else None
+    brackets = text.count("[") + text.count("{")  # far quicker than walking the value, and usually enough
+    if brackets < _MOST_DEPTH or is_shallow(value):
+        return value
+    return None
 
 
 def without_lone_surrogates(text: str) -> str:
     """JSON can spell half a character, which UTF-8 cannot hold."""
     if "\\ud" not in text and "\\uD" not in text:
         return text
-    return _SURROGATE_ESCAPE.sub(lambda found: found[1] or "\\ufffd", text)
+    return _SURROGATE_ESCAPE.sub(_mend_escape, text)
+
+
+def _mend_escape(found: re.Match[str]) -> str:
+    return found["sound"] or "\\ufffd"
 
 
 def is_shallow(value: Any) -> bool:
+    """Whether the value is safe to walk by recursion. One that holds itself, as YAML allows, is not."""
     level = [value]
-    for _ in range(MOST_DEPTH):
-        holders = {id(each): each for each in level if isinstance(each, dict | list)}.values()
-        if not (level := [item for each in holders for item in (each.values() if isinstance(each, dict) else each)]):
+    for _ in range(_MOST_DEPTH):
+        level = _next_level(level)
+        if not level:
             return True
     return False
 
 
+def _next_level(level: list[Any]) -> list[Any]:
+    children: list[Any] = []
+    seen = set()  # YAML's aliases can name one container so often that the levels would grow without bound
+    for item in level:
+        if not isinstance(item, (dict, list)) or id(item) in seen:
+            continue
+        seen.add(id(item))
+        if isinstance(item, dict):
+            children.extend(item.values())
+        else:
+            children.extend(item)
+    return children
+
+
 def at(value: Any, *path: str | int) -> Any:
+    """Follows a path of keys and indexes, and gives None where it leads nowhere."""
     for step in path:
         if isinstance(value, dict):
             value = value.get(step)
@@ -57,26 +93,43 @@ def at(value: Any, *path: str | int) -> Any:
 
 def text_at(value: Any, *path: str | int) -> str:
     found = at(value, *path)
-    return found if isinstance(found, str) else ""
+    if isinstance(found, str):
+        return found
+    return ""
 
 
 def number_at(value: Any, *path: str | int) -> float | None:
+    """A number that could be a count or a cost, or else None."""
     found = at(value, *path)
-    usable = isinstance(found, int | float) and not isinstance(found, bool) and 0 <= found < 1e18
-    return float(found) if usable and math.isfinite(found) else None
+    if isinstance(found, bool) or not isinstance(found, int | float):
+        return None
+    if 0 <= found < _LARGEST_NUMBER:
+        return float(found)
+    return None
 
 
 def count_at(value: Any, *path: str | int) -> int | None:
     found = number_at(value, *path)
-    return None if found is None else int(found)
+    if found is None:
+        return None
+    return int(found)
 
 
 def sum_at(value: Any, *names: str) -> int | None:
-    """The sum of sibling counts, or None if none is there."""
-    counts = [count for name in names if (count := count_at(value, name)) is not None]
-    return sum(counts) if counts else None
+    """The sum of the counts under these keys, or None if none is there."""
+    counts = []
+    for name in names:
+        count = count_at(value, name)
+        if count is not None:
+            counts.append(count)
+    if not counts:
+        return None
+    return sum(counts)
 
 
 def objects_at(value: Any, *path: str | int) -> list[Json]:
+    """The objects in a list. Its other items are dropped."""
     found = at(value, *path)
-    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+    if not isinstance(found, list):
+        return []
+    return [item for item in found if isinstance(item, dict)]

@@ -1,4 +1,4 @@
-"""What one call to one channel came to."""
+"""How one call to one channel ended: its answer or its problem, and what it used."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -34,12 +34,13 @@ class Outcome:
 
     def as_json(self) -> dict[str, Any]:
         """Everything but the answer itself."""
+        tokens = {"input": self.input_tokens, "output": self.output_tokens, "reasoning": self.reasoning_tokens}
         return {
             "ok": self.ok,
             "problem": self.problem.code if self.problem else None,
             "seconds": round(self.seconds, 2),
             "attempts": self.attempts,
-            "tokens": {"input": self.input_tokens, "output": self.output_tokens, "reasoning": self.reasoning_tokens},
+            "tokens": tokens,
             "cost_usd": self.cost_usd,
             "tool_calls": len(self.tool_calls),
             "model": self.model or None,
@@ -50,23 +51,55 @@ class Outcome:
 
 
 def total_cost(costs: Sequence[float | None]) -> float | None:
-    return None if None in costs else round(sum(cost or 0 for cost in costs), 8)
+    """One unknown cost makes the total unknown."""
+    if None in costs:
+        return None
+    total = sum(cost or 0 for cost in costs)
+    return round(total, 8)
 
 
 def combined(outcomes: Sequence[Outcome]) -> Outcome:
-    """One channel's calls on the parts of one material, as if they had been one."""
-
-    def total(counts: list[int | None]) -> int | None:
-        return sum(filter(None, counts)) if any(count is not None for count in counts) else None
+    """One channel's calls on the parts of one material, as if they had been one call."""
+    starts = []
+    ends = []
+    costs = []
+    attempts = 0
+    input_tokens = output_tokens = reasoning_tokens = None
+    tool_calls: list[str] = []
+    warnings: list[str] = []
+    for outcome in outcomes:
+        starts.append(outcome.started_at)
+        ends.append(outcome.started_at + outcome.seconds)
+        costs.append(outcome.cost_usd)
+        attempts += outcome.attempts
+        input_tokens = _add_tokens(input_tokens, outcome.input_tokens)
+        output_tokens = _add_tokens(output_tokens, outcome.output_tokens)
+        reasoning_tokens = _add_tokens(reasoning_tokens, outcome.reasoning_tokens)
+        tool_calls.extend(outcome.tool_calls)
+        warnings.extend(outcome.warnings)
 
     return replace(
-        next((outcome for outcome in outcomes if not outcome.ok), outcomes[-1]),
-        seconds=max(each.started_at + each.seconds for each in outcomes) - min(each.started_at for each in outcomes),
-        attempts=sum(each.attempts for each in outcomes),
-        input_tokens=total([each.input_tokens for each in outcomes]),
-        output_tokens=total([each.output_tokens for each in outcomes]),
-        reasoning_tokens=total([each.reasoning_tokens for each in outcomes]),
-        cost_usd=total_cost([each.cost_usd for each in outcomes]),
-        tool_calls=tuple(name for each in outcomes for name in each.tool_calls),
-        warnings=tuple(dict.fromkeys(warning for each in outcomes for warning in each.warnings)),
+        _first_failure_or_last(outcomes),
+        seconds=max(ends) - min(starts),
+        attempts=attempts,
+        input_tokens=input_tokens,
+        output_tokens=output_tokens,
+        reasoning_tokens=reasoning_tokens,
+        cost_usd=total_cost(costs),
+        tool_calls=tuple(tool_calls),
+        warnings=tuple(dict.fromkeys(warnings)),
     )
+
+
+def _add_tokens(total: int | None, tokens: int | None) -> int | None:
+    """The total stays None until some call reports a count."""
+    if tokens is None:
+        return total
+    return (total or 0) + tokens
+
+
+def _first_failure_or_last(outcomes: Sequence[Outcome]) -> Outcome:
+    for outcome in outcomes:
+        if not outcome.ok:
+            return outcome
+    return outcomes[-1]

@@ -4,15 +4,18 @@ import re
 from typing import Any, cast
 
 
-class _Lazy:
+class _LazyPattern:
     def __init__(self, pattern: str, flags: int) -> None:
-        self.pattern, self._flags = pattern, flags
+        self.pattern = pattern
+        self._flags = flags
 
     def __getattr__(self, name: str) -> Any:
-        found = getattr(re.compile(self.pattern, self._flags), name)
-        setattr(self, name, found)
-        return found
+        compiled = re.compile(self.pattern, self._flags)
+        attribute = getattr(compiled, name)
+        setattr(self, name, attribute)  # the next use does not come here
+        return attribute
 
 
 def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    return cast(re.Pattern[str], _Lazy(pattern, flags))
+    """Use it in place of `re.compile` at the top of a module."""
+    return cast(re.Pattern[str], _LazyPattern(pattern, flags))

@@ -11,21 +11,28 @@ def expand(path: str | Path) -> Path:
 
 def home() -> Path:
     """The folder of settings, keys and all private state."""
-    return expand(os.environ.get("MANYEYES_HOME") or "~/.manyeyes").absolute()
+    folder = os.environ.get("MANYEYES_HOME") or "~/.manyeyes"
+    return expand(folder).absolute()
 
 
 def rounds_folder() -> Path:
-    """Private state, in a folder named like each round."""
+    """Holds each round's private state, in a folder with the round's name."""
     return home() / "rounds"
 
 
 def shipped(name: str) -> Path:
     """A data file of ours: inside the package in a wheel, at the top of a checkout."""
     package = Path(__file__).resolve().parents[1]
-    packed = package / "shipped"
-    return (packed if packed.is_dir() else package.parents[1]) / name
+    in_wheel = package / "shipped"
+    if in_wheel.is_dir():
+        return in_wheel / name
+    checkout = package.parents[1]
+    return checkout / name
 
 
 def repository_around(folder: Path) -> Path | None:
     """The top of the working tree that holds this folder, found without running git."""
-    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+    for candidate in (folder, *folder.parents):
+        if os.path.lexists(candidate / ".git"):
+            return candidate
+    return None

@@ -8,6 +8,8 @@ from enum import IntEnum
 
 from manyeyes.core.catalogue import CATALOGUE
 
+_MOST_CHOICES_SHOWN = 12
+
 
 class Exit(IntEnum):
     DONE = 0
@@ -25,7 +27,7 @@ class Problem:
     code: str
     detail: str
     channel: str | None = None
-    fix: str = ""  # more exact than the catalogue's, where the fault's site knows better
+    fix: str = ""  # replaces the catalogue's fix, where we know a more exact one
 
     @property
     def likely_cause(self) -> str:
@@ -33,12 +35,19 @@ class Problem:
 
     @property
     def suggested_fix(self) -> str:
-        return self.fix or CATALOGUE[self.code].fix.replace("CHANNEL", self.channel or "CHANNEL")
+        if self.fix:
+            return self.fix
+        usual_fix = CATALOGUE[self.code].fix
+        if self.channel:
+            return usual_fix.replace("CHANNEL", self.channel)
+        return usual_fix
 
     @property
     def advised_flag(self) -> str:
         """The flag of a round that the suggested fix advises, which a command without that flag must not repeat."""
-        return "" if self.fix else CATALOGUE[self.code].advised_flag
+        if self.fix:
+            return ""
+        return CATALOGUE[self.code].advised_flag
 
     def as_json(self) -> dict[str, str | None]:
         return {
@@ -75,14 +84,17 @@ def stop_on_disk_error(
     try:
         yield
     except OSError as error:
-        detail = f"{what}: {error if name_file else error.strerror}"
-        raise StopError(exit_code, Problem("disk", detail, fix=fix)) from None
+        reason = str(error) if name_file else error.strerror
+        raise StopError(exit_code, Problem("disk", f"{what}: {reason}", fix=fix)) from None
 
 
 def nearest(word: object, valid: Iterable[str]) -> str:
     """A sentence that points from a mistyped word to the valid ones."""
-    words = sorted(set(valid))
-    if close := get_close_matches(str(word).lower(), words, n=1):
+    choices = sorted(set(valid))
+    close = get_close_matches(str(word).lower(), choices, n=1)
+    if close:
         return f"Did you mean '{close[0]}'?"
-    more = ", ..." if len(words) > 12 else ""
-    return f"Choose from: {', '.join(words[:12])}{more}."
+    shown = choices[:_MOST_CHOICES_SHOWN]
+    if len(choices) > len(shown):
+        shown.append("...")
+    return f"Choose from: {', '.join(shown)}."

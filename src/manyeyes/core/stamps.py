@@ -10,13 +10,16 @@ def iso(moment: float) -> str:
 
 
 def compact_time(moment: float) -> str:
-    """For file names, which then sort by time."""
+    """A time for file names, which then sort by age."""
     return time.strftime("%Y%m%dT%H%M%SZ", time.gmtime(moment))
 
 
 def new_run_id() -> str:
-    return f"{compact_time(time.time())}-{os.urandom(2).hex()}"
+    now = compact_time(time.time())
+    suffix = os.urandom(2).hex()
+    return f"{now}-{suffix}"
 
 
 def fingerprint(text: str, length: int) -> str:
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:length]
+    data = text.encode("utf-8", "replace")
+    return hashlib.sha256(data).hexdigest()[:length]
