@@ -5,27 +5,48 @@ import re
 from manyeyes.core.patterns import lazy
 from manyeyes.core.wording import printable
 
-_SPAN = lazy(r"(?<![`\\])(`[^`\n]{1,300}`)(?!`)")
+_SHORTEST_FENCE = 3
+_CODE_SPAN = lazy(r"(?<![`\\])(`[^`\n]{1,300}`)(?!`)")
+_NEEDS_BACKSLASH = lazy(
+    r"""
+      [\\`]
+    | (?<=\]) [(\[:]    # what would make a link, or define one
+    | (?<=!) \[         # what would make an image
+    """,
+    re.VERBOSE,
+)
 
 
 def inline(text: str) -> str:
     """One line, with its short code spans kept."""
-    pieces = _SPAN.split(" ".join(printable(text).split()))
-    return "".join(piece if index % 2 else _plain(piece) for index, piece in enumerate(pieces))
+    pieces = _CODE_SPAN.split(_one_line(text))
+    pieces[::2] = map(_escaped, pieces[::2])  # the code spans stand between these
+    return "".join(pieces)
 
 
 def cell(text: str) -> str:
-    return _plain(" ".join(printable(text).split())).replace("|", "\\|")
+    return _escaped(_one_line(text)).replace("|", "\\|")
 
 
 def quoted(text: str) -> str:
-    return "\n".join(f"> {inline(line)}".rstrip() for line in text.strip().split("\n"))
+    lines = text.strip().split("\n")
+    return "\n".join(f"> {inline(line)}".rstrip() for line in lines)
 
 
 def fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    fence = fence_around(text)
     return f"{fence}\n{printable(text)}\n{fence}"
 
 
-def _plain(text: str) -> str:
-    return re.sub(r"[\\`]|(?<=\])[(\[:]|(?<=!)\[", r"\\\g<0>", text).replace("<", "&lt;")
+def fence_around(text: str) -> str:
+    """A fence that no backticks in the text can close."""
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    return "`" * max(_SHORTEST_FENCE, longest_run + 1)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def _escaped(text: str) -> str:
+    return _NEEDS_BACKSLASH.sub(r"\\\g<0>", text).replace("<", "&lt;")

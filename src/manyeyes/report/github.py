@@ -1,37 +1,67 @@
 """A pull-request review, as the body of GitHub's "create a review" call."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from manyeyes.core.lookup import Json
-from manyeyes.core.result import (
-    Finding,
-    Result,
-)
+from manyeyes.core.result import Finding, Result
 from manyeyes.core.wording import count
 from manyeyes.documents.material import Material
+from manyeyes.report.identity import anchor_text, repository_path
 from manyeyes.report.inert import inert, inert_block
-from manyeyes.report.plain import anchor_text, caveats, explanation, from_top, place, remarks
-from manyeyes.report.pull_marks import Mark, finding_mark, marker, repeated, round_mark, standing_mark
-from manyeyes.report.wording import gaps, headline
+from manyeyes.report.plain import caveats, described_place, explanation, remarks
+from manyeyes.report.pull_marks import (
+    PullMark,
+    already_posted,
+    finding_mark,
+    hidden_comment,
+    round_mark,
+    standing_mark,
+)
+from manyeyes.report.wording import coverage_gaps, headline
 
 MOST_COMMENTS = 50
-MOST_BODY = 60_000  # GitHub takes 65,536 characters
-MOST_LISTED = 20
+MOST_BULLETS = 20
+MOST_PATHS = 10
+BODY_CHARACTERS = 60_000  # GitHub takes 65,536
+REMARK_CHARACTERS = 6000
+BULLET_CHARACTERS = 400
+TITLE_CHARACTERS = 300
 
-Spot = tuple[str, str, int]  # path, side and line
+
+class PullLine(NamedTuple):
+    """A line of a pull request's diff, as GitHub names it."""
+
+    path: str
+    side: str
+    line: int
 
 
-def lines_of(material: Material | None, top: str = "", kinds: Container[str] = ("diff",)) -> dict[Spot, str]:
+class _BodyEntry(NamedTuple):
+    text: str
+    marks: Sequence[PullMark] = ()
+
+
+def lines_of(material: Material | None, top: str = "", kinds: Container[str] = ("diff",)) -> dict[PullLine, str]:
     """The text of each numbered line, without a diff's sign."""
+    if not material:
+        return {}
     lines = {}
-    for piece in material.pieces if material else ():
-        path = from_top(piece.path, material.root if material else "", top)
-        for index, text in enumerate(piece.text.removesuffix("\n").split("\n") if piece.kind in kinds else ()):
-            if (at := piece.place_at(index)).line:
-                lines[path, "LEFT" if at.removed else "RIGHT", at.line] = text[1:] if piece.kind == "diff" else text
+    for piece in material.pieces:
+        if piece.kind not in kinds:
+            continue
+        path = repository_path(piece.path, material, top)
+        texts = piece.text.removesuffix("\n").split("\n")
+        for index, text in enumerate(texts):
+            place = piece.place_at(index)
+            if not place.line:
+                continue
+            if piece.kind == "diff":
+                text = text[1:]
+            lines[PullLine(path, _side(removed=place.removed), place.line)] = text
     return lines
 
 
@@ -40,76 +70,133 @@ class PullReview:
     result: Result
     material: Material | None
     top: str = ""  # the root of the repository
-    posted: Sequence[Mark] = ()  # in our earlier reviews, oldest first
+    posted: Sequence[PullMark] = ()  # in our earlier reviews, oldest first
 
     def is_news(self) -> bool:
         if round_mark(self.result) in self.posted:
             return False
-        standings = [mark for mark in self.posted if mark.kind == "standing"]
-        return bool(self._fresh()) or standings[-1:] != [standing_mark(self.result)]
+        if self._unposted_findings():
+            return True
+        for mark in reversed(self.posted):
+            if mark.kind == "standing":
+                return mark != standing_mark(self.result)
+        return True
 
-    def payload(self, shown: Container[Spot], commit: str = "") -> Json:
+    def payload(self, shown: Container[PullLine], commit: str = "") -> Json:
         """Findings on the `shown` lines become inline comments, and the others go in the body."""
-        fresh = self._fresh()
+        unposted = self._unposted_findings()
         comments: list[Json] = []
-        rest = []
-        for finding, mark in fresh:
-            if len(comments) < MOST_COMMENTS and (anchor := _anchor(finding, shown)):
-                comments.append(anchor | {"body": "\n\n".join([*_finding(finding, placed=True), marker([mark])])})
+        entries = []
+        for finding, mark in unposted:
+            comment = _comment_position(finding, shown)
+            if comment and len(comments) < MOST_COMMENTS:
+                comment["body"] = f"{_finding_text(finding, is_inline=True)}\n\n{hidden_comment([mark])}"
+                comments.append(comment)
             else:
-                rest.append(("\n\n".join(_finding(finding, placed=False)), [mark]))
-        rest += [(f"**{inert(title)}**\n\n{inert_block(text, 6000)}", []) for title, text in remarks(self.result)]
-        opening = self._opening(len(comments), len(self.result.findings) - len(fresh))
-        body = _body(opening, rest, [round_mark(self.result), standing_mark(self.result)])
-        return ({"commit_id": commit} if commit else {}) | {"event": "COMMENT", "body": body, "comments": comments}
+                entries.append(_BodyEntry(_finding_text(finding, is_inline=False), [mark]))
+        for remark in remarks(self.result):
+            text = inert_block(remark.text, REMARK_CHARACTERS)
+            entries.append(_BodyEntry(f"**{inert(remark.title)}**\n\n{text}"))
 
-    def _fresh(self) -> list[tuple[Finding, Mark]]:
-        root = self.material.root if self.material else ""
-        findings = [replace(f, path=f.path and from_top(f.path, root, self.top)) for f in self.result.findings]
-        marks = [finding_mark(f.path or "", anchor_text(f, self.material), f.title) for f in findings]
-        old = repeated(marks, self.posted)
-        return [pair for index, pair in enumerate(zip(findings, marks, strict=True)) if index not in old]
+        posted_earlier = len(self.result.findings) - len(unposted)
+        opening = self._opening(inline=len(comments), posted_earlier=posted_earlier)
+        payload: Json = {}
+        if commit:
+            payload["commit_id"] = commit
+        payload.update(event="COMMENT", body=self._body(opening, entries), comments=comments)
+        return payload
 
-    def _opening(self, inline: int, earlier: int) -> str:
+    def _unposted_findings(self) -> list[tuple[Finding, PullMark]]:
+        """Each with its mark, and with its path as the repository names it."""
+        findings = []
+        marks = []
+        for finding in self.result.findings:
+            path = ""
+            if finding.path:
+                path = repository_path(finding.path, self.material, self.top)
+                finding = replace(finding, path=path)
+            findings.append(finding)
+            marks.append(finding_mark(path, anchor_text(finding, self.material), finding.title))
+
+        posted = already_posted(marks, self.posted)
+        unposted = []
+        for index, finding in enumerate(findings):
+            if index not in posted:
+                unposted.append((finding, marks[index]))
+        return unposted
+
+    def _opening(self, *, inline: int, posted_earlier: int) -> str:
         blocks = [f"**{inert(headline(self.result))}**"]
-        for lines in (list(gaps(self.result, 10)), list(caveats(self.result))):
-            more = [f"and {len(lines) - MOST_LISTED} more in the report"] if lines[MOST_LISTED:] else []
-            blocks.append("\n".join(f"- {inert(line, 400)}" for line in (*lines[:MOST_LISTED], *more)))
-        name = self.material.name if self.material and self.material.pull else "files outside GitHub"
-        blocks.append(
-            f"AI models reviewed {inert(name)}, through manyeyes."
-            + (f" Inline: {count(inline, 'finding')}." if inline else "")
-            + (f" Posted earlier and still open: {count(earlier, 'finding')}." if earlier else "")
-        )
-        return "\n\n".join(filter(None, blocks))
+        gaps = list(coverage_gaps(self.result, MOST_PATHS))
+        if gaps:
+            blocks.append(_bullets(gaps))
+        warnings = list(caveats(self.result))
+        if warnings:
+            blocks.append(_bullets(warnings))
+
+        name = "files outside GitHub"
+        if self.material and self.material.pull:
+            name = self.material.name
+        credit = f"AI models reviewed {inert(name)}, through manyeyes."
+        if inline:
+            credit += f" Inline: {count(inline, 'finding')}."
+        if posted_earlier:
+            credit += f" Posted earlier and still open: {count(posted_earlier, 'finding')}."
+        blocks.append(credit)
+        return "\n\n".join(blocks)
+
+    def _body(self, opening: str, entries: Sequence[_BodyEntry]) -> str:
+        """What does not fit is counted, and is not marked as posted."""
+        blocks = [opening]
+        marks = [round_mark(self.result), standing_mark(self.result)]
+        room = BODY_CHARACTERS - len(opening)
+        for index, entry in enumerate(entries):
+            room -= len(entry.text) + len(hidden_comment(entry.marks))
+            if room < 0:
+                blocks.append(f"**{len(entries) - index} more did not fit here: see report.md.**")
+                break
+            blocks.append(entry.text)
+            marks += entry.marks
+        text = "\n\n---\n\n".join(blocks)
+        return f"{text}\n\n{hidden_comment(marks)}"
 
 
-def _body(opening: str, entries: list[tuple[str, list[Mark]]], marks: list[Mark]) -> str:
-    """What does not fit is counted, and is not marked as posted."""
-    blocks, room = [opening], MOST_BODY - len(opening)
-    for index, (text, own) in enumerate(entries):
-        if (room := room - len(text) - len(marker(own))) < 0:
-            blocks.append(f"**{len(entries) - index} more did not fit here: see report.md.**")
-            break
-        blocks.append(text)
-        marks = marks + own
-    return "\n\n---\n\n".join(blocks) + f"\n\n{marker(marks)}"
+def _side(*, removed: bool) -> str:
+    return "LEFT" if removed else "RIGHT"
 
 
-def _anchor(finding: Finding, shown: Container[Spot]) -> Json | None:
-    path, side, first = finding.path, "LEFT" if finding.removed else "RIGHT", finding.line
-    if not path or not first or (path, side, first) not in shown or finding.quote_status == "not_found":
+def _comment_position(finding: Finding, shown: Container[PullLine]) -> Json | None:
+    """None if the finding cannot be an inline comment."""
+    path = finding.path
+    first = finding.line
+    if not path or not first or finding.quote_status == "not_found":
         return None
+    side = _side(removed=finding.removed)
+    if PullLine(path, side, first) not in shown:
+        return None
+
     last = finding.end_line or first
-    if last > first and all((path, side, line) in shown for line in range(first, last + 1)):
+    all_shown = all(PullLine(path, side, line) in shown for line in range(first, last + 1))
+    if last > first and all_shown:
         return {"path": path, "start_line": first, "start_side": side, "line": last, "side": side}
     return {"path": path, "line": first, "side": side}
 
 
-def _finding(finding: Finding, *, placed: bool) -> Iterator[str]:
-    yield f"**{finding.severity.capitalize()}:** {inert(finding.title, 300)}"
-    if not placed and place(finding):
-        yield f"At {inert(place(finding), 300)}"
-    if not placed and finding.quote:
-        yield inert_block(finding.quote)
-    yield from map(inert, explanation(finding))
+def _finding_text(finding: Finding, *, is_inline: bool) -> str:
+    title = inert(finding.title, TITLE_CHARACTERS)
+    paragraphs = [f"**{finding.severity.capitalize()}:** {title}"]
+    if not is_inline:
+        place = described_place(finding)
+        if place:
+            paragraphs.append(f"At {inert(place, TITLE_CHARACTERS)}")
+        if finding.quote:
+            paragraphs.append(inert_block(finding.quote))
+    paragraphs += map(inert, explanation(finding))
+    return "\n\n".join(paragraphs)
+
+
+def _bullets(lines: list[str]) -> str:
+    shown = lines[:MOST_BULLETS]
+    if len(lines) > MOST_BULLETS:
+        shown.append(f"and {len(lines) - MOST_BULLETS} more in the report")
+    return "\n".join(f"- {inert(line, BULLET_CHARACTERS)}" for line in shown)

@@ -1,32 +1,54 @@
 """Foreign text for GitHub: it notifies nobody, links nowhere and commands no bot."""
 
+import html
 import re
 
 from manyeyes.core.patterns import lazy
 from manyeyes.core.wording import printable, shorten
+from manyeyes.report.escape import fence_around
 
-BREAK = "\u200b"  # a space of no width
-_SPAN = lazy(r"(?<!`)(`[^`]{1,300}`)(?!`)")
+ZERO_WIDTH_SPACE = "\u200b"
+
+_CODE_SPAN = lazy(r"(?<!`)(`[^`]{1,300}`)(?!`)")
 _RAW_TRIGGER = lazy(r"@(?=\w)|<(?=!--)")  # bots read the raw text, code included
-_REFERENCE = lazy(r"(?i)#(?=\d)|gh-(?=\d)|:(?=//|[\w+-]+:)|www(?=\.)|^(?=/)")
+_REFERENCE = lazy(
+    r"""
+      \#(?=\d) | gh-(?=\d)    # an issue
+    | :(?=//|[\w+-]+:)        # a URL, or an emoji
+    | www(?=\.)
+    | ^(?=/)                  # a slash command
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 _MARKUP = lazy(r"[\\`*_~\[\]|$#]|^[-+=]")
+_LIST_NUMBER = lazy(r"^\d+(?=[.)])")
 
 
 def inert(text: str, most: int = 2000) -> str:
     """One line, with its short code spans kept."""
-    pieces = _SPAN.split(_RAW_TRIGGER.sub(rf"\g<0>{BREAK}", shorten(printable(text), most)))
-    return "".join(piece if index % 2 else _plain(piece) for index, piece in enumerate(pieces))
+    line = _broken_after(_RAW_TRIGGER, shorten(printable(text), most))
+    pieces = _CODE_SPAN.split(line)
+    pieces[::2] = map(_escaped, pieces[::2])  # the code spans stand between these
+    return "".join(pieces)
 
 
 def inert_block(text: str, most: int = 1000) -> str:
     """Fenced, inside a quotation so that no line starts with a slash command."""
     text = printable(text)
-    text = _RAW_TRIGGER.sub(rf"\g<0>{BREAK}", text if len(text) <= most else text[:most] + "...")
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return "\n".join(f"> {line}" for line in (fence, *text.splitlines(), fence))
+    if len(text) > most:
+        text = text[:most] + "..."
+    text = _broken_after(_RAW_TRIGGER, text)
+    fence = fence_around(text)
+    lines = [fence, *text.splitlines(), fence]
+    return "\n".join(f"> {line}" for line in lines)
 
 
-def _plain(text: str) -> str:
-    text = _MARKUP.sub(r"\\\g<0>", _REFERENCE.sub(rf"\g<0>{BREAK}", text))
-    text = re.sub(r"^\d+(?=[.)])", r"\g<0>\\", text)  # or it would start a list
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+def _escaped(text: str) -> str:
+    text = _broken_after(_REFERENCE, text)
+    text = _MARKUP.sub(r"\\\g<0>", text)
+    text = _LIST_NUMBER.sub(r"\g<0>\\", text)
+    return html.escape(text, quote=False)
+
+
+def _broken_after(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(rf"\g<0>{ZERO_WIDTH_SPACE}", text)

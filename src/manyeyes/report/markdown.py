@@ -2,83 +2,127 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from manyeyes.core.result import (
-    Remark,
-    Result,
-)
+from manyeyes.core.result import Finding, Remark, ReportedProblem, Result
 from manyeyes.core.wording import dollars, duration, shorten, some_of
 from manyeyes.report.escape import cell, fenced, inline, quoted
-from manyeyes.report.wording import agreement, gaps, headline, marks, place_of, reviewer_name, spending, standing
+from manyeyes.report.wording import (
+    PATHS_IN_A_REPORT,
+    agreement,
+    call_ending,
+    cost_and_tokens,
+    coverage_gaps,
+    finding_flags,
+    headline,
+    place_name,
+    problem_title,
+    reviewer_name,
+)
+
+QUOTE_CHARACTERS = 600
+QUOTE_LINES = 8
+MOST_CHANNELS = 8
+MOST_OTHER_TITLES = 3
+OTHER_TITLE_CHARACTERS = 100
+
+_REVIEWER_COLUMNS = ("Channel", "Model", "Result", "Time", "Cost", "Answer")
 
 
 def render_markdown(result: Result) -> str:
     blocks = [f"# {headline(result)}"]
     if result.material.name:
-        blocks.append(f"Material: {inline(result.material.name)}. Cost: {spending(result)}.")
-    sections = {
-        "Not covered": _list(gaps(result, 30)),
-        "Problems": _problems(result),
-        "Notes": _list(result.notes),
-        "Findings": _findings(result),
-        "Answers" if result.kind == "ask" else "In free prose": _texts(result.prose),
-        "Unasked": _texts(result.unasked),
-        "Gone since the last review": _list(f"[{each.severity}] {each.title}" for each in result.gone),
-        "Links": _list(f"{link.status}: {link.url} {link.detail}" for link in result.links),
-        "Reviewers": _reviewers(result),
-    }
-    for title, content in sections.items():
-        if section := list(content):
-            blocks += [f"## {title}", *section]
+        blocks.append(f"Material: {inline(result.material.name)}. Cost: {cost_and_tokens(result)}.")
+    for title, content in _sections(result):
+        if content:
+            blocks.append(f"## {title}")
+            blocks.append(content)
     return "\n\n".join(blocks) + "\n"
 
 
-def _list(items: Iterable[str]) -> Iterator[str]:
-    if lines := [f"- {inline(item)}" for item in items]:
-        yield "\n".join(lines)
+def _sections(result: Result) -> Iterator[tuple[str, str]]:
+    yield "Not covered", _bullets(coverage_gaps(result, PATHS_IN_A_REPORT))
+    yield "Problems", "\n\n".join(map(_problem, result.problems))
+    yield "Notes", _bullets(result.notes)
+    yield "Findings", "\n\n".join(_finding(finding, result) for finding in result.findings)
+    prose_title = "Answers" if result.kind == "ask" else "In free prose"
+    yield prose_title, _remarks(result.prose)
+    yield "Unasked", _remarks(result.unasked)
+    yield "Gone since the last review", _bullets(f"[{gone.severity}] {gone.title}" for gone in result.gone)
+    yield "Links", _bullets(f"{link.status}: {link.url} {link.detail}" for link in result.links)
+    yield "Reviewers", _reviewer_table(result)
 
 
-def _problems(result: Result) -> Iterator[str]:
-    for problem in result.problems:
-        who = f"{problem.channel}: " if problem.channel else ""
-        cause, fix = problem.likely_cause, inline(problem.suggested_fix)
-        yield f"- **{who}{problem.code}**: {inline(problem.detail)}\n  Cause: {cause}\n  Fix: {fix}"
+def _bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {inline(item)}" for item in items)
 
 
-def _findings(result: Result) -> Iterator[str]:
-    for finding in result.findings:
-        yield f"### [{finding.severity}] {inline(finding.title)}"
-        sources = some_of(list(dict.fromkeys(source.channel for source in finding.sources)), 8)
-        place = inline(place_of(finding) or finding.where)
-        facts = [f"`{finding.id}`", place, f"{agreement(finding, result)} ({sources})", *marks(finding)]
-        lines = ["; ".join(filter(None, facts))]
-        if finding.quote:
-            lines.append(fenced("\n".join(finding.quote[:600].split("\n")[:8])))
-        lines += [f"{label}: {inline(text)}" for label, text in (("Why", finding.why), ("Fix", finding.fix)) if text]
-        if (ruling := finding.challenge) and ruling.verdict != "upheld":
-            lines.append(f"Challenge: {ruling.verdict}, {inline(ruling.reason)}")
-        titles = dict.fromkeys(source.title for source in finding.sources if source.title != finding.title)
-        if titles:
-            lines.append(f"Also put as: {inline(some_of([shorten(title, 100) for title in titles], 3))}")
-        yield "\n".join(lines)
+def _problem(problem: ReportedProblem) -> str:
+    return (
+        f"- **{problem_title(problem)}**: {inline(problem.detail)}\n"
+        f"  Cause: {problem.likely_cause}\n"
+        f"  Fix: {inline(problem.suggested_fix)}"
+    )
 
 
-def _texts(texts: Sequence[Remark]) -> Iterator[str]:
-    for text in texts:
-        yield f"**{text.channel}**\n{quoted(text.text)}"
+def _finding(finding: Finding, result: Result) -> str:
+    heading = f"### [{finding.severity}] {inline(finding.title)}"
+    lines = [_facts(finding, result)]
+    if finding.quote:
+        quote_lines = finding.quote[:QUOTE_CHARACTERS].split("\n")
+        lines.append(fenced("\n".join(quote_lines[:QUOTE_LINES])))
+    if finding.why:
+        lines.append(f"Why: {inline(finding.why)}")
+    if finding.fix:
+        lines.append(f"Fix: {inline(finding.fix)}")
+
+    ruling = finding.challenge
+    if ruling and ruling.verdict != "upheld":
+        lines.append(f"Challenge: {ruling.verdict}, {inline(ruling.reason)}")
+
+    other_titles = _other_titles(finding)
+    if other_titles:
+        lines.append(f"Also put as: {inline(some_of(other_titles, MOST_OTHER_TITLES))}")
+    return heading + "\n\n" + "\n".join(lines)
 
 
-def _reviewers(result: Result) -> Iterator[str]:
-    rows = [
-        [
+def _facts(finding: Finding, result: Result) -> str:
+    facts = [f"`{finding.id}`"]
+    place = inline(place_name(finding.path, finding.line, finding.place) or finding.where)
+    if place:
+        facts.append(place)
+    channels = some_of(finding.channels, MOST_CHANNELS)
+    facts.append(f"{agreement(finding, result)} ({channels})")
+    facts += finding_flags(finding)
+    return "; ".join(facts)
+
+
+def _other_titles(finding: Finding) -> list[str]:
+    titles = dict.fromkeys(source.title for source in finding.sources)
+    titles.pop(finding.title, None)
+    return [shorten(title, OTHER_TITLE_CHARACTERS) for title in titles]
+
+
+def _remarks(remarks: Sequence[Remark]) -> str:
+    return "\n\n".join(f"**{remark.channel}**\n{quoted(remark.text)}" for remark in remarks)
+
+
+def _reviewer_table(result: Result) -> str:
+    if not result.reviewers:
+        return ""
+    rule = ["---"] * len(_REVIEWER_COLUMNS)
+    rows = [_table_row(_REVIEWER_COLUMNS), _table_row(rule)]
+    for reviewer in result.reviewers:
+        answer_file = f"`{result.folder}/{reviewer.answer}`" if reviewer.answer else ""
+        cells = [
             reviewer_name(reviewer),
             cell(reviewer.model or ""),
-            standing(reviewer),
+            call_ending(reviewer),
             duration(reviewer.seconds),
             dollars(reviewer.cost_usd),
-            f"`{result.folder}/{reviewer.answer}`" if reviewer.answer else "",
+            answer_file,
         ]
-        for reviewer in result.reviewers
-    ]
-    if rows:
-        head = ["Channel", "Model", "Result", "Time", "Cost", "Answer"]
-        yield "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
+        rows.append(_table_row(cells))
+    return "\n".join(rows)
+
+
+def _table_row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"

@@ -1,79 +1,76 @@
 """A finding and a round in plain sentences, for the formats that other programs display."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
+from typing import NamedTuple
 
-from manyeyes.core import stamps
-from manyeyes.core.result import (
-    Finding,
-    Result,
-)
+from manyeyes.core.result import Finding, Result
 from manyeyes.core.wording import count
-from manyeyes.documents.material import Material
-
-_QUOTES = {"not_found": "Its quote is not in the material.", "approximate": "Its quote is approximate."}
+from manyeyes.report.wording import place_name, problem_title
 
 
-def place(finding: Finding) -> str:
+class TitledRemark(NamedTuple):
+    title: str
+    text: str
+    is_prose: bool  # it may hold findings, which an unasked point does not
+
+
+def described_place(finding: Finding) -> str:
+    """Where its quote stands, or else where its reviewer said that it is."""
     if not finding.path:
-        return str(finding.where)
-    if finding.place:
-        return f"{finding.path}, {finding.place}"
-    line = f":{finding.line}" if finding.line else ""
-    return f"{finding.path}{line}{' (a removed line)' if finding.removed else ''}"
+        return finding.where
+    name = place_name(finding.path, finding.line, finding.place)
+    if finding.removed and not finding.place:
+        return f"{name} (a removed line)"
+    return name
 
 
 def explanation(finding: Finding) -> Iterator[str]:
     """Paragraphs: why, the fix, then who says so and what speaks against it."""
-    yield from (f"{label}: {text}" for label, text in (("Why", finding.why), ("Fix", finding.fix)) if text)
-    channels = dict.fromkeys(source.channel for source in finding.sources)
-    facts = [f"From {', '.join(channels)} ({count(len(finding.vendors), 'vendor')})."]
+    if finding.why:
+        yield f"Why: {finding.why}"
+    if finding.fix:
+        yield f"Fix: {finding.fix}"
+    yield " ".join(_provenance(finding))
+
+    ruling = finding.challenge
+    if ruling:
+        label = f"Challenge ({ruling.by})" if ruling.by else "Challenge"
+        yield f"{label}: {ruling.verdict}. {ruling.reason}".strip()
+
+
+def _provenance(finding: Finding) -> Iterator[str]:
+    channels = ", ".join(finding.channels)
+    vendors = count(len(finding.vendors), "vendor")
+    yield f"From {channels} ({vendors})."
+
     if finding.disputed:
-        votes = (f"{severity} ({', '.join(voters)})" for severity, voters in finding.severities.items())
-        facts.append(f"They differ on severity: {', '.join(votes)}.")
-    yield " ".join(filter(None, [*facts, _QUOTES.get(finding.quote_status), f"ID {finding.id}."]))
-    if challenge := finding.challenge:
-        by = f" ({challenge.by})" if challenge.by else ""
-        yield f"Challenge{by}: {challenge.verdict}. {challenge.reason}".strip()
+        votes = []
+        for severity, voters in finding.severities.items():
+            votes.append(f"{severity} ({', '.join(voters)})")
+        yield f"They differ on severity: {', '.join(votes)}."
+
+    if finding.quote_status == "not_found":
+        yield "Its quote is not in the material."
+    elif finding.quote_status == "approximate":
+        yield "Its quote is approximate."
+    yield f"ID {finding.id}."
 
 
 def caveats(result: Result) -> Iterator[str]:
     """What a reader should know after the headline and the gaps. A problem's detail may name local files."""
     for problem in result.problems:
-        who = f"{problem.channel}: " if problem.channel else ""
-        yield f"{who}{problem.code}. {problem.likely_cause}"
+        yield f"{problem_title(problem)}. {problem.likely_cause}"
     yield from result.notes
-    if dismissed := result.dismissed:
-        yield f"Not shown: {count(len(dismissed), 'dismissed finding')}"
-    for link in result.links or ():
+    if result.dismissed:
+        yield f"Not shown: {count(len(result.dismissed), 'dismissed finding')}"
+    for link in result.links:
         if link.status == "dead":
             yield f"Dead link from {', '.join(link.channels)}: {link.url}"
 
 
-def remarks(result: Result) -> Iterator[tuple[str, str]]:
-    """The title and the text of all that was said outside a finding."""
-    for title, texts in (("In free prose", result.prose), ("Unasked", result.unasked)):
-        yield from ((f"{title}, from {each.channel}", each.text) for each in texts)
-
-
-def anchor_text(finding: Finding, material: Material | None) -> str:
-    """The material's line where the finding starts, which outlasts a move and another choice of quote."""
-    text = finding.quote
-    if material and (span := finding.span):
-        piece = material.pieces[span.piece]
-        text = piece.text[piece.text.rfind("\n", 0, span.start) + 1 :].partition("\n")[0]
-        text = text[1:] if piece.kind == "diff" else text
-    return "".join(text.split())
-
-
-def from_top(path: str, root: str, top: str) -> str:
-    """A path that starts from `root`, as the repository at `top` names it."""
-    try:
-        return Path(os.path.relpath(Path(root or top, path), top or root or ".")).as_posix()
-    except ValueError:  # on another drive
-        return Path(path).name
-
-
-def digest(*parts: object, length: int = 16) -> str:
-    return stamps.fingerprint(ascii(parts), length)
+def remarks(result: Result) -> Iterator[TitledRemark]:
+    """All that was said outside a finding."""
+    for remark in result.prose:
+        yield TitledRemark(f"In free prose, from {remark.channel}", remark.text, is_prose=True)
+    for remark in result.unasked:
+        yield TitledRemark(f"Unasked, from {remark.channel}", remark.text, is_prose=False)

@@ -3,101 +3,187 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from urllib.parse import quote
 
 import msgspec
 
 from manyeyes import __version__
 from manyeyes.core.lookup import Json
-from manyeyes.core.result import (
-    Finding,
-    Result,
-)
+from manyeyes.core.result import Finding, Result
 from manyeyes.core.wording import printable, shorten
-from manyeyes.documents.material import Material
-from manyeyes.report.plain import anchor_text, caveats, digest, explanation, from_top, place, remarks
-from manyeyes.report.wording import gaps, headline
+from manyeyes.documents.material import Material, Piece
+from manyeyes.report.identity import anchor_text, digest, repository_path
+from manyeyes.report.plain import caveats, described_place, explanation, remarks
+from manyeyes.report.wording import PATHS_IN_A_REPORT, coverage_gaps, headline
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+TITLE_CHARACTERS = 250
+
 _LEVELS = {"critical": "error", "high": "error", "medium": "warning", "low": "note"}
+
+
+@dataclass(frozen=True)
+class _Alert:
+    """A SARIF result with a rule of its own, because GitHub titles an alert by its rule."""
+
+    fingerprint: str
+    title: str
+    level: str
+    text: str
+    path: str | None
+    region: Json
+    properties: Json
+
+    @property
+    def rule_id(self) -> str:
+        return "manyeyes/" + self.fingerprint.replace(":", "-")
+
+    def as_rule(self) -> Json:
+        title = _message(shorten(self.title, TITLE_CHARACTERS))
+        return {
+            "id": self.rule_id,
+            "shortDescription": title,
+            "fullDescription": title,
+            "help": _message(self.text),
+        }
+
+    def as_result(self, rule_index: int, uri: str) -> Json:
+        file = {"uri": uri, "uriBaseId": "%SRCROOT%"}
+        location = {"artifactLocation": file, "region": self.region}
+        return {
+            "ruleId": self.rule_id,
+            "ruleIndex": rule_index,
+            "level": self.level,
+            "message": _message(self.text),
+            "locations": [{"physicalLocation": location}],
+            "partialFingerprints": {"primaryLocationLineHash": self.fingerprint},
+            "properties": self.properties,
+        }
 
 
 def render_sarif(result: Result, material: Material | None, top: str = "") -> Json:
     """`top` is the root of the repository, which the URIs start from."""
-    root = material.root if material else ""
-    first = next(iter(result.material.files), "stdin")
-    rules: list[Json] = []
-    results: list[Json] = []
+    files = result.material.files
+    first_file = files[0] if files else "stdin"
+    alerts = [*_finding_alerts(result.findings, material, top), *_remark_alerts(result)]
 
-    def add(key: str, title: str, level: str, text: str, path: str | None, region: Json, **properties: object) -> None:
-        rule = f"manyeyes/{key.replace(':', '-')}"  # GitHub titles an alert by its rule, so each has its own
-        name = _message(shorten(title, 250))
-        rules.append({"id": rule, "shortDescription": name, "fullDescription": name, "help": _message(text)})
-        file = {"uri": quote(from_top(path or first, root, top), errors="replace"), "uriBaseId": "%SRCROOT%"}
-        results.append(
-            {"ruleId": rule, "ruleIndex": len(results), "level": level, "message": _message(text)}
-            | {"locations": [{"physicalLocation": {"artifactLocation": file, "region": region}}]}
-            | {"partialFingerprints": {"primaryLocationLineHash": key}, "properties": properties}
-        )
+    rules = []
+    results = []
+    for index, alert in enumerate(alerts):
+        path = repository_path(alert.path or first_file, material, top)
+        rules.append(alert.as_rule())
+        results.append(alert.as_result(index, uri=quote(path, errors="replace")))
 
-    for finding, key in zip(result.findings, _fingerprints(result.findings, material, top), strict=True):
-        level = "note" if finding.is_refuted else _LEVELS[finding.severity]
-        facts = {name: getattr(finding, name) for name in ("id", "severity", "vendors", "quote_status")}
-        add(key, finding.title, level, _text(finding), finding.path, _region(finding, material), **facts)
-    for number, (title, text) in enumerate(remarks(result)):  # with no result, a prose answer would look clean
-        level = "warning" if number < len(result.prose) else "note"
-        add(f"{digest(title)}:{number}", title, level, f"{title}:\n\n{text}", None, {"startLine": 1})
+    driver = {"name": "manyeyes", "version": __version__, "rules": rules}
     run = {
-        "tool": {"driver": {"name": "manyeyes", "version": __version__, "rules": rules}},
-        "invocations": [
-            {
-                "executionSuccessful": result.verdict != "inconclusive",
-                "toolExecutionNotifications": list(_notifications(result)),
-            }
-        ],
+        "tool": {"driver": driver},
+        "invocations": [_invocation(result)],
         "results": results,
         "properties": {"verdict": result.verdict, "reviews": msgspec.to_builtins(result.reviews)},
     }
     return {"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _notifications(result: Result) -> Iterator[Json]:
-    yield {"level": "error" if result.verdict == "inconclusive" else "note", "message": _message(headline(result))}
-    yield from ({"level": "warning", "message": _message(text)} for text in (*gaps(result, 30), *caveats(result)))
+def _invocation(result: Result) -> Json:
+    succeeded = result.verdict != "inconclusive"
+    headline_level = "note" if succeeded else "error"
+    notifications = [{"level": headline_level, "message": _message(headline(result))}]
+    for text in (*coverage_gaps(result, PATHS_IN_A_REPORT), *caveats(result)):
+        notifications.append({"level": "warning", "message": _message(text)})
+    return {"executionSuccessful": succeeded, "toolExecutionNotifications": notifications}
 
 
-def _fingerprints(findings: Sequence[Finding], material: Material | None, top: str) -> list[str]:
-    """From the file and the line's text, so that neither a move nor other words make another alert."""
-    keys, seen = {}, Counter[str]()
-    for index, finding in sorted(enumerate(findings), key=lambda pair: (pair[1].line or 0, pair[1].title)):
-        path = finding.path and from_top(finding.path, material.root if material else "", top)
-        key = digest(path, anchor_text(finding, material) or finding.title.casefold())
-        seen[key] += 1
-        keys[index] = f"{key}:{seen[key]}"
-    return [keys[index] for index in range(len(findings))]
+def _finding_alerts(findings: Sequence[Finding], material: Material | None, top: str) -> Iterator[_Alert]:
+    fingerprints = _fingerprints(findings, material, top)
+    for index, finding in enumerate(findings):
+        level = "note" if finding.is_refuted else _LEVELS[finding.severity]
+        properties = {
+            "id": finding.id,
+            "severity": finding.severity,
+            "vendors": list(finding.vendors),
+            "quote_status": finding.quote_status,
+        }
+        yield _Alert(
+            fingerprint=fingerprints[index],
+            title=finding.title,
+            level=level,
+            text=_finding_text(finding),
+            path=finding.path,
+            region=_region(finding, material),
+            properties=properties,
+        )
+
+
+def _remark_alerts(result: Result) -> Iterator[_Alert]:
+    """With no alert, an answer in prose would look clean."""
+    for number, remark in enumerate(remarks(result)):
+        yield _Alert(
+            fingerprint=f"{digest(remark.title)}:{number}",
+            title=remark.title,
+            level="warning" if remark.is_prose else "note",
+            text=f"{remark.title}:\n\n{remark.text}",
+            path=None,
+            region={"startLine": 1},
+            properties={},
+        )
+
+
+def _fingerprints(findings: Sequence[Finding], material: Material | None, top: str) -> dict[int, str]:
+    """By index. They come from the file and the line's text, so that no move or rewording makes another alert."""
+
+    def line_then_title(index: int) -> tuple[int, str]:
+        finding = findings[index]
+        return finding.line or 0, finding.title
+
+    fingerprints = {}
+    times_seen: Counter[str] = Counter()
+    for index in sorted(range(len(findings)), key=line_then_title):
+        finding = findings[index]
+        path = finding.path
+        if path:
+            path = repository_path(path, material, top)
+        anchor = anchor_text(finding, material) or finding.title.casefold()
+        key = digest(path, anchor)
+        times_seen[key] += 1
+        fingerprints[index] = f"{key}:{times_seen[key]}"
+    return fingerprints
 
 
 def _region(finding: Finding, material: Material | None) -> Json:
-    if not finding.line:
-        return {"startLine": 1}
-    if not finding.removed:
-        return {"startLine": finding.line, "endLine": max(finding.end_line or 0, finding.line)}
-    if not material or not (span := finding.span):
-        return {"startLine": 1}
-    piece = material.pieces[span.piece]
-    at = piece.text.count("\n", 0, span.start)
-    nearest = map(piece.place_at, sorted(range(piece.text.count("\n")), key=lambda index: abs(index - at)))
-    return {"startLine": next((each.line for each in nearest if each.line and not each.removed), 1)}
+    if finding.line and not finding.removed:
+        last_line = max(finding.end_line or 0, finding.line)
+        return {"startLine": finding.line, "endLine": last_line}
+    if finding.line and finding.span and material:
+        piece = material.pieces[finding.span.piece]
+        return {"startLine": _nearest_remaining_line(piece, finding.span.start)}
+    return {"startLine": 1}
 
 
-def _text(finding: Finding) -> str:
+def _nearest_remaining_line(diff: Piece, offset: int) -> int:
+    removed_at = diff.text.count("\n", 0, offset)
+    indexes = range(diff.text.count("\n"))
+    for index in sorted(indexes, key=lambda index: abs(index - removed_at)):
+        place = diff.place_at(index)
+        if place.line and not place.removed:
+            return place.line
+    return 1
+
+
+def _finding_text(finding: Finding) -> str:
     paragraphs = [f"{finding.title} ({finding.severity})"]
-    if not finding.line or finding.removed or finding.place:
-        paragraphs.append(f"Place: {place(finding) or 'none given'}")
-        paragraphs += [f"Quote: {finding.quote}"] if finding.quote else []
-    return "\n\n".join([*paragraphs, *explanation(finding)])
+    region_is_exact = finding.line and not finding.removed and not finding.place
+    if not region_is_exact:
+        paragraphs.append(f"Place: {described_place(finding) or 'none given'}")
+        if finding.quote:
+            paragraphs.append(f"Quote: {finding.quote}")
+    paragraphs += explanation(finding)
+    return "\n\n".join(paragraphs)
 
 
 def _message(text: str) -> Json:
     """In SARIF, braces are placeholders and brackets are links."""
-    return {"text": re.sub(r"[][\\]", r"\\\g<0>", re.sub(r"[{}]", r"\g<0>\g<0>", printable(text)))}
+    text = printable(text)
+    text = re.sub(r"[{}]", r"\g<0>\g<0>", text)
+    text = re.sub(r"[][\\]", r"\\\g<0>", text)
+    return {"text": text}

@@ -7,88 +7,140 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from manyeyes.core.result import (
-    Finding,
-    ReportedProblem,
-    Result,
-)
+from manyeyes.core.result import Finding, ReportedProblem, Result
 from manyeyes.core.wording import columns, shorten, some_of
-from manyeyes.report.wording import agreement, gaps, headline, marks, place_of, spending
+from manyeyes.report.wording import agreement, cost_and_tokens, coverage_gaps, finding_flags, headline, place_name
 
 FINDING_LINES = 14
-TOP_NOTES = 5
-_STYLES = {"clean": "bold green", "findings": "bold", "inconclusive": "bold red"}
+MOST_FINDINGS = FINDING_LINES // 2  # each takes a line for its title, and one for its facts
+MOST_GAPS = 5
+MOST_NOTES = 5
+TITLE_CHARACTERS = 100
+NARROWEST_COLUMN = 30
+
+_PIPED_SIZE = (10_000, 0)  # so wide that nothing wraps
+_HEADLINE_STYLES = {"clean": "bold green", "findings": "bold", "inconclusive": "bold red"}
 
 
-class Line(NamedTuple):
+class SummaryLine(NamedTuple):
     text: str
     style: str = ""
     private: bool = False  # it holds words of the material or of an answer, so it stays out of the log
 
 
-def summary_lines(result: Result) -> Iterator[Line]:
-    yield Line(headline(result), _STYLES[result.verdict])
-    yield from (Line(f"  {gap}", private=True) for gap in islice(gaps(result), TOP_NOTES))
-    yield from _answers(result) if result.kind == "ask" else _findings(result)
+def summary_lines(result: Result) -> Iterator[SummaryLine]:
+    yield SummaryLine(headline(result), _HEADLINE_STYLES[result.verdict])
+    for gap in islice(coverage_gaps(result), MOST_GAPS):
+        yield SummaryLine(f"  {gap}", private=True)
+    if result.kind == "ask":
+        yield from _answers(result)
+    else:
+        yield from _findings(result)
+        yield from _besides_findings(result)
     yield from _problems(result.problems)
-    for reviewer in result.reviewers:
-        if reviewer.answered_for and reviewer.ok and reviewer.part_number == 1:
-            yield Line(f"Note: {reviewer.channel} answered for {reviewer.answered_for}")
-        if reviewer.never_read and reviewer.answer:
-            yield Line(f"Never read: {result.folder}/{reviewer.answer}")
-    yield from (Line(f"Note: {note}") for note in result.notes[:TOP_NOTES])
-    if len(result.notes) > TOP_NOTES:
-        yield Line(f"Note: {len(result.notes) - TOP_NOTES} more in the report")
-    if result.folder is None:  # merged from pasted answers
-        return
-    yield Line(f"Cost:   {spending(result)}")
-    yield Line(f"Report: {result.folder}/report.md (and report.html)")
-    if result.reviews.valid < result.reviews.seated and result.problems:
-        yield Line(f"Retry:  manyeyes resume {result.folder}  (calls only those that gave no valid review)")
+    yield from _notes(result)
+    if result.folder is not None:  # `merge` has none
+        yield from _closing(result)
 
 
-def _answers(result: Result) -> Iterator[Line]:
+def _answers(result: Result) -> Iterator[SummaryLine]:
     for answer in result.prose:
-        yield Line(f"\n{answer.channel}", "bold", private=True)
-        yield Line(answer.text, private=True)
-    yield Line("")
+        yield SummaryLine(f"\n{answer.channel}", "bold", private=True)
+        yield SummaryLine(answer.text, private=True)
+    yield SummaryLine("")
 
 
-def _findings(result: Result) -> Iterator[Line]:
-    findings, room = result.findings, FINDING_LINES
-    top = findings[: FINDING_LINES // 2 if result.folder else None]
-    labels = columns([(finding.severity, finding.id) for finding in top])
-    for shown, finding in enumerate(findings):
-        entry = list(_entry(f"{labels[shown]}  ", finding, result)) if shown < len(top) else []
-        if result.folder and (not entry or (room := room - len(entry)) < 0):
-            yield Line(f"  and {len(findings) - shown} more in the report")
+def _findings(result: Result) -> Iterator[SummaryLine]:
+    """As many as fit on the screen, or all of them if there is no report to send the reader to."""
+    has_report = bool(result.folder)
+    findings = result.findings[:MOST_FINDINGS] if has_report else result.findings
+    labels = columns([(finding.severity, finding.id) for finding in findings])
+
+    shown = 0
+    lines_used = 0
+    for finding, label in zip(findings, labels, strict=True):
+        lines = _finding_lines(f"{label}  ", finding, result)
+        lines_used += len(lines)
+        if has_report and lines_used > FINDING_LINES:
             break
-        yield from entry
-    if links := Counter(link.status for link in result.links):
-        yield Line("  Links: " + ", ".join(f"{number} {status}" for status, number in links.items()))
-    for title, texts in (("Free prose", result.prose), ("Unasked points", result.unasked)):
-        if texts and result.folder:
-            yield Line(f"  {title} from {some_of(list(dict.fromkeys(text.channel for text in texts)))}: see the report")
+        yield from lines
+        shown += 1
+
+    not_shown = len(result.findings) - shown
+    if not_shown:
+        yield SummaryLine(f"  and {not_shown} more in the report")
 
 
-def _entry(label: str, finding: Finding, result: Result) -> Iterator[Line]:
+def _finding_lines(label: str, finding: Finding, result: Result) -> list[SummaryLine]:
     """On a narrow terminal, the title and the facts go on in their own column. Piped, each is one line."""
-    width = max(30, shutil.get_terminal_size((10_000, 0)).columns - len(label))
-    wrap, indent = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False).wrap, " " * len(label)
-    for row, text in enumerate(wrap(shorten(finding.title, 100)) or [""]):
-        yield Line((indent if row else label) + text, private=True)
-    facts = filter(None, [place_of(finding), agreement(finding, result), *marks(finding)])
-    yield from (Line(indent + text, "dim", private=True) for text in wrap(", ".join(facts)))
+    screen_width = shutil.get_terminal_size(_PIPED_SIZE).columns
+    width = max(NARROWEST_COLUMN, screen_width - len(label))
+    wrapper = textwrap.TextWrapper(width, break_long_words=False, break_on_hyphens=False)
+    indent = " " * len(label)
+
+    first, *rest = wrapper.wrap(shorten(finding.title, TITLE_CHARACTERS)) or [""]
+    lines = [SummaryLine(label + first, private=True)]
+    for text in rest:
+        lines.append(SummaryLine(indent + text, private=True))
+
+    facts = [agreement(finding, result), *finding_flags(finding)]
+    place = place_name(finding.path, finding.line, finding.place)
+    if place:
+        facts.insert(0, place)
+    for text in wrapper.wrap(", ".join(facts)):
+        lines.append(SummaryLine(indent + text, "dim", private=True))
+    return lines
 
 
-def _problems(problems: Sequence[ReportedProblem]) -> Iterator[Line]:
+def _besides_findings(result: Result) -> Iterator[SummaryLine]:
+    if result.links:
+        by_status = Counter(link.status for link in result.links)
+        counts = ", ".join(f"{number} {status}" for status, number in by_status.items())
+        yield SummaryLine(f"  Links: {counts}")
+    if not result.folder:
+        return
+    for title, remarks in (("Free prose", result.prose), ("Unasked points", result.unasked)):
+        if remarks:
+            channels = list(dict.fromkeys(remark.channel for remark in remarks))
+            yield SummaryLine(f"  {title} from {some_of(channels)}: see the report")
+
+
+def _problems(problems: Sequence[ReportedProblem]) -> Iterator[SummaryLine]:
     """Channels that failed alike share one entry."""
     alike: dict[tuple[str, str], list[ReportedProblem]] = {}
     for problem in problems:
-        if problem.code != "cancelled" or "stopped before" not in problem.detail:
-            alike.setdefault((problem.code, problem.detail), []).append(problem)
-    for (code, detail), group in alike.items():
-        who = some_of([problem.channel for problem in group if problem.channel])
-        yield Line(f"{who}{': ' if who else ''}{code}: {detail}", "red")
-        yield Line(f"  Cause: {group[0].likely_cause}")
-        yield Line(f"  Fix:   {group[0].suggested_fix}")
+        if problem.code == "cancelled" and problem.channel:  # a call that we stopped has not failed
+            continue
+        alike.setdefault((problem.code, problem.detail), []).append(problem)
+
+    for group in alike.values():
+        first = group[0]
+        title = f"{first.code}: {first.detail}"
+        channels = [problem.channel for problem in group if problem.channel]
+        if channels:
+            title = f"{some_of(channels)}: {title}"
+        yield SummaryLine(title, "red")
+        yield SummaryLine(f"  Cause: {first.likely_cause}")
+        yield SummaryLine(f"  Fix:   {first.suggested_fix}")
+
+
+def _notes(result: Result) -> Iterator[SummaryLine]:
+    for reviewer in result.reviewers:
+        if reviewer.answered_for and reviewer.ok and reviewer.part_number == 1:
+            yield SummaryLine(f"Note: {reviewer.channel} answered for {reviewer.answered_for}")
+        if reviewer.never_read and reviewer.answer:
+            yield SummaryLine(f"Never read: {result.folder}/{reviewer.answer}")
+
+    for note in result.notes[:MOST_NOTES]:
+        yield SummaryLine(f"Note: {note}")
+    not_shown = len(result.notes) - MOST_NOTES
+    if not_shown > 0:
+        yield SummaryLine(f"Note: {not_shown} more in the report")
+
+
+def _closing(result: Result) -> Iterator[SummaryLine]:
+    yield SummaryLine(f"Cost:   {cost_and_tokens(result)}")
+    yield SummaryLine(f"Report: {result.folder}/report.md (and report.html)")
+    reviews = result.reviews
+    if reviews.valid < reviews.seated and result.problems:
+        yield SummaryLine(f"Retry:  manyeyes resume {result.folder}  (calls only those that gave no valid review)")

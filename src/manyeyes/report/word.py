@@ -1,45 +1,62 @@
 """A copy of a Word file with the findings as comments. All else in it stays as it is."""
 
-from collections.abc import Iterator
-
-from manyeyes.core.result import (
-    Finding,
-    Result,
-)
+from manyeyes.core.result import Finding, Result
 from manyeyes.documents.material import Material, Piece
-from manyeyes.report.plain import caveats, explanation, place, remarks
-from manyeyes.report.word_anchors import Anchors, Point
+from manyeyes.report.plain import caveats, described_place, explanation, remarks
+from manyeyes.report.word_anchors import CommentAnchors, TextPoint
 from manyeyes.report.word_copy import WordCopy
-from manyeyes.report.wording import gaps, headline
+from manyeyes.report.wording import PATHS_IN_A_REPORT, coverage_gaps, headline
 
 
 def with_comments(data: bytes, result: Result, material: Material, piece: Piece) -> bytes:
     """`piece` is the text of `data`, as it was reviewed."""
     copy = WordCopy(data)
-    anchors = Anchors(copy.body, copy.paragraphs(), piece.text.split("\n"))
-    others = {each.path for each in material.pieces if each.kind == "word"} - {piece.path}
-    anchors.at_start(copy.add_comment([headline(result), *gaps(result, 30), *caveats(result)]))
+    anchors = CommentAnchors(copy.body, copy.paragraphs(), piece.text.split("\n"))
+
+    opening = [headline(result)]
+    opening += coverage_gaps(result, PATHS_IN_A_REPORT)
+    opening += caveats(result)
+    anchors.at_start(copy.add_comment(opening))
+
+    word_files = {other.path for other in material.pieces if other.kind == "word"}
     for finding in result.findings:
-        if finding.path in others:  # it is in that file's copy
-            continue
-        span = finding.span if finding.path == piece.path else None
-        start, end = (_point(piece, span.start), _point(piece, span.end)) if span else (None, None)
-        if start and end and anchors.in_body(start):
-            anchors.around(copy.add_comment(list(_paragraphs(finding, placed=True))), start, end)
-        else:
-            comment = copy.add_comment(list(_paragraphs(finding, placed=False)))
-            anchors.at_note(comment, finding.place or "") if span else anchors.at_start(comment)
-    for title, text in remarks(result):
-        anchors.at_start(copy.add_comment([title, text]))
+        belongs_in_another_copy = finding.path in word_files and finding.path != piece.path
+        if not belongs_in_another_copy:
+            _add_finding(finding, piece, copy, anchors)
+
+    for remark in remarks(result):
+        anchors.at_start(copy.add_comment([remark.title, remark.text]))
     return copy.saved()
 
 
-def _point(piece: Piece, offset: int) -> Point:
-    return Point(piece.text.count("\n", 0, offset), offset - piece.text.rfind("\n", 0, offset) - 1)
+def _add_finding(finding: Finding, piece: Piece, copy: WordCopy, anchors: CommentAnchors) -> None:
+    if finding.path != piece.path or not finding.span:
+        comment = copy.add_comment(_paragraphs(finding, on_its_quote=False))
+        anchors.at_start(comment)
+        return
+
+    start = _point_at(piece.text, finding.span.start)
+    end = _point_at(piece.text, finding.span.end)
+    in_body = anchors.in_body(start)
+    comment = copy.add_comment(_paragraphs(finding, on_its_quote=in_body))
+    if in_body:
+        anchors.around(comment, start, end)
+    else:
+        anchors.at_note(comment, finding.place or "")
 
 
-def _paragraphs(finding: Finding, *, placed: bool) -> Iterator[str]:
-    yield f"{finding.severity.capitalize()}: {finding.title}"
-    if not placed:
-        yield from (f"{k}: {text}" for k, text in (("Place", place(finding)), ("Quote", finding.quote)) if text)
-    yield from explanation(finding)
+def _point_at(text: str, offset: int) -> TextPoint:
+    line_start = text.rfind("\n", 0, offset) + 1
+    return TextPoint(line=text.count("\n", 0, offset), column=offset - line_start)
+
+
+def _paragraphs(finding: Finding, *, on_its_quote: bool) -> list[str]:
+    paragraphs = [f"{finding.severity.capitalize()}: {finding.title}"]
+    if not on_its_quote:
+        place = described_place(finding)
+        if place:
+            paragraphs.append(f"Place: {place}")
+        if finding.quote:
+            paragraphs.append(f"Quote: {finding.quote}")
+    paragraphs += explanation(finding)
+    return paragraphs

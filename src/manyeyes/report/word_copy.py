@@ -1,11 +1,12 @@
 """A Word file being given comments. lxml keeps the namespace prefixes that Word depends on; ElementTree does not."""
 
 import io
+import itertools
 import posixpath
 import re
 import zipfile
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
-from itertools import count
 
 from lxml import etree
 
@@ -15,49 +16,53 @@ from manyeyes.documents.word import Package, body_paragraphs
 Element = etree._Element
 
 AUTHOR = "manyeyes"
-_TYPES = "[Content_Types].xml"
+XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+
+_CONTENT_TYPES = "[Content_Types].xml"
 _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
 _COMMENTS_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.comments+xml"
-_RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/comments"
-_STRICT_RELATION = "http://purl.oclc.org/ooxml/officeDocument/relationships/comments"
-SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+_COMMENTS_RELATION = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/comments"
+_STRICT_COMMENTS_RELATION = "http://purl.oclc.org/ooxml/officeDocument/relationships/comments"
 
 
 class WordCopy:
     def __init__(self, data: bytes) -> None:
-        self._package, self._zip = Package(data), zipfile.ZipFile(io.BytesIO(data))
-        self._names = {_key(name): name for name in self._zip.namelist()}
+        self._package = Package(data)
+        self._zip = zipfile.ZipFile(io.BytesIO(data))
+        self._names = {_part_key(name): name for name in self._zip.namelist()}
         self._edited: dict[str, Element] = {}
-        self._document = self._edit(self._package.main, "")
-        self._space = etree.QName(self._document).namespace or ""
-        self._w = f"{{{self._space}}}"
+
+        self._document = self._edit(self._package.main, blank="")
+        self._namespace = etree.QName(self._document).namespace or ""
+        self._w = f"{{{self._namespace}}}"  # what the name of each tag starts with
         self.body = next(self._document.iter(self._w + "body"), self._document)
-        name = next(iter(self._package.related("comments")), None) or self._declare_comments()
-        self._comments = self._edit(name, f'<w:comments xmlns:w="{self._space}"/>')
-        taken = (each.get(self._w + "id", "") for each in self._comments)
-        self._ids = count(max((int(key) for key in taken if key.isdecimal()), default=-1) + 1)
+
+        existing = list(self._package.related("comments"))
+        comments_part = existing[0] if existing else self._declare_comments()
+        self._comments = self._edit(comments_part, blank=f'<w:comments xmlns:w="{self._namespace}"/>')
+        self._comment_ids = unused_ids(self._comments, self._w + "id", first=0)
 
     def paragraphs(self) -> list[Element]:
         """The paragraph of each line of the body, as the reader counts lines."""
-        read = self._package.part(self._package.main)
-        twins = dict(zip(read.iter(), self._document.iter("*"), strict=True))
-        return [twins[paragraph] for paragraph, _ in body_paragraphs(self._package)]
+        as_read = self._package.part(self._package.main)
+        editable = dict(zip(as_read.iter(), self._document.iter("*"), strict=True))
+        return [editable[paragraph] for paragraph, _ in body_paragraphs(self._package)]
 
     def add_comment(self, paragraphs: list[str]) -> str:
-        """Its id. The first paragraph is bold."""
-        w, key = self._w, str(next(self._ids))
-        facts = {"id": key, "author": AUTHOR, "initials": "AI", "date": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"}
-        comment = etree.SubElement(self._comments, w + "comment", {w + name: fact for name, fact in facts.items()})
-        text = re.sub("[\ufffe\uffff]", "\ufffd", printable("\n".join(paragraphs)))  # XML cannot hold these
-        for number, line in enumerate(filter(str.strip, text.split("\n"))):
-            paragraph = etree.SubElement(comment, w + "p")
-            if number == 0:
-                etree.SubElement(etree.SubElement(paragraph, w + "r"), w + "annotationRef")
-            run = etree.SubElement(paragraph, w + "r")
-            if number == 0:
-                etree.SubElement(etree.SubElement(run, w + "rPr"), w + "b")
-            etree.SubElement(run, w + "t", {SPACE: "preserve"}).text = line
-        return key
+        """Returns its id. The first paragraph is bold."""
+        comment_id = next(self._comment_ids)
+        comment = self._add(self._comments, "comment")
+        comment.set(self._w + "id", comment_id)
+        comment.set(self._w + "author", AUTHOR)
+        comment.set(self._w + "initials", "AI")
+        comment.set(self._w + "date", f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}")
+
+        text = printable("\n".join(paragraphs))
+        text = re.sub("[\ufffe\uffff]", "\ufffd", text)  # XML cannot hold these
+        lines = [line for line in text.split("\n") if line.strip()]
+        for index, line in enumerate(lines):
+            self._add_paragraph(comment, line, is_first=index == 0)
+        return comment_id
 
     def saved(self) -> bytes:
         packed = io.BytesIO()
@@ -65,35 +70,76 @@ class WordCopy:
             for key, name in self._names.items():
                 if key in self._edited:
                     tree = self._edited[key].getroottree()
-                    archive.writestr(name, etree.tostring(tree, encoding="UTF-8", standalone=True))
+                    content = etree.tostring(tree, encoding="UTF-8", standalone=True)
                 else:
-                    archive.writestr(name, self._zip.read(name))
+                    content = self._zip.read(name)
+                archive.writestr(name, content)
         return packed.getvalue()
 
+    def _add_paragraph(self, comment: Element, line: str, *, is_first: bool) -> None:
+        paragraph = self._add(comment, "p")
+        if is_first:
+            self._add(self._add(paragraph, "r"), "annotationRef")
+        run = self._add(paragraph, "r")
+        if is_first:
+            self._add(self._add(run, "rPr"), "b")
+        text = self._add(run, "t")
+        text.set(XML_SPACE, "preserve")
+        text.text = line
+
+    def _add(self, parent: Element, name: str) -> Element:
+        return etree.SubElement(parent, self._w + name)
+
     def _edit(self, name: str, blank: str) -> Element:
-        data = self._zip.read(self._names[_key(name)]) if _key(name) in self._names else blank.encode()
-        self._names.setdefault(_key(name), name)
-        self._edited[_key(name)] = etree.fromstring(data, etree.XMLParser(resolve_entities=False, huge_tree=True))
-        return self._edited[_key(name)]
+        """The root of a part that will be saved as it then stands. A part that is missing starts as `blank`."""
+        key = _part_key(name)
+        if key in self._names:
+            data = self._zip.read(self._names[key])
+        else:
+            data = blank.encode()
+            self._names[key] = name
+        parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
+        root = etree.fromstring(data, parser)
+        self._edited[key] = root
+        return root
 
     def _declare_comments(self) -> str:
-        folder, file = posixpath.split(self._package.main)
+        """Makes a part for comments known to the package, and returns its name."""
+        folder, main_file = posixpath.split(self._package.main)
+        self._relate_comments(posixpath.join(folder, "_rels", f"{main_file}.rels"))
+
         name = posixpath.join(folder, "comments.xml")
-        blank = f'<Relationships xmlns="{_PACKAGE}/relationships"/>'
-        relations = self._edit(posixpath.join(folder, "_rels", f"{file}.rels"), blank)
-        taken = {each.get("Id") for each in relations}
-        key = next(key for number in count(1) if (key := f"rId{number}") not in taken)
-        kind = _STRICT_RELATION if "purl.oclc.org" in self._space else _RELATION
-        _append(relations, "Relationship", Id=key, Type=kind, Target="comments.xml")
-        types = self._edit(_TYPES, f'<Types xmlns="{_PACKAGE}/content-types"/>')
-        if not any(each.get("PartName", "").lower() == f"/{name.lower()}" for each in types):
-            _append(types, "Override", PartName=f"/{name}", ContentType=_COMMENTS_TYPE)
+        types = self._edit(_CONTENT_TYPES, blank=f'<Types xmlns="{_PACKAGE}/content-types"/>')
+        declared = {entry.get("PartName", "").lower() for entry in types}
+        if f"/{name.lower()}" not in declared:
+            _add_entry(types, "Override", PartName=f"/{name}", ContentType=_COMMENTS_TYPE)
         return name
 
+    def _relate_comments(self, relations_part: str) -> None:
+        relations = self._edit(relations_part, blank=f'<Relationships xmlns="{_PACKAGE}/relationships"/>')
+        taken = {relation.get("Id") for relation in relations}
+        number = 1
+        while f"rId{number}" in taken:
+            number += 1
+        is_strict = "purl.oclc.org" in self._namespace
+        kind = _STRICT_COMMENTS_RELATION if is_strict else _COMMENTS_RELATION
+        _add_entry(relations, "Relationship", Id=f"rId{number}", Type=kind, Target="comments.xml")
 
-def _key(name: str) -> str:
+
+def unused_ids(elements: Iterable[Element], attribute: str, first: int) -> Iterator[str]:
+    """Ids from `first` on, above all that the elements have."""
+    for element in elements:
+        taken = element.get(attribute, "")
+        if taken.isdecimal():
+            first = max(first, int(taken) + 1)
+    return map(str, itertools.count(first))
+
+
+def _part_key(name: str) -> str:
     return name.replace("\\", "/").lower()
 
 
-def _append(parent: Element, name: str, **attributes: str) -> None:
-    etree.SubElement(parent, etree.QName(etree.QName(parent).namespace, name).text, attributes)
+def _add_entry(parent: Element, name: str, **attributes: str) -> None:
+    """A child in its parent's namespace."""
+    namespace = etree.QName(parent).namespace
+    etree.SubElement(parent, etree.QName(namespace, name).text, attributes)

@@ -3,17 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from manyeyes.core.answer import SEVERITIES
-from manyeyes.core.result import (
-    Finding,
-    LeftOutFile,
-    Result,
-    Reviewer,
-)
+from manyeyes.core.answer import SEVERITIES, Severity
+from manyeyes.core.result import Finding, LeftOutFile, ReportedProblem, Result, Reviewer
 from manyeyes.core.wording import count, dollars, some_of
 from manyeyes.documents.material import LeftOut
 
-_STATES = {
+# How many paths a line about left-out files names, before it counts the rest.
+PATHS_ON_SCREEN = 4
+PATHS_IN_A_REPORT = 30
+
+_UNFINISHED_STATES = {
     "running": "still running",
     "interrupted": "interrupted",
     "dry_run": "a dry run, so nothing was reviewed",
@@ -24,101 +23,154 @@ _STATES = {
 
 def headline(result: Result) -> str:
     """How many reviews count comes first, whatever else is said."""
-    reviews, asked = result.reviews, result.kind == "ask"
-    opening = f"{reviews.valid} of {reviews.seated} {'answers' if asked else 'reviews'} count"
+    reviews = result.reviews
+    is_question = result.kind == "ask"
+    noun = "answers" if is_question else "reviews"
+    opening = f"{reviews.valid} of {reviews.seated} {noun} count"
     if reviews.valid:
         opening += f" ({count(reviews.vendors, 'vendor')})"
-    found = "" if asked else _found(result)
+
+    found = "" if is_question else _what_was_found(result)
     if result.verdict == "inconclusive":
-        return f"{opening}: INCONCLUSIVE, {_why_inconclusive(result)}" + (f"; {found}" if found else "")
-    aside = "".join(
-        f"; {len(some)} {name}" for name, some in (("gone", result.gone), ("dismissed", result.dismissed)) if some
-    )
-    return opening if asked else f"{opening}: {found or 'clean, no findings'}{aside}"
+        line = f"{opening}: INCONCLUSIVE, {_why_inconclusive(result)}"
+        if found:
+            line += f"; {found}"
+        return line
+    if is_question:
+        return opening
+
+    line = f"{opening}: {found or 'clean, no findings'}"
+    if result.gone:
+        line += f"; {len(result.gone)} gone"
+    if result.dismissed:
+        line += f"; {len(result.dismissed)} dismissed"
+    return line
 
 
-def spending(result: Result) -> str:
-    reviewers = result.reviewers
-    tokens = sum(each.tokens.input or 0 for each in reviewers), sum(each.tokens.output or 0 for each in reviewers)
-    cost = dollars(result.cost_usd)
-    if result.cost_usd is None and (known := sum(reviewer.cost_usd or 0 for reviewer in reviewers)):
-        cost = f"{dollars(known)} and an unknown amount"
-    return f"{cost}, {tokens[0]:,} tokens in, {tokens[1]:,} out" if any(tokens) else cost
+def _what_was_found(result: Result) -> str:
+    if result.findings:
+        counts = severity_counts(result.findings)
+        by_severity = ", ".join(f"{number} {severity}" for severity, number in counts.items())
+        return f"{count(len(result.findings), 'finding')} ({by_severity})"
+    if result.prose:
+        return f"{count(len(result.prose), 'answer')} in free prose to read"
+    return ""
 
 
-def standing(reviewer: Reviewer) -> str:
-    """How one call ended."""
+def _why_inconclusive(result: Result) -> str:
+    if result.state in _UNFINISHED_STATES:
+        return _UNFINISHED_STATES[result.state]
+    if not result.has_enough_reviews:
+        return f"{result.reviews.required} needed"
+    unread = result.material.unread
+    if unread:
+        return f"{count(len(unread), 'piece')} of the material went unread"
+    return "one small model cannot vouch for it"
+
+
+def severity_counts(findings: Sequence[Finding]) -> dict[Severity, int]:
+    """Gravest first, without those that no finding has."""
+    counts = Counter(finding.severity for finding in findings)
+    return {severity: counts[severity] for severity in SEVERITIES if severity in counts}
+
+
+def coverage_gaps(result: Result, most_paths: int = PATHS_ON_SCREEN) -> Iterator[str]:
+    """What was not covered: for everyone, then for single reviewers."""
+    yield from left_out_lines(result.material.left_out, most_paths)
+
+    answered = {(call.seat, call.part_number) for call in result.reviewers if call.ok}
+    for call in result.reviewers:
+        if call.part_count == 1 or call.problem == "cancelled":
+            continue
+        if (call.seat, call.part_number) not in answered:
+            yield f"Not read by {call.channel}: {call.covers} ({call.problem})"
+
+
+def left_out_lines(left_out: Sequence[LeftOut | LeftOutFile], most_paths: int = PATHS_ON_SCREEN) -> Iterator[str]:
+    """One line a reason, with what should have been read first."""
+    for label, unread in (("UNREAD", True), ("Left out", False)):
+        paths_by_reason: dict[str, list[str]] = {}
+        for file in left_out:
+            if file.unread == unread:
+                paths_by_reason.setdefault(file.reason, []).append(file.path)
+        for reason, paths in paths_by_reason.items():
+            yield f"{label}: {some_of(paths, most_paths)} ({reason})"
+
+
+def cost_and_tokens(result: Result) -> str:
+    known_cost = 0.0
+    tokens_in = 0
+    tokens_out = 0
+    for reviewer in result.reviewers:
+        known_cost += reviewer.cost_usd or 0
+        tokens_in += reviewer.tokens.input or 0
+        tokens_out += reviewer.tokens.output or 0
+
+    text = dollars(result.cost_usd)
+    if result.cost_usd is None and known_cost:
+        text = f"{dollars(known_cost)} and an unknown amount"
+    if tokens_in or tokens_out:
+        text += f", {tokens_in:,} tokens in, {tokens_out:,} out"
+    return text
+
+
+def problem_title(problem: ReportedProblem) -> str:
+    if problem.channel:
+        return f"{problem.channel}: {problem.code}"
+    return problem.code
+
+
+def call_ending(reviewer: Reviewer) -> str:
+    if reviewer.problem == "cancelled":
+        return "stopped"
     if reviewer.problem:
-        return "stopped" if reviewer.problem == "cancelled" else f"failed: {reviewer.problem}"
-    return "never read" if reviewer.never_read else "counts" if reviewer.counts else "does not count"
+        return f"failed: {reviewer.problem}"
+    if reviewer.never_read:
+        return "never read"
+    if reviewer.counts:
+        return "counts"
+    return "does not count"
 
 
 def reviewer_name(reviewer: Reviewer) -> str:
-    number, parts = reviewer.part
-    name = reviewer.channel + (f" part {number}/{parts}" if parts > 1 else "")
-    return f"{name} (for {reviewer.answered_for})" if reviewer.answered_for else name
-
-
-def place_of(finding: Finding) -> str:
-    return place_name(finding.path, finding.line, finding.place)
+    name = reviewer.channel
+    if reviewer.part_count > 1:
+        name += f" part {reviewer.part_number}/{reviewer.part_count}"
+    if reviewer.answered_for:
+        name += f" (for {reviewer.answered_for})"
+    return name
 
 
 def place_name(path: str | None, line: int | None, place: str | None) -> str:
     if place:
         return f"{path}, {place}"
-    return f"{path}:{line}" if line else path or ""
+    if line:
+        return f"{path}:{line}"
+    return path or ""
 
 
 def agreement(finding: Finding, result: Result) -> str:
-    backers = len(finding.vendors)
-    return f"{backers} of {count(max(backers, result.reviews.vendors), 'vendor')}"
+    agreeing = len(finding.vendors)
+    all_vendors = max(agreeing, result.reviews.vendors)
+    return f"{agreeing} of {count(all_vendors, 'vendor')}"
 
 
-def marks(finding: Finding) -> Iterator[str]:
+def finding_flags(finding: Finding) -> Iterator[str]:
     """What a reader should know before trusting a finding."""
-    if finding.quote_status in ("not_found", "approximate"):
-        yield f"quote {finding.quote_status.replace('_', ' ')}"
+    if finding.quote_status == "not_found":
+        yield "quote not found"
+    elif finding.quote_status == "approximate":
+        yield "quote approximate"
+
     if len(finding.severities) > 1:
-        yield "rated " + "/".join(severity for severity in SEVERITIES if severity in finding.severities)
-    if (ruling := finding.challenge) and ruling.verdict in ("upheld", "refuted"):
+        gravest_first = sorted(finding.severities, key=SEVERITIES.index)
+        yield "rated " + "/".join(gravest_first)
+
+    ruling = finding.challenge
+    if ruling and ruling.verdict in ("upheld", "refuted"):
         yield f"{ruling.verdict} by {ruling.by}"
-    if finding.status:
-        yield "new" if finding.status == "new" else "still open"
 
-
-def left_out_lines(left_out: Sequence[LeftOut | LeftOutFile], most: int = 4) -> Iterator[str]:
-    """One line a reason, with what should have been read first."""
-    by_reason: dict[tuple[bool, str], list[str]] = {}
-    for entry in sorted(left_out, key=lambda entry: not entry.unread):
-        by_reason.setdefault((entry.unread, entry.reason), []).append(entry.path)
-    for (unread, reason), paths in by_reason.items():
-        yield f"{'UNREAD' if unread else 'Left out'}: {some_of(paths, most)} ({reason})"
-
-
-def gaps(result: Result, most: int = 4) -> Iterator[str]:
-    """What was not covered: for everyone, then for single reviewers."""
-    yield from left_out_lines(result.material.left_out, most)
-    covered = {(each.seat, each.part_number) for each in result.reviewers if each.ok}
-    for each in result.reviewers:
-        if each.part_count > 1 and (each.seat, each.part_number) not in covered and each.problem != "cancelled":
-            yield f"Not read by {each.channel}: {each.covers} ({each.problem})"
-
-
-def _found(result: Result) -> str:
-    severities = Counter(finding.severity for finding in result.findings)
-    by_severity = ", ".join(f"{severities[severity]} {severity}" for severity in SEVERITIES if severities[severity])
-    parts = [f"{count(len(result.findings), 'finding')} ({by_severity})"] if severities else []
-    if result.prose and not severities:
-        parts.append(f"{count(len(result.prose), 'answer')} in free prose to read")
-    return ", ".join(parts)
-
-
-def _why_inconclusive(result: Result) -> str:
-    reviews = result.reviews
-    if result.state in _STATES:
-        return _STATES[result.state]
-    if reviews.valid < reviews.required:
-        return f"{reviews.required} needed"
-    if unread := [entry for entry in result.material.left_out if entry.unread]:
-        return f"{count(len(unread), 'piece')} of the material went unread"
-    return "one small model cannot vouch for it"
+    if finding.status == "new":
+        yield "new"
+    elif finding.status == "open":
+        yield "still open"

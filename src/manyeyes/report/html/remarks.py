@@ -8,7 +8,7 @@ from manyeyes.core.result import (
 )
 from manyeyes.report.html.markup import badge, bullets, inline, table, text, writing
 from manyeyes.report.html.paths import own_words
-from manyeyes.report.wording import gaps, standing
+from manyeyes.report.wording import call_ending, coverage_gaps
 
 _LINK_STATES = {"unchecked": "could not be checked"}
 
@@ -16,9 +16,9 @@ _LINK_STATES = {"unchecked": "could not be checked"}
 def coverage(result: Result) -> str:
     reviewers = result.reviewers
     served = {reviewer.seat for reviewer in reviewers if reviewer.ok}
-    silent = {reviewer.channel: standing(reviewer) for reviewer in reviewers if reviewer.seat not in served}
+    silent = {reviewer.channel: call_ending(reviewer) for reviewer in reviewers if reviewer.seat not in served}
     noun = "answer" if result.kind == "ask" else "review"
-    lines = [*gaps(result, 30), *(f"No {noun} from {channel} ({why})" for channel, why in silent.items())]
+    lines = [*coverage_gaps(result, 30), *(f"No {noun} from {channel} ({why})" for channel, why in silent.items())]
     if not result.reviews.valid:
         lines.insert(0, f"Everything: no {noun} counts")
     if lines:

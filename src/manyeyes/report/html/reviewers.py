@@ -12,7 +12,7 @@ from manyeyes.core.result import (
 from manyeyes.core.wording import count, dollars, duration, shorten
 from manyeyes.report.html.findings import ratings
 from manyeyes.report.html.markup import badge, inline, table, text, writing
-from manyeyes.report.wording import reviewer_name, spending, standing
+from manyeyes.report.wording import call_ending, cost_and_tokens, reviewer_name
 
 _SILENT = '<td class="quiet">–</td>'
 _ABSENT = '<td class="absent">no review</td>'
@@ -55,12 +55,12 @@ def timeline(result: Result) -> Iterator[str]:
     length = max(reviewer.started_at + reviewer.seconds - first for reviewer in began)
     rows = (
         f'<tr><th scope="row">{text(reviewer_name(reviewer))}<small>{text(reviewer.model or "")}</small></th>'
-        f"<td>{text(standing(reviewer))}</td><td>{_bar(reviewer, first, length)}</td>"
+        f"<td>{text(call_ending(reviewer))}</td><td>{_bar(reviewer, first, length)}</td>"
         f"<td>{duration(reviewer.seconds)}</td><td>{_tokens(reviewer.tokens)}</td>"
         f"<td>{text(dollars(reviewer.cost_usd))}<small>{text(reviewer.billing or '')}</small></td></tr>"
         for reviewer in reviewers
     )
-    yield f'<p class="quiet">In all: {duration(length)}, {text(spending(result))}.</p>'
+    yield f'<p class="quiet">In all: {duration(length)}, {text(cost_and_tokens(result))}.</p>'
     yield table("Calls", "timeline", ["Reviewer", "Result", "Timeline", "Time", "Tokens in / out", "Cost"], rows)
 
 
@@ -69,7 +69,7 @@ def full_answers(result: Result, answers: Mapping[str, str]) -> Iterator[str]:
         if not reviewer.never_read and (answer := answers.get(reviewer.answer or "")):
             yield (
                 f'<details class="panel answer"><summary>{text(reviewer_name(reviewer))} '
-                f'<span class="quiet">{text(standing(reviewer))}</span></summary>{writing(answer)}</details>'
+                f'<span class="quiet">{text(call_ending(reviewer))}</span></summary>{writing(answer)}</details>'
             )
 
 

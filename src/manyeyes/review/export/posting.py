@@ -14,8 +14,8 @@ from manyeyes.forges.github.client import GitHub, api_url_in
 from manyeyes.forges.github.errors import GitHubError
 from manyeyes.forges.github.pull_reference import find_pull
 from manyeyes.forges.github.pulls import read_pull
-from manyeyes.report.github import PullReview, Spot, lines_of
-from manyeyes.report.pull_marks import Mark, marks_in
+from manyeyes.report.github import PullLine, PullReview, lines_of
+from manyeyes.report.pull_marks import PullMark, marks_in
 
 _NAME = lazy(r"(?P<repo>[\w.-]+/[\w.-]+)#(?P<number>\d+) at (?P<commit>[0-9a-f]{7,64})")
 
@@ -54,7 +54,7 @@ async def _post(github: GitHub, repo: str, number: int, review: PullReview) -> s
     return f"Posted a review with {count(len(payload['comments']), 'inline comment')}: {where}{aside}"
 
 
-async def _footing(github: GitHub, repo: str, number: int, review: PullReview) -> tuple[Collection[Spot], str]:
+async def _footing(github: GitHub, repo: str, number: int, review: PullReview) -> tuple[Collection[PullLine], str]:
     """The lines that can take a comment, and the commit that they belong to."""
     material = review.material
     head = text_at(await github.get(f"/repos/{repo}/pulls/{number}"), "head", "sha")
@@ -78,7 +78,7 @@ async def _whole_name(github: GitHub, repo: str, commit: str) -> str:
         raise
 
 
-async def _posted(github: GitHub, path: str) -> list[Mark]:
+async def _posted(github: GitHub, path: str) -> list[PullMark]:
     """Only our own marks count, or anyone could silence a finding by pasting one."""
     try:
         login = text_at(await github.get("/user"), "login")
