@@ -54,7 +54,7 @@ class Tree(HTMLParser):
 
 
 def rendered(result, material=None, answers=None):
-    return render_html(Result.from_json(result), material, answers or {})
+    return render_html(Result.from_json(result), material, answers or {}, cache_folder=None)
 
 
 def parsed(result, material=None, answers=None):
@@ -143,7 +143,7 @@ def test_a_round_that_reviewed_nothing_never_looks_clean(state):
 
 def test_the_answers_to_a_question_come_first():
     page = parsed(finished(kind="ask", prose=[{"channel": "a", "text": "Yes."}]), material_of())
-    assert words(page.find("body/main")[0]) == "AnswersaYes."
+    assert words(page.find("body/main")[0]).split() == ["Answers", "a", "Yes."]
 
 
 def test_a_finding_shows_agreement_dispute_challenge_and_a_missing_quote():

@@ -20,6 +20,11 @@ def rounds_folder() -> Path:
     return home() / "rounds"
 
 
+def template_cache() -> Path:
+    """The compiled templates of report.html. They are made again if they are deleted."""
+    return home() / "cache" / "templates"
+
+
 def shipped(name: str) -> Path:
     """A data file of ours: inside the package in a wheel, at the top of a checkout."""
     package = Path(__file__).resolve().parents[1]

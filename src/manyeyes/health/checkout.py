@@ -16,6 +16,9 @@ DEPENDENCIES = (
     "chardet",
     "lxml",
     "msgspec",
+    "jinja2",
+    "markdown_it",
+    "markupsafe",
 )
 INSTALL = "python3 -m venv .venv && .venv/bin/pip install -e ."
 

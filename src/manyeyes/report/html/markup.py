@@ -1,70 +1,112 @@
-"""Foreign text becomes HTML here and nowhere else. It never yields a link, an image or an attribute."""
+"""A model's Markdown as HTML: paragraphs, headings, fenced code, code spans and bold. All else is shown as typed.
 
-from collections.abc import Iterable, Iterator
+The parser starts from the `zero` preset, which knows no link, image or raw HTML. The tags come from this file alone,
+and `Markup` escapes whatever is put between them.
+"""
 
-from manyeyes.core.patterns import lazy
+import re
+from collections.abc import Sequence
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, fence, heading
+from markdown_it.token import Token
+from markupsafe import Markup, escape
+
 from manyeyes.core.wording import printable
 
-_INLINE = lazy(r"(?<!`)`([^`\n]{1,400})`(?!`)|(?<![\w*])\*\*(?=\S)([^*\n]{1,400})\*\*(?![\w*])")
-_FENCE = lazy(r"\s{0,8}(`{3,}|~{3,})[^`]*")
-_HEADING = lazy(r"#{1,6} ")
+LONGEST_LINE = 10_000  # a longer one is shown as typed, since the parser's time grows with the square of its length
+
+_WORD_CHARACTER = re.compile(r"[\w*]")
 
 
-def text(raw: str) -> str:
-    """Safe between tags and in a double-quoted attribute."""
-    return printable(raw).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace('"', "&quot;")
+def markdown(text: str) -> Markup:
+    tokens = _BLOCK_PARSER.parse(printable(text).strip())
+    blocks = []
+    for token in tokens:
+        if token.type == "paragraph":
+            blocks.append(Markup('<p dir="auto">{}</p>').format(inline_markdown(token.content)))
+        elif token.type == "inline":  # the text of a heading
+            blocks.append(Markup('<p dir="auto"><b>{}</b></p>').format(inline_markdown(token.content)))
+        elif token.type == "fence":
+            blocks.append(Markup("<pre>{}</pre>").format(token.content.removesuffix("\n")))
+    return Markup('<div class="writing">{}</div>').format(Markup().join(blocks))
 
 
-def inline(raw: str) -> str:
-    """With Markdown's code spans and bold."""
-    return _INLINE.sub(lambda found: f"<code>{found[1]}</code>" if found[1] else f"<b>{found[2]}</b>", text(raw))
+def inline_markdown(text: str) -> Markup:
+    """Code spans and bold. Neither runs over the end of a line, so a stray backtick cannot join two."""
+    lines = printable(text).split("\n")
+    return Markup("\n".join(_line_as_html(line) for line in lines))
 
 
-def writing(raw: str) -> str:
-    """With paragraphs, headings and fenced code as well."""
-    return f'<div class="writing">{"".join(_blocks(iter(raw.strip().splitlines())))}</div>'
+def _line_as_html(line: str) -> str:
+    has_markup = "`" in line or "**" in line
+    if not has_markup or len(line) > LONGEST_LINE:
+        return escape(line)
+
+    tokens = _INLINE_PARSER.parseInline(line)[0].children or []
+    bold = _bold_tokens(tokens)
+    html = []
+    for index, token in enumerate(tokens):
+        if token.type == "code_inline":
+            html.append(f"<code>{escape(token.content)}</code>")
+        elif index in bold:
+            html.append("<b>" if token.type == "strong_open" else "</b>")
+        else:
+            html.append(escape(token.content or token.markup))
+    return "".join(html)
 
 
-def badge(label: str, kind: str = "plain") -> str:
-    return f'<span class="badge {text(kind)}">{text(label)}</span>'
+def _bold_tokens(tokens: Sequence[Token]) -> set[int]:
+    """The indexes of the `**` pairs around whole words. In `__init__` or `x**2 + y**2`, the signs are the code's."""
+    bold: set[int] = set()
+    unclosed = []
+    for index, token in enumerate(tokens):
+        if token.type == "strong_open":
+            unclosed.append(index)
+        elif token.type == "strong_close":
+            opening = unclosed.pop()
+            before = _plain_text_at(tokens, opening - 1)[-1:]
+            after = _plain_text_at(tokens, index + 1)[:1]
+            if token.markup == "**" and not _WORD_CHARACTER.search(before + after):
+                bold.update((opening, index))
+    return bold
 
 
-def bullets(items: Iterable[str]) -> str:
-    content = "".join(f"<li>{item}</li>" for item in items)
-    return content and f"<ul>{content}</ul>"
+def _plain_text_at(tokens: Sequence[Token], index: int) -> str:
+    if 0 <= index < len(tokens) and tokens[index].type == "text":
+        return tokens[index].content
+    return ""
 
 
-def table(label: str, kind: str, head: Iterable[str], rows: Iterable[str]) -> str:
-    """It scrolls sideways by itself on a narrow screen."""
-    cells = "".join(f'<th scope="col">{cell}</th>' for cell in head)
-    return (
-        f'<div class="panel scroll" role="group" aria-label="{label}" tabindex="0"><table class="{kind}">'
-        f"<thead><tr>{cells}</tr></thead><tbody>{''.join(rows)}</tbody></table></div>"
-    )
+def _unindented_heading(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """An indented `#` is more likely to start a comment in code."""
+    return state.sCount[line] == 0 and heading(state, line, end, silent)
 
 
-def _blocks(lines: Iterator[str]) -> Iterator[str]:
-    paragraph: list[str] = []
-    for line in lines:
-        fence, heading = _FENCE.fullmatch(line), _HEADING.match(line)
-        if line.strip() and not fence and not heading:
-            paragraph.append(line)
-            continue
-        yield _paragraph(paragraph)
-        paragraph = []
-        if fence:
-            yield "<pre>" + text("\n".join(_until(fence[1], lines))) + "</pre>"
-        elif heading:
-            yield f'<p dir="auto"><b>{inline(line[heading.end() :])}</b></p>'
-    yield _paragraph(paragraph)
+def _paragraph_as_typed(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """Lists are shown as typed, so a paragraph keeps its indentation, and a fence ends it at any depth."""
+    line = first + 1
+    while line < end and not _ends_paragraph(state, line, end):
+        line += 1
+    token = state.push("paragraph", "p", 0)
+    token.content = state.getLines(first, line, indent=0, keepLastLF=False)
+    state.line = line
+    return True
 
 
-def _paragraph(lines: list[str]) -> str:
-    return '<p dir="auto">' + inline("\n".join(lines)) + "</p>" if lines else ""
+def _ends_paragraph(state: StateBlock, line: int, end: int) -> bool:
+    if state.isEmpty(line):
+        return True
+    silent = True  # the rules only say whether they match, and make no token
+    return fence(state, line, end, silent) or _unindented_heading(state, line, end, silent)
 
 
-def _until(fence: str, lines: Iterator[str]) -> Iterator[str]:
-    for line in lines:
-        if fence in line and not line.strip().strip(fence[0]):
-            return
-        yield line
+def _block_parser() -> MarkdownIt:
+    parser = MarkdownIt("zero").enable(["fence", "heading"]).disable(["inline", "text_join"])
+    parser.block.ruler.at("heading", _unindented_heading)
+    parser.block.ruler.at("paragraph", _paragraph_as_typed)
+    return parser
+
+
+_BLOCK_PARSER = _block_parser()
+_INLINE_PARSER = MarkdownIt("zero").enable(["backticks", "emphasis"])

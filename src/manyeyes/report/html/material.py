@@ -1,117 +1,183 @@
-"""The material, with each finding marked in place."""
+"""The material as rows of text, with each finding highlighted in place."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
 
-from manyeyes.core.result import (
-    Finding,
-)
-from manyeyes.core.wording import count, shorten, some_of
+from manyeyes.core.result import Finding
+from manyeyes.core.wording import count
 from manyeyes.documents.material import Material, Piece, Place
-from manyeyes.report.html.excerpts import Mark, Run, runs, windows
-from manyeyes.report.html.markup import inline, text
+from manyeyes.report.html.highlights import Highlight, TextWindow, excerpts, highlighted_stretches
 
+# Material within both limits is shown whole, and any other in excerpts.
 WHOLE_CHARACTERS = 100_000
 WHOLE_LINES = 1_500
-_PROSE = (".md", ".markdown", ".txt", ".rst", ".adoc", ".tex")
+_PROSE_SUFFIXES = (".md", ".markdown", ".txt", ".rst", ".adoc", ".tex")
 
 
-def marks_in(material: Material | None, findings: Sequence[Finding]) -> dict[int, list[Mark]]:
-    """By the index of the piece."""
-    marks: dict[int, list[Mark]] = {}
+class LineSegment(NamedTuple):
+    text: str
+    tone: str = ""  # empty outside any highlight
+    overlaps: bool = False
+
+
+@dataclass(frozen=True)
+class LineRow:
+    number: int | None
+    label: str  # such as "page 3", on the first line that is shown of it
+    change: str  # in a diff: "added", "removed" or "header"
+    segments: list[LineSegment]
+    ending_here: list[Highlight]
+
+
+@dataclass(frozen=True)
+class FoldRow:
+    skipped: str  # such as "12 lines"
+
+
+@dataclass(frozen=True)
+class PieceView:
+    piece: Piece
+    is_prose: bool
+    highlight_count: int
+    rows: list[LineRow | FoldRow]
+
+
+@dataclass(frozen=True)
+class MaterialView:
+    is_whole: bool
+    characters: int
+    shown: list[PieceView]
+    hidden_paths: list[str]
+
+
+def highlights_by_piece(material: Material | None, findings: Sequence[Finding]) -> dict[int, list[Highlight]]:
+    """Keyed by the index of the piece."""
+    pieces = material.pieces if material else ()
+    highlights: dict[int, list[Highlight]] = {}
     for number, finding in enumerate(findings, 1):
-        if material and (span := finding.span) and span.piece < len(material.pieces):
-            end = min(span.end, len(material.pieces[span.piece].text.removesuffix("\n")))
-            if span.start < end:
-                mark = Mark(span.start, end, number, finding.severity, finding.title, finding.is_refuted)
-                marks.setdefault(span.piece, []).append(mark)
-    return marks
+        span = finding.span
+        if not span or span.piece >= len(pieces):
+            continue
+        text = pieces[span.piece].text.removesuffix("\n")
+        end = min(span.end, len(text))
+        if span.start < end:
+            tone = "refuted" if finding.is_refuted else finding.severity
+            highlight = Highlight(start=span.start, end=end, number=number, tone=tone, title=finding.title)
+            highlights.setdefault(span.piece, []).append(highlight)
+    return highlights
 
 
-def material_view(material: Material, marks: dict[int, list[Mark]]) -> Iterator[str]:
-    pieces = material.pieces
-    characters, lines = sum(len(piece.text) for piece in pieces), sum(piece.text.count("\n") for piece in pieces)
-    whole = characters <= WHOLE_CHARACTERS and lines <= WHOLE_LINES
-    if not whole:
-        shown = "only excerpts around the findings are shown" if marks else "it is not shown"
-        yield f'<p class="quiet">The material is long ({count(characters, "character")}), so {shown} here.</p>'
-    for index, piece in enumerate(pieces):
-        if whole or index in marks:
-            here = marks.get(index, [])
-            prose = piece.kind in ("word", "pdf") or (piece.kind == "text" and piece.path.lower().endswith(_PROSE))
-            yield (
-                f'<details class="panel file"{" open" if here or len(pieces) == 1 else ""}><summary>'
-                f'<bdi>{text(piece.path)}</bdi> <span class="quiet">{f"{len(here):,} marked" if here else ""}</span>'
-                f'</summary><div class="lines{" prose" if prose else ""}">'
-            )
-            yield from _Lines(piece, here).within([(0, len(piece.text))] if whole else windows(piece.text, here))
-            yield "</div></details>"
-    if not whole and (rest := [piece.path for index, piece in enumerate(pieces) if index not in marks]):
-        yield f'<p class="quiet">Not shown, as nothing is marked there: {text(some_of(rest, 30))}.</p>'
+def material_view(material: Material, highlights: Mapping[int, Sequence[Highlight]]) -> MaterialView:
+    characters = sum(len(piece.text) for piece in material.pieces)
+    lines = sum(piece.text.count("\n") for piece in material.pieces)
+    is_whole = characters <= WHOLE_CHARACTERS and lines <= WHOLE_LINES
+
+    shown = []
+    hidden_paths = []
+    for index, piece in enumerate(material.pieces):
+        in_piece = highlights.get(index, ())
+        if is_whole:
+            windows = [TextWindow(0, len(piece.text))]
+        elif in_piece:
+            windows = excerpts(piece.text, in_piece)
+        else:
+            hidden_paths.append(piece.path)
+            continue
+        rows = list(_RowMaker(piece, in_piece).rows(windows))
+        shown.append(PieceView(piece=piece, is_prose=_is_prose(piece), highlight_count=len(in_piece), rows=rows))
+    return MaterialView(is_whole=is_whole, characters=characters, shown=shown, hidden_paths=hidden_paths)
 
 
-class _Lines:
-    """One pass over a piece, its marks and its runs."""
+def _is_prose(piece: Piece) -> bool:
+    if piece.kind == "text":
+        return piece.path.lower().endswith(_PROSE_SUFFIXES)
+    return piece.kind in ("word", "pdf")
 
-    def __init__(self, piece: Piece, marks: Sequence[Mark]) -> None:
-        self._piece, self._text, self._label = piece, piece.text.removesuffix("\n"), ""
-        self._runs: deque[Run] = deque(runs(marks))
-        self._marks = deque(sorted(marks, key=lambda mark: mark.end))
 
-    def within(self, stretches: Sequence[tuple[int, int]]) -> Iterator[str]:
-        at = index = 0
-        for start, end in stretches:
-            if start > at:
-                yield self._fold(at, start)
-            index += self._text.count("\n", at, start)
-            for offset, line in enumerate(lines := self._text[start:end].split("\n")):
-                yield self._line(self._piece.place_at(index + offset), start, start + len(line))
-                start += len(line) + 1
-            at, index = end, index + len(lines) - 1
-        if at < len(self._text):
-            yield self._fold(at, len(self._text))
+class _RowMaker:
+    """Makes the rows of a piece in one pass over its text and its highlights."""
 
-    def _fold(self, start: int, end: int) -> str:
-        lines = self._text.count("\n", start, end) - 1 + (start == 0) + (end == len(self._text))
-        skipped = count(lines, "line") if lines > 0 else count(end - start, "character")
-        return f'<div class="fold">{skipped} not shown</div>'
+    def __init__(self, piece: Piece, highlights: Sequence[Highlight]) -> None:
+        self._piece = piece
+        self._text = piece.text.removesuffix("\n")
+        self._last_label = ""
+        self._stretches = deque(highlighted_stretches(highlights))
+        self._unended = deque(sorted(highlights, key=attrgetter("end")))
 
-    def _line(self, place: Place, start: int, end: int) -> str:
-        label = f'<div class="label">{text(place.label)}</div>' if place.label not in ("", self._label) else ""
-        self._label = place.label
-        return (
-            f'{label}<div class="line{self._change(place, start)}" data-line="{place.line or ""}">'
-            f'<span dir="{"ltr" if self._piece.kind == "diff" else "auto"}">{"".join(self._marked(start, end))}</span>'
-            f"</div>{''.join(map(_pin, sorted(self._ended(end), key=lambda mark: mark.number)))}"
+    def rows(self, windows: Sequence[TextWindow]) -> Iterator[LineRow | FoldRow]:
+        position = 0
+        line_index = 0
+        for window in windows:
+            if window.start > position:
+                yield self._fold(position, window.start)
+            line_index += self._text.count("\n", position, window.start)
+
+            lines = self._text[window.start : window.end].split("\n")
+            start = window.start
+            for index, line in enumerate(lines, line_index):
+                end = start + len(line)
+                yield self._line(self._piece.place_at(index), start, end)
+                start = end + 1
+            position = window.end
+            line_index += len(lines) - 1
+
+        if position < len(self._text):
+            yield self._fold(position, len(self._text))
+
+    def _fold(self, start: int, end: int) -> FoldRow:
+        lines = self._text.count("\n", start, end) + 1
+        if start > 0:
+            lines -= 1  # the end of a line that is shown
+        if end < len(self._text):
+            lines -= 1  # the start of one
+        if lines > 0:
+            return FoldRow(count(lines, "line"))
+        return FoldRow(count(end - start, "character"))
+
+    def _line(self, place: Place, start: int, end: int) -> LineRow:
+        label = place.label if place.label != self._last_label else ""
+        self._last_label = place.label
+        return LineRow(
+            number=place.line,
+            label=label,
+            change=self._change(place, start),
+            segments=self._segments(start, end),
+            ending_here=self._ending_by(end),
         )
 
     def _change(self, place: Place, start: int) -> str:
         if self._piece.kind != "diff":
             return ""
         if place.removed:
-            return " removed"
-        return " header" if place.line is None else " added" if self._text.startswith("+", start) else ""
+            return "removed"
+        if place.line is None:
+            return "header"
+        if self._text.startswith("+", start):
+            return "added"
+        return ""
 
-    def _marked(self, at: int, end: int) -> Iterator[str]:
-        while self._runs and (run := self._runs[0]).start < end:
-            first, last = max(run.start, at), min(run.end, end)
+    def _segments(self, start: int, end: int) -> list[LineSegment]:
+        segments = []
+        position = start
+        while self._stretches and self._stretches[0].start < end:
+            stretch = self._stretches[0]
+            first = max(stretch.start, position)
+            last = min(stretch.end, end)
             if first < last:
-                kind = run.severity + (" overlap" if run.depth > 1 else "")
-                yield f'{text(self._text[at:first])}<mark class="{kind}">{text(self._text[first:last])}</mark>'
-                at = last
-            if run.end > end:
+                segments.append(LineSegment(self._text[position:first]))
+                segments.append(LineSegment(self._text[first:last], stretch.tone, stretch.overlaps))
+                position = last
+            if stretch.end > end:  # it goes on in the next line
                 break
-            self._runs.popleft()
-        yield text(self._text[at:end])
+            self._stretches.popleft()
+        segments.append(LineSegment(self._text[position:end]))
+        return segments
 
-    def _ended(self, end: int) -> Iterator[Mark]:
-        while self._marks and self._marks[0].end <= end + 1:
-            yield self._marks.popleft()
-
-
-def _pin(mark: Mark) -> str:
-    kind = "refuted" if mark.refuted else mark.severity
-    return (
-        f'<a class="pin {kind}" id="m{mark.number}" href="#f{mark.number}" data-finding="{mark.number}">'
-        f"<b>{mark.number} · {kind}</b> <bdi>{inline(shorten(mark.title, 120))}</bdi></a>"
-    )
+    def _ending_by(self, line_end: int) -> list[Highlight]:
+        ended = []
+        while self._unended and self._unended[0].end <= line_end + 1:
+            ended.append(self._unended.popleft())
+        return sorted(ended, key=attrgetter("number"))

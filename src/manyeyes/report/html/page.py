@@ -1,88 +1,122 @@
-"""The page: its policy, its opening and the order of its sections."""
+"""The page: what its templates are given, the order of its sections, and its security policy."""
 
+import base64
 import hashlib
 import time
-from binascii import b2a_base64
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from manyeyes import __version__
-from manyeyes.core.result import (
-    Result,
-)
+import jinja2
+from markupsafe import Markup
+
+from manyeyes.core.result import Result, Reviewer
 from manyeyes.documents.material import Material
-from manyeyes.report.html import remarks
 from manyeyes.report.html.findings import finding_list
-from manyeyes.report.html.markup import text
-from manyeyes.report.html.material import marks_in, material_view
-from manyeyes.report.html.paths import private_folders, without
-from manyeyes.report.html.reviewers import full_answers, grid, timeline
-from manyeyes.report.wording import headline
+from manyeyes.report.html.grid import grid_columns
+from manyeyes.report.html.material import highlights_by_piece, material_view
+from manyeyes.report.html.paths import private_folders
+from manyeyes.report.html.templating import TEMPLATES
+from manyeyes.report.html.timeline import timeline
+from manyeyes.report.wording import PATHS_IN_A_REPORT, call_ending, coverage_gaps, headline
 
 
-def render_html(result: Result, material: Material | None, answers: Mapping[str, str]) -> str:
-    """`answers` is keyed by each reviewer's `answer` path. Secrets must be out of all three already."""
-    style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("report.css", "report.js"))
-    policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
-    folders = private_folders(result, material.root if material else "")
-    return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
-        f"""<meta http-equiv="Content-Security-Policy" content="{policy}base-uri 'none'; form-action 'none'">\n"""
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f"<title>{without(folders, _subject(result))}</title>\n<style>{style}</style></head>\n"
-        f"<body>{without(folders, _body(result, material, answers))}\n<script>{script}</script></body></html>\n"
+@dataclass(frozen=True)
+class InlineAsset:
+    """Our style sheet or our script. The page's policy lets nothing run but what has its hash."""
+
+    source: Markup
+    policy_hash: Markup
+
+    @classmethod
+    def read(cls, name: str) -> "InlineAsset":
+        source = (TEMPLATES / name).read_text("utf-8")
+        digest = base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
+        return cls(Markup(source), Markup(f"'sha256-{digest}'"))
+
+
+@dataclass(frozen=True)
+class FullAnswer:
+    reviewer: Reviewer
+    text: str
+
+
+def render_page(
+    templates: jinja2.Environment, result: Result, material: Material | None, answers: Mapping[str, str]
+) -> str:
+    highlights = highlights_by_piece(material, result.findings)
+    full_answers = _full_answers(result, answers)
+    calls = timeline(result.reviewers)
+    shown_material = None
+    if material and material.pieces:
+        shown_material = material_view(material, highlights)
+
+    # Each has a template of its name in templates/sections/.
+    sections = [
+        ("findings", "Findings", result.findings or result.dismissed),
+        ("prose", "Answers" if result.kind == "ask" else "In free prose", result.prose),
+        ("material", "Material", shown_material),
+        ("unasked", "Unasked", result.unasked),
+        ("gone", "No longer reported", result.gone),
+        ("grid", "Who found what", result.findings),
+        ("timeline", "Time and cost", calls),
+        ("links", "Cited links", result.links),
+        ("problems", "Problems", result.problems),
+        ("notes", "Notes", result.notes),
+        ("answers", "Full answers", full_answers),
+    ]
+    titles = {name: title for name, title, content in sections if content}
+    if result.verdict == "inconclusive" and "problems" in titles:
+        titles = {"problems": titles["problems"], **titles}
+
+    return templates.get_template("page.html").render(
+        result=result,
+        style=InlineAsset.read("report.css"),
+        script=InlineAsset.read("report.js"),
+        private_folders=private_folders(result, material.root if material else ""),
+        subject=_subject(result),
+        date=time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(calls.started_at)) if calls else "",
+        headline=headline(result),
+        gaps=_gaps(result),
+        sections=titles,
+        findings=finding_list(result, highlights),
+        material=shown_material,
+        grid=grid_columns(result),
+        timeline=calls,
+        answers=full_answers,
     )
-
-
-def _hash(source: str) -> str:
-    return f"'sha256-{b2a_base64(hashlib.sha256(source.encode()).digest(), newline=False).decode()}'"
 
 
 def _subject(result: Result) -> str:
-    name, asked = result.material.name, result.kind == "ask"
-    if not name:
-        return "Question" if asked else "Review"
-    return text(f"Question about {name}" if asked else f"Review of {name}")
+    name = result.material.name
+    if result.kind == "ask":
+        return f"Question about {name}" if name else "Question"
+    return f"Review of {name}" if name else "Review"
 
 
-def _sections(result: Result, material: Material | None, answers: Mapping[str, str]) -> dict[str, tuple[str, str]]:
-    """Title and content by anchor, without the empty ones."""
-    marks, asked = marks_in(material, result.findings), result.kind == "ask"
-    marked = {mark.number for in_piece in marks.values() for mark in in_piece}
-    problems = {"problems": ("Problems", remarks.problems(result))}
-    sections: dict[str, tuple[str, Iterable[str]]] = {
-        **(problems if result.verdict == "inconclusive" else {}),
-        "findings": ("Findings", finding_list(result, marked)),
-        "prose": ("Answers" if asked else "In free prose", remarks.texts(result.prose)),
-        "material": ("Material", material_view(material, marks) if material else ()),
-        "unasked": ("Unasked", remarks.unasked(result)),
-        "gone": ("No longer reported", remarks.gone(result)),
-        "grid": ("Who found what", grid(result)),
-        "timeline": ("Time and cost", timeline(result)),
-        "links": ("Cited links", remarks.links(result)),
-        **problems,
-        "notes": ("Notes", remarks.notes(result)),
-        "answers": ("Full answers", full_answers(result, answers)),
-    }
-    return {name: (title, content) for name, (title, parts) in sections.items() if (content := "".join(parts))}
+def _gaps(result: Result) -> list[str]:
+    """All that was not covered, including each seat that gave nothing."""
+    noun = "answer" if result.kind == "ask" else "review"
+    gaps = []
+    if not result.reviews.valid:
+        gaps.append(f"Everything: no {noun} counts")
+    gaps += coverage_gaps(result, PATHS_IN_A_REPORT)
+
+    served_seats = {reviewer.seat for reviewer in result.reviewers if reviewer.ok}
+    ending_by_channel = {}
+    for reviewer in result.reviewers:
+        if reviewer.seat not in served_seats:
+            ending_by_channel[reviewer.channel] = call_ending(reviewer)
+    for channel, ending in ending_by_channel.items():
+        gaps.append(f"No {noun} from {channel} ({ending})")
+    return gaps
 
 
-def _body(result: Result, material: Material | None, answers: Mapping[str, str]) -> str:
-    sections = _sections(result, material, answers)
-    contents = "".join(f'<a href="#{name}">{title}</a> ' for name, (title, _) in sections.items())
-    blocks = {
-        name: f'<section id="{name}" aria-label="{title}"><h2>{title}</h2>{content}</section>\n'
-        for name, (title, content) in sections.items()
-    }
-    if result.findings and "material" in blocks:
-        blocks["findings"] = f'<div class="pair">{blocks["findings"]}{blocks.pop("material")}</div>'
-    counted, colon, found = text(headline(result)).partition(": ")
-    began = min((reviewer.started_at for reviewer in result.reviewers if reviewer.started_at), default=None)
-    date = time.strftime(" · %Y-%m-%d %H:%M UTC", time.gmtime(began)) if began else ""
-    return (
-        f'<header class="{text(result.verdict)}"><p class="subject"><bdi>{_subject(result)}</bdi>{date}</p>'
-        f"<h1>{counted}{colon}<span>{found}</span></h1>{remarks.coverage(result)}"
-        f'<nav aria-label="Sections">{contents}</nav></header>\n<main>{"".join(blocks.values())}</main>'
-        f"<footer>Made by manyeyes {__version__}. The reviewers are AI models: they can be wrong, and can miss things."
-        "</footer>"
-    )
+def _full_answers(result: Result, answers: Mapping[str, str]) -> list[FullAnswer]:
+    shown = []
+    for reviewer in result.reviewers:
+        if reviewer.never_read or not reviewer.answer:
+            continue
+        text = answers.get(reviewer.answer)
+        if text:
+            shown.append(FullAnswer(reviewer, text))
+    return shown

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 
 from manyeyes.core.lookup import parse_json
+from manyeyes.core.places import template_cache
 from manyeyes.core.result import Result
 from manyeyes.documents.material import Material
 from manyeyes.privacy.redact import Redactor, redact_json
@@ -25,8 +26,9 @@ def publish(record: RunLog, result: Result) -> Result:
 def publish_html(record: RunLog, result: Result, material: Material | None, answers: Mapping[str, str]) -> None:
     from manyeyes.report.html import render_html
 
+    page = render_html(result, material, answers, template_cache())
     # Its parts are redacted already, and its own hashes must stay as they are.
-    record.deliver("report.html", render_html(result, material, answers).encode("utf-8", "replace"))
+    record.deliver("report.html", page.encode("utf-8", "replace"))
 
 
 def redacted(result: Result, redactor: Redactor) -> Result:

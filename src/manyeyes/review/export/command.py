@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from manyeyes.channels.keys import Keys, read_keys_file
 from manyeyes.core.files import write_whole
 from manyeyes.core.held import GITHUB_TOKENS
+from manyeyes.core.places import template_cache
 from manyeyes.core.problems import bad_input, stop_on_disk_error
 from manyeyes.core.result import (
     Result,
@@ -28,7 +29,7 @@ from manyeyes.review.export.stored import StoredRound, expecting_shape
 _TEXTS: dict[str, Callable[[StoredRound], str]] = {
     "summary": lambda kept: "".join(f"{printable(line.text)}\n" for line in summary_lines(kept.result)),
     "md": lambda kept: render_markdown(kept.result),
-    "html": lambda kept: render_html(kept.result, kept.material, kept.answers()),
+    "html": lambda kept: render_html(kept.result, kept.material, kept.answers(), template_cache()),
     "json": lambda kept: _json(kept.result.as_json()),
     "sarif": lambda kept: _json(render_sarif(_for_others(kept), kept.material, kept.top())),
     "github": lambda kept: _json(_pull_review(kept).payload(lines_of(kept.material, kept.top()))),
