@@ -9,9 +9,9 @@ from made_rounds import answer, finding, reviewed
 from markdown_it import MarkdownIt
 
 from manyeyes.core.result import Result
-from manyeyes.report.github import PullReview
-from manyeyes.report.inert import inert, inert_block
-from manyeyes.report.pull_marks import marks_in
+from manyeyes.report.github.inert import inert, inert_block
+from manyeyes.report.github.marks import marks_in
+from manyeyes.report.github.review import PullReview
 from manyeyes.testing.standin import ScriptedReply
 from manyeyes.testing.standin.github import GitHubStandIn, refusal
 

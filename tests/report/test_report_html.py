@@ -18,7 +18,7 @@ from manyeyes.documents.diff import read_diff
 from manyeyes.documents.exclude import Excluder
 from manyeyes.documents.material import Material, Piece, Place
 from manyeyes.report.html import render_html
-from manyeyes.report.wording import headline
+from manyeyes.report.shared.wording import headline
 from manyeyes.review.conclusion.result import empty_result
 from manyeyes.review.offline.merge import merge_files
 from manyeyes.testing.standin import GOOD_REVIEW

@@ -17,7 +17,7 @@ from made_rounds import answer, finding, reviewed
 from manyeyes.core.result import Result
 from manyeyes.documents.word import read_word
 from manyeyes.documents.word.package import W
-from manyeyes.report.word import with_comments
+from manyeyes.report.word.comments import with_comments
 
 SOFFICE = shutil.which("soffice", path=os.defpath + os.pathsep + "/usr/local/bin")
 WHO = 'w:author="Ann" w:date="2026-01-01T00:00:00Z"'

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.wording import count, dollars, shorten, some_of
-from manyeyes.report.escape import cell, fenced, inline
-from manyeyes.report.wording import place_name
+from manyeyes.report.shared.escape import cell, fenced, inline
+from manyeyes.report.shared.wording import place_name
 
 _FAILURES = {
     "setup": "the hunt could not go on",

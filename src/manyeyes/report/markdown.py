@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from manyeyes.core.result import Finding, Remark, ReportedProblem, Result
 from manyeyes.core.wording import dollars, duration, shorten, some_of
-from manyeyes.report.escape import cell, fenced, inline, quoted
-from manyeyes.report.wording import (
+from manyeyes.report.shared.escape import cell, fenced, inline, quoted
+from manyeyes.report.shared.wording import (
     PATHS_IN_A_REPORT,
     agreement,
     call_ending,

@@ -13,9 +13,9 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.result import Finding, Result
 from manyeyes.core.wording import printable, shorten
 from manyeyes.documents.material import Material, Piece
-from manyeyes.report.identity import anchor_text, digest, repository_path
-from manyeyes.report.plain import caveats, described_place, explanation, remarks
-from manyeyes.report.wording import PATHS_IN_A_REPORT, coverage_gaps, headline
+from manyeyes.report.shared.identity import anchor_text, digest, repository_path
+from manyeyes.report.shared.plain import caveats, described_place, explanation, remarks
+from manyeyes.report.shared.wording import PATHS_IN_A_REPORT, coverage_gaps, headline
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 TITLE_CHARACTERS = 250

@@ -9,7 +9,14 @@ from typing import NamedTuple
 
 from manyeyes.core.result import Finding, ReportedProblem, Result
 from manyeyes.core.wording import columns, shorten, some_of
-from manyeyes.report.wording import agreement, cost_and_tokens, coverage_gaps, finding_flags, headline, place_name
+from manyeyes.report.shared.wording import (
+    agreement,
+    cost_and_tokens,
+    coverage_gaps,
+    finding_flags,
+    headline,
+    place_name,
+)
 
 FINDING_LINES = 14
 MOST_FINDINGS = FINDING_LINES // 2  # each takes a line for its title, and one for its facts

@@ -15,7 +15,7 @@ from manyeyes.engine.assignment import Lane
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
 from manyeyes.record.run_log import RunLog
-from manyeyes.report.wording import left_out_lines
+from manyeyes.report.shared.wording import left_out_lines
 from manyeyes.review.briefing.brief import Brief
 from manyeyes.review.briefing.prompt import load_instructions
 from manyeyes.review.briefing.source import fitting_preset

@@ -15,7 +15,7 @@ from manyeyes.engine.engine import open_engine
 from manyeyes.record.console import Console
 from manyeyes.record.folder import RUN_ID, runs_in
 from manyeyes.record.run_log import RunLog
-from manyeyes.report.wording import headline
+from manyeyes.report.shared.wording import headline
 from manyeyes.review.briefing.brief import Brief
 from manyeyes.review.command import Ending, conduct, recorded
 from manyeyes.review.conclusion.publish import published_result

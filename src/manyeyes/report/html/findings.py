@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from manyeyes.core.answer import SEVERITIES, Severity
 from manyeyes.core.result import Finding, Result
 from manyeyes.report.html.highlights import Highlight
-from manyeyes.report.wording import severity_counts
+from manyeyes.report.shared.wording import severity_counts
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from manyeyes.report.html.material import highlights_by_piece, material_view
 from manyeyes.report.html.paths import private_folders
 from manyeyes.report.html.templating import TEMPLATES
 from manyeyes.report.html.timeline import timeline
-from manyeyes.report.wording import PATHS_IN_A_REPORT, call_ending, coverage_gaps, headline
+from manyeyes.report.shared.wording import PATHS_IN_A_REPORT, call_ending, coverage_gaps, headline
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from manyeyes.core.files import write_whole
 from manyeyes.core.wording import count, dollars, duration, printable, shorten, some_of
 from manyeyes.report.html import markup
 from manyeyes.report.html.paths import hide_folders, without_paths
-from manyeyes.report.wording import call_ending, cost_and_tokens, reviewer_name
+from manyeyes.report.shared.wording import call_ending, cost_and_tokens, reviewer_name
 
 TEMPLATES = Path(__file__).with_name("templates")
 _DIGEST_BYTES = hashlib.sha256().digest_size

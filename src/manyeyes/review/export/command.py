@@ -19,7 +19,7 @@ from manyeyes.core.result import (
 from manyeyes.core.wording import printable
 from manyeyes.record.console import Console
 from manyeyes.record.folder import find_run
-from manyeyes.report.github import PullReview, lines_of
+from manyeyes.report.github.review import PullReview, lines_of
 from manyeyes.report.html import render_html
 from manyeyes.report.markdown import render_markdown
 from manyeyes.report.sarif import render_sarif

@@ -14,8 +14,8 @@ from manyeyes.forges.github.client import GitHub, api_url_in
 from manyeyes.forges.github.errors import GitHubError
 from manyeyes.forges.github.pull_reference import find_pull
 from manyeyes.forges.github.pulls import read_pull
-from manyeyes.report.github import PullLine, PullReview, lines_of
-from manyeyes.report.pull_marks import PullMark, marks_in
+from manyeyes.report.github.marks import PullMark, marks_in
+from manyeyes.report.github.review import PullLine, PullReview, lines_of
 
 _NAME = lazy(r"(?P<repo>[\w.-]+/[\w.-]+)#(?P<number>\d+) at (?P<commit>[0-9a-f]{7,64})")
 

@@ -8,7 +8,7 @@ from manyeyes.documents.limits import UnusableError
 from manyeyes.documents.material import Material, Piece
 from manyeyes.documents.word import read_word
 from manyeyes.privacy.secrets.find import mask_secrets
-from manyeyes.report.word import with_comments
+from manyeyes.report.word.comments import with_comments
 from manyeyes.review.export.stored import StoredRound, expecting_shape
 
 _AGAIN = "Review it again, or put back the version that was reviewed."

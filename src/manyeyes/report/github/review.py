@@ -10,10 +10,8 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.result import Finding, Result
 from manyeyes.core.wording import count
 from manyeyes.documents.material import Material
-from manyeyes.report.identity import anchor_text, repository_path
-from manyeyes.report.inert import inert, inert_block
-from manyeyes.report.plain import caveats, described_place, explanation, remarks
-from manyeyes.report.pull_marks import (
+from manyeyes.report.github.inert import inert, inert_block
+from manyeyes.report.github.marks import (
     PullMark,
     already_posted,
     finding_mark,
@@ -21,7 +19,9 @@ from manyeyes.report.pull_marks import (
     round_mark,
     standing_mark,
 )
-from manyeyes.report.wording import coverage_gaps, headline
+from manyeyes.report.shared.identity import anchor_text, repository_path
+from manyeyes.report.shared.plain import caveats, described_place, explanation, remarks
+from manyeyes.report.shared.wording import coverage_gaps, headline
 
 MOST_COMMENTS = 50
 MOST_BULLETS = 20

@@ -2,10 +2,10 @@
 
 from manyeyes.core.result import Finding, Result
 from manyeyes.documents.material import Material, Piece
-from manyeyes.report.plain import caveats, described_place, explanation, remarks
-from manyeyes.report.word_anchors import CommentAnchors, TextPoint
-from manyeyes.report.word_copy import WordCopy
-from manyeyes.report.wording import PATHS_IN_A_REPORT, coverage_gaps, headline
+from manyeyes.report.shared.plain import caveats, described_place, explanation, remarks
+from manyeyes.report.shared.wording import PATHS_IN_A_REPORT, coverage_gaps, headline
+from manyeyes.report.word.anchors import CommentAnchors, TextPoint
+from manyeyes.report.word.copy import WordCopy
 
 
 def with_comments(data: bytes, result: Result, material: Material, piece: Piece) -> bytes:

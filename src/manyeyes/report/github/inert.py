@@ -5,7 +5,7 @@ import re
 
 from manyeyes.core.patterns import lazy
 from manyeyes.core.wording import printable, shorten
-from manyeyes.report.escape import fence_around
+from manyeyes.report.shared.escape import fence_around
 
 ZERO_WIDTH_SPACE = "\u200b"
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from manyeyes.core.result import Finding, Result
 from manyeyes.core.wording import count
-from manyeyes.report.wording import place_name, problem_title
+from manyeyes.report.shared.wording import place_name, problem_title
 
 
 class TitledRemark(NamedTuple):

@@ -8,8 +8,8 @@ import msgspec
 
 from manyeyes.core.patterns import lazy
 from manyeyes.core.result import Result
-from manyeyes.report.identity import digest
-from manyeyes.report.wording import coverage_gaps
+from manyeyes.report.shared.identity import digest
+from manyeyes.report.shared.wording import coverage_gaps
 
 SAME_FINDING = 0.5  # two marks of one line are the same finding if their likeness is above this
 MOST_TITLE_WORDS = 20

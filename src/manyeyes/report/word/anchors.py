@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from manyeyes.report.word_copy import XML_SPACE, Element, unused_ids
+from manyeyes.report.word.copy import XML_SPACE, Element, unused_ids
 
 # Text inside these is not part of the paragraph's line, as it was sent.
 _UNSEEN = {"del", "moveFrom", "txbxContent", "ruby", "AlternateContent"}
