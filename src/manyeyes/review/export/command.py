@@ -1,9 +1,7 @@
 """`manyeyes report`: a stored round in another format."""
 
 import asyncio
-import json
 import os
-from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,27 +11,11 @@ from manyeyes.core.files import write_whole
 from manyeyes.core.held import GITHUB_TOKENS
 from manyeyes.core.places import template_cache
 from manyeyes.core.problems import bad_input, stop_on_disk_error
-from manyeyes.core.result import (
-    Result,
-)
-from manyeyes.core.wording import printable
 from manyeyes.record.console import Console
 from manyeyes.record.folder import find_run
-from manyeyes.report.github.review import PullReview, lines_of
-from manyeyes.report.html import render_html
-from manyeyes.report.markdown import render_markdown
-from manyeyes.report.sarif import render_sarif
+from manyeyes.report.formats import TEXT_FORMATS, WORD_FORMAT, ReportSource, pull_review
 from manyeyes.report.summary import summary_lines
 from manyeyes.review.export.stored import StoredRound, expecting_shape
-
-_TEXTS: dict[str, Callable[[StoredRound], str]] = {
-    "summary": lambda kept: "".join(f"{printable(line.text)}\n" for line in summary_lines(kept.result)),
-    "md": lambda kept: render_markdown(kept.result),
-    "html": lambda kept: render_html(kept.result, kept.material, kept.answers(), template_cache()),
-    "json": lambda kept: _json(kept.result.as_json()),
-    "sarif": lambda kept: _json(render_sarif(_for_others(kept), kept.material, kept.top())),
-    "github": lambda kept: _json(_pull_review(kept).payload(lines_of(kept.material, kept.top()))),
-}
 
 
 def report(
@@ -42,10 +24,11 @@ def report(
     keys = Keys(os.environ, read_keys_file())
     console.redactor.held |= keys.held(GITHUB_TOKENS)
     kept = StoredRound.load(find_run(name, out), console.redactor)
-    if form == "docx":
+    if form == WORD_FORMAT:
         return _word(kept, output, console)
     with expecting_shape(kept.folder):
-        text = _TEXTS[form](kept)
+        source = _report_source(kept)
+        text = TEXT_FORMATS[form](source)
     if output:
         _write(kept, output, text, console)
     elif form == "summary":
@@ -56,7 +39,7 @@ def report(
     if post:
         from manyeyes.review.export.posting import post_review
 
-        console.say(asyncio.run(post_review(_pull_review(kept), pr, os.environ, keys.usable(GITHUB_TOKENS))))
+        console.say(asyncio.run(post_review(pull_review(source), pr, os.environ, keys.usable(GITHUB_TOKENS))))
     return None
 
 
@@ -69,17 +52,16 @@ def _word(kept: StoredRound, output: Path | None, console: Console) -> None:
             console.say("Note: like its source, this copy holds the secret that was masked for the reviewers.")
 
 
-def _pull_review(kept: StoredRound) -> PullReview:
-    return PullReview(_for_others(kept), kept.material, kept.top())
-
-
-def _for_others(kept: StoredRound) -> Result:
-    """Notes may name the user's home folder."""
-    return replace(kept.result, notes=tuple(map(kept.redactor.shareable, kept.result.notes)))
-
-
-def _json(document: object) -> str:
-    return json.dumps(document, indent=2) + "\n"
+def _report_source(kept: StoredRound) -> ReportSource:
+    shareable_notes = tuple(map(kept.redactor.shareable, kept.result.notes))
+    return ReportSource(
+        result=kept.result,
+        shareable_result=replace(kept.result, notes=shareable_notes),
+        material=kept.material,
+        top=kept.top(),
+        read_answers=kept.answers,
+        template_cache=template_cache(),
+    )
 
 
 def _write(kept: StoredRound, path: Path, content: str | bytes, console: Console) -> None:

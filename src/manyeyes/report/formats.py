@@ -1,0 +1,98 @@
+"""The formats of `manyeyes report`.
+
+To add one, write its module beside this file and give it a row in `TEXT_FORMATS`. The command then lists it in its
+help, accepts it for `--format`, and prints it or writes it to `--output`.
+
+`--help` reads the names from here, so each writer is imported only when it is used.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from manyeyes.core.wording import printable
+
+if TYPE_CHECKING:
+    from manyeyes.core.result import Result
+    from manyeyes.documents.material import Material
+    from manyeyes.report.github.review import PullReview
+
+
+class ReportSource(NamedTuple):
+    """All that a writer may use of a stored round. Secrets are out of it already."""
+
+    result: Result
+    shareable_result: Result  # for what is uploaded: its notes do not name the user's home folder
+    material: Material | None  # a run that was refused has none
+    top: str  # the root of the repository that holds the material
+    read_answers: Callable[[], Mapping[str, str]]  # keyed by each reviewer's `answer` path
+    template_cache: Path
+
+
+def pull_review(source: ReportSource) -> PullReview:
+    """The review that the `github` format prints and that `--post` sends."""
+    from manyeyes.report.github.review import PullReview
+
+    return PullReview(source.shareable_result, source.material, source.top)
+
+
+def _summary(source: ReportSource) -> str:
+    from manyeyes.report.summary import summary_lines
+
+    lines = summary_lines(source.result)
+    return "".join(f"{printable(line.text)}\n" for line in lines)
+
+
+def _markdown(source: ReportSource) -> str:
+    from manyeyes.report.markdown import render_markdown
+
+    return render_markdown(source.result)
+
+
+def _html(source: ReportSource) -> str:
+    from manyeyes.report.html import render_html
+
+    return render_html(source.result, source.material, source.read_answers(), source.template_cache)
+
+
+def _json(source: ReportSource) -> str:
+    return _as_json_text(source.result.as_json())
+
+
+def _sarif(source: ReportSource) -> str:
+    from manyeyes.report.sarif import render_sarif
+
+    log = render_sarif(source.shareable_result, source.material, source.top)
+    return _as_json_text(log)
+
+
+def _github(source: ReportSource) -> str:
+    from manyeyes.report.github.review import lines_of
+
+    diff_lines = lines_of(source.material, source.top)
+    payload = pull_review(source).payload(diff_lines)
+    return _as_json_text(payload)
+
+
+def _as_json_text(document: object) -> str:
+    return json.dumps(document, indent=2) + "\n"
+
+
+TEXT_FORMATS: dict[str, Callable[[ReportSource], str]] = {
+    "summary": _summary,
+    "md": _markdown,
+    "html": _html,
+    "json": _json,
+    "sarif": _sarif,
+    "github": _github,
+}
+
+# This format is a copy of each reviewed Word file. The command reads those files and gives them to word/comments.py.
+WORD_FORMAT = "docx"
+
+FORMAT_NAMES = (*TEXT_FORMATS, WORD_FORMAT)
+FORMAT_ALIASES = {"markdown": "md", "word": WORD_FORMAT}
+JSON_FORMATS = ("json", "sarif", "github")  # these may be asked for together with --json
