@@ -62,11 +62,10 @@ class Machine:
     def which(self, word: str) -> str | None:
         """An absolute path. A bare name is never found through the working directory, which may be hostile."""
         if word not in self._programs:
-            found = self._find(word)
-            self._programs[word] = str(found) if found else None
+            self._programs[word] = self._find(word)
         return self._programs[word]
 
-    def _find(self, word: str) -> Path | None:
+    def _find(self, word: str) -> str | None:
         is_bare_name = Path(word).name == word
         if is_bare_name:
             return find_on_path(word, self.environ)
