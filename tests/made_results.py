@@ -1,6 +1,6 @@
 """The parts of a result.json, whole and plausible, for the tests that give a writer a result of their own."""
 
-from manyeyes.review.conclusion.result import empty_result
+from manyeyes.review.conclude import empty_result
 
 
 def reviewer(channel, **fields):

@@ -21,11 +21,11 @@ from manyeyes.engine.context import Context
 from manyeyes.privacy.gate import Policy
 from manyeyes.record.console import Console
 from manyeyes.report.markdown import render_markdown
-from manyeyes.review import command
-from manyeyes.review.briefing.source import Source
-from manyeyes.review.conclusion.publish import redacted
-from manyeyes.review.conclusion.result import empty_result
+from manyeyes.review.commands import review as command
+from manyeyes.review.conclude import empty_result
 from manyeyes.review.options import Options
+from manyeyes.review.publish import redacted
+from manyeyes.review.source import MaterialSource
 from manyeyes.workspace.changes import reviewable
 
 __all__ = ["Round", "ask", "ask_async", "review", "review_async"]
@@ -123,7 +123,7 @@ async def _run(
     console.listeners += [progress] if progress else []
 
     async def read(context: Context) -> Material:
-        nothing_else = source == Source(optional=asking, exclude=source.exclude)
+        nothing_else = source == MaterialSource(optional=asking, exclude=source.exclude)
         both = text is not None and not nothing_else
         neither = text is None and nothing_else and not asking
         if "-" in source.paths or both or neither:
@@ -144,7 +144,7 @@ async def _run(
     return Round(result.as_json(), int(code))
 
 
-def _understand(paths: tuple[str, ...], keywords: Json, *, asking: bool) -> tuple[Source, Options]:
+def _understand(paths: tuple[str, ...], keywords: Json, *, asking: bool) -> tuple[MaterialSource, Options]:
     listed = {name: list(value) if isinstance(value, tuple) else value for name, value in keywords.items()}
     try:
         given = read_fields(listed, _SOURCE | _SELECTION | _OPTIONS | _POLICY, "manyeyes.api")
@@ -156,4 +156,4 @@ def _understand(paths: tuple[str, ...], keywords: Json, *, asking: bool) -> tupl
 
     policy = Policy(given.get("pii", ""), given.get("mask_secrets", False), given.get("mask", ()))
     options = Options(ask=asking, selection=Selection(**those_of(_SELECTION)), policy=policy, **those_of(_OPTIONS))
-    return Source(paths, optional=asking, **those_of(_SOURCE)), options
+    return MaterialSource(paths, optional=asking, **those_of(_SOURCE)), options

@@ -23,7 +23,7 @@ from manyeyes.core.problems import StopError
 from manyeyes.documents.material import Material, Piece
 from manyeyes.privacy.redact import Redactor
 from manyeyes.record.console import Console
-from manyeyes.review.command import review
+from manyeyes.review.commands.review import review
 from manyeyes.review.options import Options
 from manyeyes.state.quota import Refusal
 from manyeyes.testing.standin import GOOD_REVIEW, ScriptedReply, failure

@@ -19,8 +19,8 @@ from manyeyes.documents.exclude import Excluder
 from manyeyes.documents.material import Material, Piece, Place
 from manyeyes.report.html import render_html
 from manyeyes.report.shared.wording import headline
-from manyeyes.review.conclusion.result import empty_result
-from manyeyes.review.offline.merge import merge_files
+from manyeyes.review.commands.merge import merge_files
+from manyeyes.review.conclude import empty_result
 from manyeyes.testing.standin import GOOD_REVIEW
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")  # before the tests' PATH is emptied

@@ -19,13 +19,13 @@ def dismiss(
     console: Console,
 ) -> None:
     """Keep a finding out of later lists and out of --fail-on."""
-    from manyeyes.review.offline.dismiss import dismiss
+    from manyeyes.review.commands.dismiss import dismiss
 
     dismiss(ids or [], reason, console, undo=undo, as_json=as_json)
 
 
 def stats(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console) -> None:
     """Show each channel's record: who earns a seat."""
-    from manyeyes.review.offline.stats import stats
+    from manyeyes.review.commands.stats import stats
 
     stats(console, as_json=as_json)

@@ -25,9 +25,9 @@ def merge(
     from manyeyes.documents.files import read_paths
     from manyeyes.engine.context import load_context
     from manyeyes.report.summary import summary_lines
-    from manyeyes.review.conclusion.publish import redacted
-    from manyeyes.review.conclusion.result import exit_code
-    from manyeyes.review.offline.merge import merge_files
+    from manyeyes.review.commands.merge import merge_files
+    from manyeyes.review.conclude import exit_code
+    from manyeyes.review.publish import redacted
 
     load_context(channels, console)  # so that the console knows the user's keys, and redacts them
     result = merge_files(answers, read_paths(against) if against else None, gate=bool(fail_on))

@@ -27,7 +27,7 @@ def report(
     console: Console,
 ) -> None:
     """Show a round again, or as HTML, SARIF, a pull-request review or Word comments."""
-    from manyeyes.review.export.command import report
+    from manyeyes.review.commands.report import report
 
     form = FORMAT_ALIASES.get(form or "", form) or ("github" if post or pr else "json" if as_json else "summary")
     if (post or pr) and form != "github":

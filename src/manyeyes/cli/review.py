@@ -12,9 +12,9 @@ from manyeyes.core.answer import MARKER
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
-    from manyeyes.review.briefing.source import Source
-    from manyeyes.review.command import Ending
+    from manyeyes.review.commands.review import CommandResult
     from manyeyes.review.options import Options
+    from manyeyes.review.source import MaterialSource
 
 WHAT = "What to review"
 PRESETS = "general, code, design, security, contract, legal-research, or a file."
@@ -30,11 +30,11 @@ class What:
     pr: Annotated[str | None, flag("--pr", "A GitHub pull request.", "NUMBER_OR_URL", WHAT)] = None
     exclude: flags.Exclude = None
 
-    def source(self, *, optional: bool) -> "Source":
-        from manyeyes.review.briefing.source import Source
+    def source(self, *, optional: bool) -> "MaterialSource":
+        from manyeyes.review.source import MaterialSource
 
         paths, exclude = tuple(self.paths or ()), tuple(self.exclude or ())
-        return Source(paths, self.uncommitted, self.staged, self.base, self.commit, self.pr, exclude, optional)
+        return MaterialSource(paths, self.uncommitted, self.staged, self.base, self.commit, self.pr, exclude, optional)
 
 
 @dataclass
@@ -106,7 +106,7 @@ def resume(
     console: Console,
 ) -> int:
     """Finish a round: call only the reviewers that gave no valid review."""
-    from manyeyes.review.resume import resume
+    from manyeyes.review.commands.resume import resume
 
     given = How(out=out).options(Who(models=models, channels=channels, max_cost=max_cost, timeout=timeout), Privacy())
     return _finish(resume(name, given, console), console, as_json=as_json)
@@ -124,19 +124,19 @@ def scan(
     """Look for secrets and personal data. Sends nothing."""
     from manyeyes.documents.files import read_paths
     from manyeyes.engine.context import load_context
-    from manyeyes.review.offline.scan import scan
+    from manyeyes.review.commands.scan import scan
 
     context = load_context(channels, console)
     return scan(read_paths(paths, exclude or (), scanning=True), context, strict_pii=strict_pii, as_json=as_json)
 
 
 def _round(options: "Options", what: What, console: Console, *, as_json: bool) -> int:
-    from manyeyes.review.command import review
+    from manyeyes.review.commands.review import review
 
     return _finish(review(options, what.source(optional=options.ask).read, console), console, as_json=as_json)
 
 
-def _finish(work: Coroutine[Any, Any, "Ending"], console: Console, *, as_json: bool) -> int:
+def _finish(work: Coroutine[Any, Any, "CommandResult"], console: Console, *, as_json: bool) -> int:
     from manyeyes.drivers.signals import run_interruptible
 
     ending = run_interruptible(work)

@@ -23,7 +23,7 @@ class LiveCall:
 
 
 @dataclass
-class Lane:
+class Assignment:
     """One seat's work on one task, such as one part of the material."""
 
     seat: Seat
@@ -67,7 +67,7 @@ class Watcher:
     def started(self, call: LiveCall) -> None:
         """The call is about to wait for its turn."""
 
-    def ended(self, assignment: Lane, call: LiveCall, outcome: Outcome) -> None:
+    def ended(self, assignment: Assignment, call: LiveCall, outcome: Outcome) -> None:
         """The place to store what was bought. The outcome is already the assignment's last."""
 
     def failed(self, outcome: Outcome, why: str, standby: Channel | None) -> None:
@@ -80,5 +80,5 @@ class OnEnd(Watcher):
 
     keep: Callable[[Outcome], None]
 
-    def ended(self, assignment: Lane, call: LiveCall, outcome: Outcome) -> None:
+    def ended(self, assignment: Assignment, call: LiveCall, outcome: Outcome) -> None:
         self.keep(outcome)

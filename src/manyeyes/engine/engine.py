@@ -13,7 +13,7 @@ from manyeyes.core.cost import Cost
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.wording import dollars
 from manyeyes.engine import policy
-from manyeyes.engine.assignment import Asked, Lane, Watcher
+from manyeyes.engine.assignment import Asked, Assignment, Watcher
 from manyeyes.engine.call import Call
 from manyeyes.engine.context import Context
 from manyeyes.engine.ledger import Ledger
@@ -61,17 +61,19 @@ class Engine:
             first_task, task_for = task, None
         else:
             first_task, task_for = await task(seat.channel), task
-        assignment = Lane(seat, first_task, seat.channel.name)
+        assignment = Assignment(seat, first_task, seat.channel.name)
         cost = await self._ask_routes(assignment, watch or Watcher(), taken={}, task_for=task_for)
         return Asked(tuple(assignment.outcomes), cost)
 
-    async def ask_all(self, work: Sequence[Lane], watch: Watcher, enough: Callable[[], bool] = lambda: False) -> None:
+    async def ask_all(
+        self, work: Sequence[Assignment], watch: Watcher, enough: Callable[[], bool] = lambda: False
+    ) -> None:
         """Asks every seat at once that has no answer yet, and stops the rest as soon as there is enough."""
         # A standby that two seats share answers for only one of them. This maps the standby to that seat.
         taken = {done.outcomes[-1].channel.name: done.name for done in work if done.ok}
         running: list[asyncio.Task[None]] = []
 
-        async def ask_one(assignment: Lane) -> None:
+        async def ask_one(assignment: Assignment) -> None:
             await self._ask_routes(assignment, watch, taken)
             if assignment.ok and enough():
                 for other in running:
@@ -85,7 +87,7 @@ class Engine:
                     running.append(group.create_task(ask_one(assignment)))
 
     async def _ask_routes(
-        self, assignment: Lane, watch: Watcher, taken: dict[str, str], task_for: TaskFor | None = None
+        self, assignment: Assignment, watch: Watcher, taken: dict[str, str], task_for: TaskFor | None = None
     ) -> Cost:
         channel = assignment.seat.channel
         standbys = list(assignment.seat.standbys)
@@ -109,7 +111,7 @@ class Engine:
             if task_for:
                 assignment.task = await task_for(channel)
 
-    async def _call(self, assignment: Lane, channel: Channel, watch: Watcher, *, has_standby: bool) -> Cost:
+    async def _call(self, assignment: Assignment, channel: Channel, watch: Watcher, *, has_standby: bool) -> Cost:
         """Adds one outcome to the assignment and tells the watcher, even if the call is cancelled."""
         call = Call(self._resources, self.probes, self.ledger, channel, assignment.task, has_standby=has_standby)
         assignment.call = call.live

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.wording import dollars, duration
-from manyeyes.engine.assignment import Lane, LiveCall
+from manyeyes.engine.assignment import Assignment, LiveCall
 from manyeyes.engine.billing import CHARS_A_TOKEN
 
 SILENT_SECONDS = 15
@@ -14,7 +14,7 @@ FEWEST_CHARS_SHOWN = 40
 Row = tuple[str, ...]  # label, state, share done, time, tokens
 
 
-def rows(assignments: Sequence[Lane]) -> Iterator[Row]:
+def rows(assignments: Sequence[Assignment]) -> Iterator[Row]:
     for assignment in assignments:
         # The display draws from its own thread, so it works on what it has read once.
         outcomes = tuple(assignment.outcomes)

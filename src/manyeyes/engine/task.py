@@ -27,7 +27,7 @@ QUICK_ANSWER = Expect("prose", marker="from_programs")
 
 
 @dataclass(frozen=True)
-class Workplace:
+class EditFolder:
     """Where an agent or a command edits. What it changes there is its answer, so its text is not checked."""
 
     folder: Path
@@ -51,7 +51,7 @@ class Task:
     marker: str = MARKER
     part: Part = WHOLE
     covers: str = ""  # the span of the material, if this is a part of it
-    workplace: Workplace | None = None
+    workplace: EditFolder | None = None
 
     @cached_property
     def text(self) -> str:

@@ -11,7 +11,7 @@ from manyeyes.core.stamps import iso
 from manyeyes.core.wording import count, some_of
 from manyeyes.documents.material import LeftOut, Material
 from manyeyes.hunt.discovery import MergedPull, Target
-from manyeyes.review.briefing.brief import Brief
+from manyeyes.review.prompts.builder import PromptBuilder
 
 _KEPT = ("id", "severity", "title", "path", "line", "place", "quote", "quote_status", "why", "fix", "vendors")
 _WHY_UNCOUNTED = {"not_found": "its quote is not in the diff", "none": "it quotes nothing"}
@@ -74,7 +74,7 @@ def reviewed(target: Target, pull: MergedPull, result: Result, secrets: list[Jso
     }
 
 
-def secrets(brief: Brief) -> list[Json]:
+def secrets(brief: PromptBuilder) -> list[Json]:
     """Each one that the gate masked is a finding."""
     return [
         dict.fromkeys(_KEPT, "")

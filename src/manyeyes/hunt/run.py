@@ -28,8 +28,8 @@ from manyeyes.hunt.result import HuntTally
 from manyeyes.hunt.sweep import PullSweep
 from manyeyes.record.console import Console
 from manyeyes.record.run_log import record_crash
-from manyeyes.review.briefing.prompt import load_instructions
 from manyeyes.review.options import Options
+from manyeyes.review.prompts.instructions import load_instructions
 from manyeyes.state.locks import BusyError, exclusive
 
 TYPICAL_TOKENS = 6_000  # of a pull request, for the estimate that comes before any diff is fetched

@@ -22,12 +22,12 @@ from manyeyes.hunt.ledger import PullLedger, state_trouble
 from manyeyes.record.console import Console
 from manyeyes.record.folder import new_folder
 from manyeyes.record.run_log import RunLog
-from manyeyes.review.command import Ending, conduct, recorded
-from manyeyes.review.conclusion.publish import published_result
+from manyeyes.review.commands.resume import can_carry_on, carry_on
+from manyeyes.review.commands.review import CommandResult, recorded, run_round
 from manyeyes.review.options import Options
 from manyeyes.review.preflight import prepare
+from manyeyes.review.publish import published_result
 from manyeyes.review.resumable import SavedRound
-from manyeyes.review.resume import can_carry_on, carry_on
 from manyeyes.state.store import Store
 from manyeyes.workspace.changes import ChangeChoice, read_changes
 from manyeyes.workspace.git import Git
@@ -123,7 +123,7 @@ class PullSweep:
         record.sections["environment"] = copy.deepcopy(self._environment)
         saved = _RoundKeptForLedger(record)
 
-        async def work() -> Ending:
+        async def work() -> CommandResult:
             with saved.held():
                 if material:
                     prepared = prepare(context, options, material, record, self._plan)
@@ -133,7 +133,7 @@ class PullSweep:
                 saved.begin(options, prepared.brief, prepared.plan, prepared.lanes)
                 self._promised += prepared.estimate.likely
                 try:
-                    return await conduct(prepared, self._engine, record, saved)
+                    return await run_round(prepared, self._engine, record, saved)
                 finally:
                     self._promised -= prepared.estimate.likely
 

@@ -11,25 +11,25 @@ from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import count
 from manyeyes.documents.material import Material
 from manyeyes.drivers.signals import interrupt, on_signals
-from manyeyes.engine.assignment import Lane
+from manyeyes.engine.assignment import Assignment
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
 from manyeyes.record.run_log import RunLog
 from manyeyes.report.shared.wording import left_out_lines
-from manyeyes.review.briefing.brief import Brief
-from manyeyes.review.briefing.prompt import load_instructions
-from manyeyes.review.briefing.source import fitting_preset
-from manyeyes.review.conclusion.challenge import CLAIM_TOKENS
 from manyeyes.review.options import Options
+from manyeyes.review.prompts.builder import PromptBuilder
+from manyeyes.review.prompts.instructions import load_instructions
+from manyeyes.review.source import fitting_preset
+from manyeyes.review.steps.challenge import CLAIM_TOKENS
 
 
 @dataclass(frozen=True)
 class Prepared:
     options: Options
-    brief: Brief
+    brief: PromptBuilder
     plan: Plan
     estimate: Estimate
-    lanes: list[Lane]
+    lanes: list[Assignment]
 
 
 def prepare(
@@ -42,7 +42,7 @@ def prepare(
     record.check("preset", True, instructions.name)
     plan = plan or make_plan(context.registry, options.selection, context.machine)
     record.sections["plan"] = plan_json(plan)
-    brief = Brief(material, instructions, options, context.gate(options.policy))
+    brief = PromptBuilder(material, instructions, options, context.gate(options.policy))
     record.check("privacy gate", True, "no secret would be sent")
     if material.pieces:
         record.console.show(f"Reviewing {material.name} ({size}, {instructions.name} preset)")
@@ -61,7 +61,7 @@ def prepare(
 
 
 def announce(
-    context: Context, options: Options, brief: Brief, plan: Plan, lanes: list[Lane], record: RunLog
+    context: Context, options: Options, brief: PromptBuilder, plan: Plan, lanes: list[Assignment], record: RunLog
 ) -> Prepared:
     """Prices the lanes that are still to run, shows the plan, and refuses one that cannot go ahead."""
     load: dict[str, list[int]] = {seat.channel.name: [] for seat in plan.seats}

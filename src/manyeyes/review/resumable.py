@@ -18,12 +18,12 @@ from manyeyes.core.outcome import Outcome
 from manyeyes.core.places import rounds_folder
 from manyeyes.core.problems import Problem
 from manyeyes.documents.material import Material
-from manyeyes.engine.assignment import Lane
+from manyeyes.engine.assignment import Assignment
 from manyeyes.privacy.gate import Policy
 from manyeyes.record.run_log import RunLog
-from manyeyes.review.briefing.brief import Brief
-from manyeyes.review.briefing.prompt import Instructions
 from manyeyes.review.options import Options
+from manyeyes.review.prompts.builder import PromptBuilder
+from manyeyes.review.prompts.instructions import Instructions
 from manyeyes.state.locks import BusyError, exclusive
 from manyeyes.state.store import Store
 
@@ -44,7 +44,7 @@ class SavedRound:
                 stack.enter_context(exclusive(self.folder / "lock"))
             yield
 
-    def begin(self, options: Options, brief: Brief, plan: Plan, lanes: Sequence[Lane]) -> None:
+    def begin(self, options: Options, brief: PromptBuilder, plan: Plan, lanes: Sequence[Assignment]) -> None:
         seats = {lane.name: {"channel": _facts(lane.seat.channel), "room": lane.room} for lane in lanes}
         paths = {"channels": options.channels and str(options.channels.resolve()), "out": None}
         with self._saving():
@@ -68,7 +68,7 @@ class SavedRound:
             return path
         return None
 
-    def add_outcome(self, lane: Lane, outcome: Outcome) -> None:
+    def add_outcome(self, lane: Assignment, outcome: Outcome) -> None:
         text = self._record.console.redactor.deliverable(outcome.text)
         problem = outcome.problem and asdict(outcome.problem)
         data = vars(outcome) | {"channel": _facts(outcome.channel), "text": text, "problem": problem}

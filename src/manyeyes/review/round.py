@@ -12,18 +12,18 @@ from manyeyes.core.channel import Channel
 from manyeyes.core.outcome import Outcome, combined, total_cost
 from manyeyes.core.result import CitedLink, Result, RoundState
 from manyeyes.engine import progress
-from manyeyes.engine.assignment import Lane, LiveCall, Watcher
+from manyeyes.engine.assignment import Assignment, LiveCall, Watcher
 from manyeyes.engine.engine import Engine
 from manyeyes.findings.locate import Locator
 from manyeyes.privacy.half_key import without_half_a_key
 from manyeyes.record.run_log import RunLog
-from manyeyes.review.conclusion.challenge import Challenge
-from manyeyes.review.conclusion.memory import Memory
-from manyeyes.review.conclusion.publish import publish, publish_html
-from manyeyes.review.conclusion.result import answer_path, build_result, with_verdict
-from manyeyes.review.conclusion.tally import Tally, read_entry
+from manyeyes.review.conclude import answer_path, build_result, with_verdict
 from manyeyes.review.preflight import Prepared
+from manyeyes.review.publish import publish, publish_html
 from manyeyes.review.resumable import SavedRound
+from manyeyes.review.steps.challenge import Challenge
+from manyeyes.review.steps.history import History
+from manyeyes.review.tally import Tally, read_entry
 
 TICK_SECONDS = 0.25
 STATUS_SECONDS = 30  # between plain lines about a call that is still running
@@ -36,7 +36,7 @@ class Round(Watcher):
         self._entries = [read_entry(lane, outcome, options) for lane in self._lanes for outcome in lane.outcomes]
         self._tally = Tally(self._lanes, self._entries, options)
         self._width = max(len(lane.label(route.name)) for lane in self._lanes for route in lane.seat.routes)
-        self._memory = Memory(prepared.brief.material, record.folder.name)
+        self._memory = History(prepared.brief.material, record.folder.name)
         self._challenge = Challenge(prepared.brief, record, saved)
         self._locator = Locator(prepared.brief.material)
         self._links: list[CitedLink] = []
@@ -61,7 +61,7 @@ class Round(Watcher):
         if self._prepared.options.challenge:
             await self._challenge.run(engine, self.publish("running").findings, self._judges())
         if self._prepared.options.check_links:
-            from manyeyes.review.conclusion.links import check_links
+            from manyeyes.review.steps.link_checker import check_links
 
             self._links = await check_links(
                 self._readable(by_channel=True), console.redactor.held, console.redactor.terms
@@ -107,7 +107,7 @@ class Round(Watcher):
             step = f"falling back to {standby.marked_name}" if standby else "no fallback is started"
             self._record.console.say(f"  in-round: {outcome.channel.name}: {why}; {step}")
 
-    def ended(self, assignment: Lane, call: LiveCall, outcome: Outcome) -> None:
+    def ended(self, assignment: Assignment, call: LiveCall, outcome: Outcome) -> None:
         record, lane = self._record, assignment
         label = lane.label(outcome.channel.name)
         self._saved.add_outcome(lane, outcome)
@@ -121,7 +121,7 @@ class Round(Watcher):
         record.console.progress(progress.ended_line(label, outcome, self._width))
         self._changed = True
 
-    def _save_answer(self, lane: Lane) -> None:
+    def _save_answer(self, lane: Assignment) -> None:
         outcome = lane.outcomes[-1]
         if outcome.text:
             text = f"{outcome.text}\n\n{lane.task.marker}\n" if outcome.ok else outcome.text

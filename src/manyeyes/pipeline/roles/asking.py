@@ -6,8 +6,8 @@ from manyeyes.core.channel import Channel
 from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import Outcome, total_cost
 from manyeyes.core.problems import Problem
-from manyeyes.engine.assignment import Lane, LiveCall, Watcher
-from manyeyes.engine.task import Expect, Task, Workplace
+from manyeyes.engine.assignment import Assignment, LiveCall, Watcher
+from manyeyes.engine.task import EditFolder, Expect, Task
 from manyeyes.engine.weighing.verdict import other_model
 from manyeyes.pipeline.roles.prompts import make_prompt
 from manyeyes.pipeline.roles.role_choice import edits_in_place
@@ -28,7 +28,7 @@ async def ask(run: TaskRun, role: str) -> Json:
             return Task(prompt, Expect("prose"))
         if not edits_in_place(channel):
             return Task(prompt, Expect("edits"))
-        return Task(prompt, Expect("edits"), workplace=Workplace(run.folder, {INSIDE_TASK: run.entry.id}))
+        return Task(prompt, Expect("edits"), workplace=EditFolder(run.folder, {INSIDE_TASK: run.entry.id}))
 
     asked = await run.engine.ask(run.cast[role], task_for, _RoleLog(run, role))
     outcome = asked.outcome
@@ -77,7 +77,7 @@ class _RoleLog(Watcher):
         self._log("dispatch", channel, type=task_type, model=channel.model)
         self._run.console.say(f"  {self._role}: asking {channel.name}")
 
-    def ended(self, assignment: Lane, call: LiveCall, outcome: Outcome) -> None:
+    def ended(self, assignment: Assignment, call: LiveCall, outcome: Outcome) -> None:
         channel = outcome.channel
         self._log("response", channel, characters=len(outcome.text), **outcome.as_json())
 

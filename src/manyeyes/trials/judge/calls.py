@@ -17,7 +17,7 @@ from manyeyes.core.lookup import Json, number_at, parse_json, text_at
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import count, dollars
-from manyeyes.engine.assignment import Lane, LiveCall, Watcher
+from manyeyes.engine.assignment import Assignment, LiveCall, Watcher
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.task import QUICK_ANSWER, Task
@@ -142,7 +142,7 @@ class _JudgeLog(Watcher):
     console: Console
     question: JudgeQuestion
 
-    def ended(self, assignment: Lane, call: LiveCall, outcome: Outcome) -> None:
+    def ended(self, assignment: Assignment, call: LiveCall, outcome: Outcome) -> None:
         if call.started_at is None:
             return
         if outcome.problem:

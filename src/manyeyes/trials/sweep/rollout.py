@@ -15,7 +15,7 @@ from manyeyes.core.outcome import Outcome
 from manyeyes.core.problems import StopError
 from manyeyes.drivers.load import runnable_processes
 from manyeyes.engine.engine import Engine
-from manyeyes.engine.task import Expect, Task, Workplace
+from manyeyes.engine.task import EditFolder, Expect, Task
 from manyeyes.privacy.gate import Gate, Policy
 from manyeyes.trials.items.harness import Harness, Item, items_of
 from manyeyes.trials.store import TrialStore
@@ -99,7 +99,7 @@ async def _attempt(
     prompt = gate.clear("", task.prompt, {"test_command": store.config.test_command, "rule_log": str(rule_log)})
     # Even with its own .git gone, the agent's git must find no repository above the sandbox.
     own = {"TMPDIR": str(work.sandbox.temp), "GIT_CEILING_DIRECTORIES": str(work.sandbox.root)}
-    work_order = Task(prompt, Expect("edits"), workplace=Workplace(folder, {**store.config.env, **own}))
+    work_order = Task(prompt, Expect("edits"), workplace=EditFolder(folder, {**store.config.env, **own}))
     loads: list[float] = []
     sampler = asyncio.create_task(_sample(loads))
     try:

@@ -13,7 +13,7 @@ from manyeyes.findings.recall import match_earlier
 from manyeyes.state import history
 
 
-class Memory:
+class History:
     def __init__(self, material: Material, run: str) -> None:
         self._material, self._run = material, run
         self._earlier: Sequence[RememberedFinding] | None = None

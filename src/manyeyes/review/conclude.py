@@ -23,8 +23,8 @@ from manyeyes.core.result import (
 from manyeyes.documents.material import Material
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.locate import Locator
-from manyeyes.review.briefing.brief import Brief
-from manyeyes.review.conclusion.tally import Entry, Tally
+from manyeyes.review.prompts.builder import PromptBuilder
+from manyeyes.review.tally import ReadOutcome, Tally
 
 WEAK_PANEL = (
     "One small local model is a weak panel: it misses most bugs and reports some that are not there. For a real one, "
@@ -56,7 +56,7 @@ def empty_result(folder: Path | None, state: RoundState, problems: Sequence[Prob
 
 
 def build_result(
-    tally: Tally, brief: Brief, locator: Locator, folder: Path, state: RoundState, problems: Sequence[Problem]
+    tally: Tally, brief: PromptBuilder, locator: Locator, folder: Path, state: RoundState, problems: Sequence[Problem]
 ) -> Result:
     """With no verdict yet: the round has still to set the findings against its memory."""
     material, valid, entries = brief.material, tally.valid_seats(), tally.latest()
@@ -120,7 +120,7 @@ def answer_path(label: str) -> str:
     return f"answers/{label}.md"
 
 
-def _reviewer(entry: Entry) -> Reviewer:
+def _reviewer(entry: ReadOutcome) -> Reviewer:
     lane, outcome, channel = entry.lane, entry.outcome, entry.outcome.channel
     stood_in_for = lane.seat.instead_of.channel.name if lane.seat.instead_of else None
     return Reviewer(

@@ -9,25 +9,25 @@ from manyeyes.channels.settings import load_settings
 from manyeyes.core.lookup import Json
 from manyeyes.core.places import rounds_folder
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
-from manyeyes.engine.assignment import Lane
+from manyeyes.engine.assignment import Assignment
 from manyeyes.engine.context import Context, load_context
 from manyeyes.engine.engine import open_engine
 from manyeyes.record.console import Console
 from manyeyes.record.folder import RUN_ID, runs_in
 from manyeyes.record.run_log import RunLog
 from manyeyes.report.shared.wording import headline
-from manyeyes.review.briefing.brief import Brief
-from manyeyes.review.command import Ending, conduct, recorded
-from manyeyes.review.conclusion.publish import published_result
-from manyeyes.review.conclusion.result import exit_code
+from manyeyes.review.commands.review import CommandResult, recorded, run_round
+from manyeyes.review.conclude import exit_code
 from manyeyes.review.options import Options
 from manyeyes.review.preflight import Prepared, announce
+from manyeyes.review.prompts.builder import PromptBuilder
+from manyeyes.review.publish import published_result
 from manyeyes.review.resumable import SavedRound, load_channel, load_options, load_outcomes, load_sent
 from manyeyes.state.locks import BusyError, exclusive
 from manyeyes.state.store import Store
 
 
-async def resume(name: str | None, given: Options, console: Console) -> Ending:
+async def resume(name: str | None, given: Options, console: Console) -> CommandResult:
     """Of `given`, only the registry, the folder to look in, the budget, the timeout and --set are used."""
     private = _find(name, given)
     with contextlib.ExitStack() as stack:
@@ -48,14 +48,14 @@ async def resume(name: str | None, given: Options, console: Console) -> Ending:
         record = RunLog(folder, console)
         record.sections["environment"] = context.environment()
 
-        async def work() -> Ending:
+        async def work() -> CommandResult:
             console.say(f"Resuming the review of {sent[0].name or 'a question'} in {folder}")
-            brief = Brief(*sent, options, context.gate(options.policy))
+            brief = PromptBuilder(*sent, options, context.gate(options.policy))
             lanes = _lanes(private, state, brief)
             plan = _replan(context, options, state, lanes)
             prepared = announce(context, options, brief, plan, lanes, record)
             async with open_engine(context, options.max_cost) as engine:
-                return await conduct(prepared, engine, record, SavedRound(record))
+                return await run_round(prepared, engine, record, SavedRound(record))
 
         return await recorded(record, work(), context)
 
@@ -98,7 +98,7 @@ def carry_on(context: Context, options: Options, plan: Plan, record: RunLog) -> 
     private = rounds_folder() / record.folder.name
     if (sent := load_sent(private)) is None:
         raise bad_input(f"the material of round {private.name} is gone")
-    brief = Brief(*sent, options, context.gate(options.policy))
+    brief = PromptBuilder(*sent, options, context.gate(options.policy))
     earlier = _lanes(private, Store(private / "round.json").read(), brief)
     unfinished = {lane.name for lane in earlier if not lane.ok}
     kept = [lane for lane in earlier if lane.name not in unfinished]
@@ -112,12 +112,12 @@ def _names_of(seat: Seat) -> set[str]:
     return {(seat.instead_of or seat).channel.name, *(route.name for route in seat.routes)}
 
 
-def _lanes(private: Path, state: Json, brief: Brief) -> list[Lane]:
+def _lanes(private: Path, state: Json, brief: PromptBuilder) -> list[Assignment]:
     seats = [(Seat(load_channel(seat["channel"])), seat["room"]) for seat in state["seats"]]
     return _with_outcomes(private, [lane for seat, room in seats for lane in brief.lanes(seat, room)])
 
 
-def _with_outcomes(private: Path, lanes: list[Lane]) -> list[Lane]:
+def _with_outcomes(private: Path, lanes: list[Assignment]) -> list[Assignment]:
     by_key = {(lane.name, lane.room, lane.task.part[0]): lane for lane in lanes}
     for key, outcome in load_outcomes(private):
         if key in by_key:
@@ -125,7 +125,7 @@ def _with_outcomes(private: Path, lanes: list[Lane]) -> list[Lane]:
     return lanes
 
 
-def _replan(context: Context, options: Options, state: Json, lanes: list[Lane]) -> Plan:
+def _replan(context: Context, options: Options, state: Json, lanes: list[Assignment]) -> Plan:
     """Gives each unfinished lane its seat on today's machine."""
     pending = tuple(
         dict.fromkeys(lane.name for lane in lanes if not lane.ok and lane.name in context.registry.channels)
@@ -142,12 +142,12 @@ def _replan(context: Context, options: Options, state: Json, lanes: list[Lane]) 
     return replace(plan, skipped=tuple(skip for skip in plan.skipped if skip.channel.name in pending))
 
 
-def _already_complete(folder: Path, options: Options, console: Console) -> Ending:
+def _already_complete(folder: Path, options: Options, console: Console) -> CommandResult:
     result = published_result(folder)
     if result is None:
         raise bad_input(f"that round was complete, but {folder / 'result.json'} is gone", "Run the review again.")
     console.say(f"{headline(result)}\nNothing to resume: every reviewer has answered. Report: {folder / 'report.md'}")
-    return Ending(result, exit_code(result, options.fail_on))
+    return CommandResult(result, exit_code(result, options.fail_on))
 
 
 def _near(folder: Path) -> Path:

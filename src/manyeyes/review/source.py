@@ -19,7 +19,7 @@ _CONTRACT_WORDS = ("agreement", "parties", "shall", "hereby", "governing law", "
 
 
 @dataclass(frozen=True)
-class Source:
+class MaterialSource:
     paths: tuple[str, ...] = ()
     uncommitted: bool = False
     staged: bool = False

@@ -22,10 +22,10 @@ from manyeyes.record.console import Console
 from manyeyes.record.folder import new_folder
 from manyeyes.record.run_log import RunLog
 from manyeyes.report.summary import summary_lines
-from manyeyes.review.conclusion.publish import publish, publish_html, published_result
-from manyeyes.review.conclusion.result import empty_result, exit_code
+from manyeyes.review.conclude import empty_result, exit_code
 from manyeyes.review.options import Options
 from manyeyes.review.preflight import Prepared, prepare, probe_all
+from manyeyes.review.publish import publish, publish_html, published_result
 from manyeyes.review.resumable import SavedRound
 from manyeyes.review.round import Round
 from manyeyes.state import setups
@@ -39,12 +39,12 @@ _CHECK_OF = {
 }
 
 
-class Ending(NamedTuple):
+class CommandResult(NamedTuple):
     result: Result
     exit_code: Exit
 
 
-async def review(options: Options, read: Callable[[Context], Awaitable[Material]], console: Console) -> Ending:
+async def review(options: Options, read: Callable[[Context], Awaitable[Material]], console: Console) -> CommandResult:
     try:
         context = load_context(options.channels, console)
     except StopError as stop:
@@ -54,7 +54,7 @@ async def review(options: Options, read: Callable[[Context], Awaitable[Material]
     record.sections["environment"] = context.environment()
     record.check("output folder", True, str(record.folder))
 
-    async def work() -> Ending:
+    async def work() -> CommandResult:
         prepared = prepare(context, options, await read(context), record)
         async with open_engine(context, options.max_cost) as engine:
             if options.dry_run:
@@ -62,12 +62,12 @@ async def review(options: Options, read: Callable[[Context], Awaitable[Material]
             saved = SavedRound(record)
             with saved.held():
                 saved.begin(options, prepared.brief, prepared.plan, prepared.lanes)
-                return await conduct(prepared, engine, record, saved)
+                return await run_round(prepared, engine, record, saved)
 
     return await recorded(record, work(), context)
 
 
-async def conduct(prepared: Prepared, engine: Engine, record: RunLog, saved: SavedRound) -> Ending:
+async def run_round(prepared: Prepared, engine: Engine, record: RunLog, saved: SavedRound) -> CommandResult:
     """Runs a prepared round. Being cancelled is one of its endings."""
     round_ = Round(prepared, record, saved)
     state: RoundState = "finished"
@@ -82,10 +82,10 @@ async def conduct(prepared: Prepared, engine: Engine, record: RunLog, saved: Sav
     for line in summary_lines(result):
         (record.console.show if line.private else record.console.say)(line.text, line.style)
     code = exit_code(result, prepared.options.fail_on)
-    return Ending(result, Exit.INCONCLUSIVE if record.lost_writes and code < Exit.USAGE else code)
+    return CommandResult(result, Exit.INCONCLUSIVE if record.lost_writes and code < Exit.USAGE else code)
 
 
-async def recorded(record: RunLog, work: Awaitable[Ending], context: Context | None = None) -> Ending:
+async def recorded(record: RunLog, work: Awaitable[CommandResult], context: Context | None = None) -> CommandResult:
     try:
         return await work
     except StopError as stop:
@@ -108,7 +108,7 @@ async def recorded(record: RunLog, work: Awaitable[Ending], context: Context | N
                 setups.remember(record.folder.name, record.sections, context.present_keys(), good=good)
 
 
-async def _dry_run(prepared: Prepared, engine: Engine, record: RunLog) -> Ending:
+async def _dry_run(prepared: Prepared, engine: Engine, record: RunLog) -> CommandResult:
     await probe_all(engine, prepared.plan, record)
     record.note_versions(engine.probes.versions)
     tasks = {id(lane.task): lane.task.text for lane in prepared.lanes}
@@ -126,19 +126,19 @@ async def _dry_run(prepared: Prepared, engine: Engine, record: RunLog) -> Ending
         plan=msgspec.convert(record.sections["plan"], tuple[PlannedChannel, ...]),
         estimate=estimate,
     )
-    return Ending(_publish(record, result), Exit.DONE)
+    return CommandResult(_publish(record, result), Exit.DONE)
 
 
-def _cut_short(record: RunLog, state: RoundState, code: Exit, *problems: Problem) -> Ending:
+def _cut_short(record: RunLog, state: RoundState, code: Exit, *problems: Problem) -> CommandResult:
     record.add(*problems)
     record.console.fatal(*problems)
     result = empty_result(record.folder, state, record.problems)
     earlier = record.folder / "result.json"
     if earlier.exists() and state == "refused":  # a resume that was refused changes nothing
-        return Ending(result, code)
+        return CommandResult(result, code)
     if earlier.exists() and state == "interrupted":  # before a resume's first call, or after the last: answers stand
-        return Ending(published_result(record.folder) or result, code)
-    return Ending(_publish(record, result), code)
+        return CommandResult(published_result(record.folder) or result, code)
+    return CommandResult(_publish(record, result), code)
 
 
 def _publish(record: RunLog, result: Result) -> Result:
@@ -147,5 +147,5 @@ def _publish(record: RunLog, result: Result) -> Result:
     return result
 
 
-async def _raise(stop: StopError) -> Ending:
+async def _raise(stop: StopError) -> CommandResult:
     raise stop

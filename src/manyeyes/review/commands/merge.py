@@ -21,8 +21,8 @@ from manyeyes.engine.weighing.content import judge
 from manyeyes.findings.finding import Answer
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.parse import parse_answer
-from manyeyes.review.briefing.prompt import load_instructions, user_text
-from manyeyes.review.conclusion.result import empty_result, material_summary, with_verdict
+from manyeyes.review.conclude import empty_result, material_summary, with_verdict
+from manyeyes.review.prompts.instructions import load_instructions, user_text
 
 
 class _Review(NamedTuple):

@@ -9,7 +9,7 @@ from manyeyes.documents.material import Material, Piece
 from manyeyes.documents.word import read_word
 from manyeyes.privacy.secrets.find import mask_secrets
 from manyeyes.report.word.comments import with_comments
-from manyeyes.review.export.stored import StoredRound, expecting_shape
+from manyeyes.review.stored import StoredRound, expecting_shape
 
 _AGAIN = "Review it again, or put back the version that was reviewed."
 

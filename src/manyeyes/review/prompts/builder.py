@@ -8,18 +8,18 @@ from manyeyes.core.tokens import BYTES_A_TOKEN, likely_tokens, prompt_room
 from manyeyes.core.wording import count, some_of
 from manyeyes.documents.material import Material, Piece
 from manyeyes.documents.parts import split
-from manyeyes.engine.assignment import Lane
+from manyeyes.engine.assignment import Assignment
 from manyeyes.engine.task import QUICK_ANSWER, REVIEW, Part, Task
 from manyeyes.findings.parse import can_be_weighed
 from manyeyes.privacy.gate import Gate, Sighting, numbered
 from manyeyes.privacy.terms import find_terms
-from manyeyes.review.briefing.prompt import Instructions, user_text
 from manyeyes.review.options import Options
+from manyeyes.review.prompts.instructions import Instructions, user_text
 
 SMALLEST_PART = 1_000  # bytes
 
 
-class Brief:
+class PromptBuilder:
     """`material` and `instructions` hold no secret, and are otherwise the user's own; tasks hold the masked copy."""
 
     def __init__(self, material: Material, instructions: Instructions, options: Options, gate: Gate) -> None:
@@ -55,11 +55,11 @@ class Brief:
             self._cuts[room] = [self._task(part, Part(number, len(parts))) for number, part in enumerate(parts, 1)]
         return self._cuts[room]
 
-    def lanes(self, seat: Seat, room: int | None) -> list[Lane]:
+    def lanes(self, seat: Seat, room: int | None) -> list[Assignment]:
         options = self._options
         gated = options.fail_on and not options.ask and not seat.channel.never_read
         usable = can_be_weighed if gated else None
-        return [Lane(seat, task, seat.channel.name, room, usable=usable) for task in self.tasks(room)]
+        return [Assignment(seat, task, seat.channel.name, room, usable=usable) for task in self.tasks(room)]
 
     def notes(self) -> Iterator[str]:
         """What the user should know about the copy that is sent."""

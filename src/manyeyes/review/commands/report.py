@@ -15,7 +15,7 @@ from manyeyes.record.console import Console
 from manyeyes.record.folder import find_run
 from manyeyes.report.formats import TEXT_FORMATS, WORD_FORMAT, ReportSource, pull_review
 from manyeyes.report.summary import summary_lines
-from manyeyes.review.export.stored import StoredRound, expecting_shape
+from manyeyes.review.stored import StoredRound, expecting_shape
 
 
 def report(
@@ -37,14 +37,14 @@ def report(
     elif not post:
         console.print_text(text, redacted=True)
     if post:
-        from manyeyes.review.export.posting import post_review
+        from manyeyes.review.commands.report_posting import post_review
 
         console.say(asyncio.run(post_review(pull_review(source), pr, os.environ, keys.usable(GITHUB_TOKENS))))
     return None
 
 
 def _word(kept: StoredRound, output: Path | None, console: Console) -> None:
-    from manyeyes.review.export.word_copies import word_copies
+    from manyeyes.review.commands.report_word import word_copies
 
     for copy in word_copies(kept, output):
         _write(kept, copy.path, copy.content, console)

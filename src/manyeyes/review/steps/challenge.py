@@ -25,7 +25,7 @@ from manyeyes.engine.assignment import OnEnd
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.task import QUICK_ANSWER, Task
 from manyeyes.record.run_log import RunLog
-from manyeyes.review.briefing.brief import Brief
+from manyeyes.review.prompts.builder import PromptBuilder
 from manyeyes.review.resumable import SavedRound
 
 CLAIM_TOKENS = 1_500  # what the claims add to a call, for the estimate
@@ -48,7 +48,7 @@ class _Hearing:
 class Challenge:
     """Rulings are saved as they come, so that a resumed round does not buy them again."""
 
-    def __init__(self, brief: Brief, record: RunLog, saved: SavedRound) -> None:
+    def __init__(self, brief: PromptBuilder, record: RunLog, saved: SavedRound) -> None:
         self._brief, self._record, self._saved = brief, record, saved
         stored = saved.read_step("challenge")
         self._rulings = msgspec.convert(stored.get("rulings", {}), dict[str, Ruling])

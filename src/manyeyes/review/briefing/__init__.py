@@ -1,1 +1,0 @@
-"""What the reviewers are given: the material, the instructions, and the tasks made of them."""

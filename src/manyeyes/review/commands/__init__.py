@@ -1,0 +1,1 @@
+"""The body of each command that runs a round or reads one back."""

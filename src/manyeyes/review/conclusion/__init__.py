@@ -1,1 +1,0 @@
-"""From the answers to a published result."""

@@ -1,1 +1,0 @@
-"""`manyeyes report`: a finished round, read back and given another form."""

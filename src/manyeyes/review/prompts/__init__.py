@@ -1,0 +1,1 @@
+"""Turns material and instructions into tasks that the privacy gate has cleared."""
