@@ -1,32 +1,42 @@
 """Each protocol's way of saying no."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
 from manyeyes.core.lookup import Json
 from manyeyes.testing.standin.script import ReceivedRequest, ScriptedReply
 
-Kind = Literal["auth", "quota", "rate_limited", "unknown_model", "server"]
+FailureKind = Literal["auth", "quota", "rate_limited", "unknown_model", "server"]
+
+_WORTH_A_RETRY = ("rate_limited", "server")
 _OVER_QUOTA = "You exceeded your current quota, please check your plan and billing details."
 
 
-def _openai(status: int, kind: str, code: str | None, message: str) -> tuple[int, Json]:
-    return status, {"error": {"message": message, "type": kind, "param": None, "code": code}}
+def _openai(status: int, kind: str, code: str | None, message: str) -> ScriptedReply:
+    error = {"message": message, "type": kind, "param": None, "code": code}
+    return ScriptedReply(status=status, body={"error": error})
 
 
-def _anthropic(status: int, kind: str, message: str) -> tuple[int, Json]:
-    return status, {"type": "error", "error": {"type": kind, "message": message}, "request_id": "req_1"}
+def _anthropic(status: int, kind: str, message: str) -> ScriptedReply:
+    error = {"type": kind, "message": message}
+    return ScriptedReply(status=status, body={"type": "error", "error": error, "request_id": "req_1"})
 
 
-def _gemini(status: int, name: str, message: str, *details: Json) -> tuple[int, Json]:
-    return status, {"error": {"code": status, "message": message, "status": name, "details": list(details)}}
+def _gemini(status: int, name: str, message: str, *details: Json) -> ScriptedReply:
+    error = {"code": status, "message": message, "status": name, "details": list(details)}
+    return ScriptedReply(status=status, body={"error": error})
 
 
-def _google_limit(period: str) -> tuple[int, Json]:
+def _google_limit(period: str) -> ScriptedReply:
     violation = {"quotaId": f"GenerateRequests{period}PerProjectPerModel-FreeTier"}
     limit = {"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [violation]}
     wait = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "0s"}
     return _gemini(429, "RESOURCE_EXHAUSTED", _OVER_QUOTA, limit, wait)
+
+
+def _ollama(status: int, message: str) -> ScriptedReply:
+    return ScriptedReply(status=status, body={"error": message})
 
 
 _OPENAI = {
@@ -36,7 +46,7 @@ _OPENAI = {
     "unknown_model": _openai(404, "invalid_request_error", "model_not_found", "The model does not exist."),
     "server": _openai(500, "server_error", None, "The server had an error while processing your request."),
 }
-_ERRORS: dict[str, dict[str, tuple[int, Json]]] = {
+_ERRORS = {
     "openai-chat": _OPENAI,
     "openai-responses": _OPENAI,
     "anthropic": {
@@ -54,24 +64,24 @@ _ERRORS: dict[str, dict[str, tuple[int, Json]]] = {
         "server": _gemini(503, "UNAVAILABLE", "The model is overloaded. Please try again later."),
     },
     "ollama": {
-        "auth": (401, {"error": "unauthorized"}),
-        "quota": (429, {"error": "you have reached your weekly usage limit"}),
-        "rate_limited": (429, {"error": "too many concurrent requests"}),
-        "unknown_model": (404, {"error": "model not found"}),
-        "server": (500, {"error": "model runner has unexpectedly stopped"}),
+        "auth": _ollama(401, "unauthorized"),
+        "quota": _ollama(429, "you have reached your weekly usage limit"),
+        "rate_limited": _ollama(429, "too many concurrent requests"),
+        "unknown_model": _ollama(404, "model not found"),
+        "server": _ollama(500, "model runner has unexpectedly stopped"),
     },
 }
 
 
-def failure(kind: Kind) -> Callable[[ReceivedRequest], ScriptedReply]:
+def failure(kind: FailureKind) -> Callable[[ReceivedRequest], ScriptedReply]:
     """The error in the protocol of whichever request draws it. A retry is invited at once, to keep tests quick."""
     if kind not in _OPENAI:
         raise ValueError(f"no failure is called {kind!r}; choose from {', '.join(_OPENAI)}")
 
     def reply(request: ReceivedRequest) -> ScriptedReply:
-        status, body = _ERRORS.get(request.protocol, _OPENAI)[kind]
-        return ScriptedReply(
-            status=status, body=body, headers={"retry-after": "0"} if kind in ("rate_limited", "server") else {}
-        )
+        errors = _ERRORS.get(request.protocol, _OPENAI)
+        if kind in _WORTH_A_RETRY:
+            return replace(errors[kind], headers={"retry-after": "0"})
+        return errors[kind]
 
     return reply

@@ -1,6 +1,7 @@
 """A stand-in for GitHub's REST API on loopback, with its documented paging, rate limit and size limits."""
 
 import hashlib
+import math
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -10,24 +11,45 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from manyeyes.core.lookup import Json, objects_at, text_at
-from manyeyes.testing.standin.github_pull import Sides, StandInPull
-from manyeyes.testing.standin.script import ReceivedRequest, Scripted, ScriptedReply, resolve
+from manyeyes.testing.standin.github_pull import Sides, StandInPull, timestamp
+from manyeyes.testing.standin.script import ReceivedRequest, Scripted, ScriptedReply, resolve, take_next
 from manyeyes.testing.standin.vendor import StandIn
 
-MOST_DIFF_FILES, MOST_DIFF_LINES, MOST_LISTED_FILES = 300, 20_000, 3000
+MOST_DIFF_FILES = 300
+MOST_DIFF_LINES = 20_000
+MOST_LISTED_FILES = 3000
 
-_PULLS = re.compile(r"/(?:repos/([^/]+/[^/]+)|repositories/(\d+))(/pulls(?:/(\d+)(?:/(files|reviews|comments))?)?)")
-_STATES = {"COMMENT": "COMMENTED", "APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED", "": "PENDING"}
+_USUAL_PAGE_SIZE = 30
+_LARGEST_PAGE_SIZE = 100
+_CALLS_WITH_TOKEN = 5000  # in an hour
+_CALLS_WITHOUT_TOKEN = 60
+_HOUR = 3600  # seconds
+_LOGIN = "octo"
+_PULLS_PATH = re.compile(
+    r"""
+    / (?: repos/(?P<repo>[^/]+/[^/]+) | repositories/(?P<repo_id>\d+) )
+    (?P<rest> /pulls (?: /(?P<number>\d+) (?: /(?P<list>files|reviews|comments) )? )? )
+    """,
+    re.VERBOSE,
+)
+_STATE_BY_EVENT = {
+    "COMMENT": "COMMENTED",
+    "APPROVE": "APPROVED",
+    "REQUEST_CHANGES": "CHANGES_REQUESTED",
+    "": "PENDING",
+}
 
 
 def refusal(status: int, message: str, headers: Mapping[str, str] | None = None, **fields: Any) -> ScriptedReply:
-    return ScriptedReply(
-        status=status, headers=headers or {}, body={"message": message, "status": str(status), **fields}
-    )
+    body = {"message": message, "status": str(status), **fields}
+    return ScriptedReply(status=status, headers=headers or {}, body=body)
 
 
 def burst_limit(seconds: int, status: int = 403) -> ScriptedReply:
     return refusal(status, "You have exceeded a secondary rate limit.", {"retry-after": str(seconds)})
+
+
+_NOT_FOUND = refusal(404, "Not Found")
 
 
 class GitHubStandIn(StandIn):
@@ -35,31 +57,39 @@ class GitHubStandIn(StandIn):
         """With a token, the repositories are private."""
         super().__init__()
         self.token = token
-        self.repos: dict[str, dict[int, StandInPull]] = {}
-        self.limit = self.remaining = 5000 if token else 60
-        self.reset = int(time.time()) + 3600
+        self.repos: dict[str, dict[int, StandInPull]] = {}  # a repository's position here is its id
+        self.limit = _CALLS_WITH_TOKEN if token else _CALLS_WITHOUT_TOKEN
+        self._renew_rate_limit()
         self._renamed: dict[str, str] = {}
         self._failures: list[tuple[str, list[Scripted | None]]] = []
 
     @property
     def env(self) -> dict[str, str]:
-        return {"GITHUB_API_URL": self.url} | ({"GITHUB_TOKEN": self.token} if self.token else {})
+        """The environment that points the product at this stand-in."""
+        env = {"GITHUB_API_URL": self.url}
+        if self.token:
+            env["GITHUB_TOKEN"] = self.token
+        return env
 
     def add_pull(self, repo: str, number: int, files: Mapping[str, Sides], **fields: Any) -> StandInPull:
         """`files` has each name with its old and new content; see `StandInPull` for the fields."""
-        head = hashlib.sha1(repr((repo, number, files)).encode(), usedforsecurity=False).hexdigest()
-        pull = self.repos.setdefault(repo, {})[number] = StandInPull(
-            repo, number, files, fields.pop("head", head), **fields
-        )
+        content = repr((repo, number, files)).encode()
+        head = hashlib.sha1(content, usedforsecurity=False).hexdigest()
+        fields.setdefault("head", head)
+
+        pull = StandInPull(repo, number, files, **fields)
+        pulls = self.repos.setdefault(repo, {})
+        pulls[number] = pull
         return pull
 
     def rename(self, old: str, new: str) -> None:
-        self.repos[new], self._renamed[old] = self.repos.pop(old), new
+        self.repos[new] = self.repos.pop(old)
+        self._renamed[old] = new
         for pull in self.repos[new].values():
             pull.repo = new
 
     def fail(self, call: str, *replies: "Scripted | None") -> None:
-        """For calls such as `GET /repos/o/r/pulls?page=2` that the pattern is found in.
+        """Scripts the calls, such as `GET /repos/o/r/pulls?page=2`, in which the pattern `call` is found.
 
         Replies are played in order and the last one repeats. None is the usual answer.
         """
@@ -67,73 +97,152 @@ class GitHubStandIn(StandIn):
 
     def _next(self, request: ReceivedRequest) -> Scripted:
         if time.time() >= self.reset:
-            self.remaining, self.reset = self.limit, int(time.time()) + 3600
-        reply = self._admit(request) or self._failure(request) or self._route(request)
-        quota = {"limit": self.limit, "remaining": self.remaining, "used": self.limit - self.remaining}
-        headers = {f"x-ratelimit-{k}": str(v) for k, v in (quota | {"reset": self.reset, "resource": "core"}).items()}
-        return replace(reply, headers={**headers, **reply.headers})
+            self._renew_rate_limit()
 
-    def _admit(self, request: ReceivedRequest) -> ScriptedReply | None:
+        reply = self._turn_away(request)
+        if reply is None:
+            self.remaining -= 1
+            reply = self._scripted_failure(request)
+        if reply is None:
+            reply = self._route(request)
+
+        headers = {
+            "x-ratelimit-limit": str(self.limit),
+            "x-ratelimit-remaining": str(self.remaining),
+            "x-ratelimit-used": str(self.limit - self.remaining),
+            "x-ratelimit-reset": str(self.reset),
+            "x-ratelimit-resource": "core",
+            **reply.headers,
+        }
+        return replace(reply, headers=headers)
+
+    def _renew_rate_limit(self) -> None:
+        self.remaining = self.limit
+        self.reset = int(time.time()) + _HOUR
+
+    def _turn_away(self, request: ReceivedRequest) -> ScriptedReply | None:
+        """The refusal of a request that does not count against the rate limit, if this is one."""
         if "user-agent" not in request.headers:
             return refusal(403, "Please make sure your request has a User-Agent header")
-        if self.token and request.headers.get("authorization") not in (None, f"Bearer {self.token}"):
+        authorization = request.headers.get("authorization")
+        if self.token and authorization not in (None, f"Bearer {self.token}"):
             return refusal(401, "Bad credentials")
         if not self.remaining:
             return refusal(403, "API rate limit exceeded for user ID 1.")
-        self.remaining -= 1
         return None
 
-    def _failure(self, request: ReceivedRequest) -> ScriptedReply | None:
-        for call, replies in self._failures:
-            if re.search(call, f"{request.method} {request.path}"):
-                reply = replies.pop(0) if replies[1:] else replies[0]
-                return None if reply is None else resolve(reply, request)
+    def _scripted_failure(self, request: ReceivedRequest) -> ScriptedReply | None:
+        call = f"{request.method} {request.path}"
+        for pattern, replies in self._failures:
+            if not re.search(pattern, call):
+                continue
+            reply = take_next(replies)
+            if reply is None:
+                return None
+            return resolve(reply, request)
         return None
 
     def _route(self, request: ReceivedRequest) -> ScriptedReply:
-        path, _, query = request.path.partition("?")
-        known = "authorization" in request.headers
-        if not known and (path == "/user" or request.method != "GET"):
-            return refusal(401, "Requires authentication")
-        if path == "/user":
-            return ScriptedReply(body={"id": 1, "login": "octo"})
-        if not (found := _PULLS.fullmatch(path)) or (self.token and not known):
-            return refusal(404, "Not Found")
-        if found[1] in self._renamed:
-            moved = f"{self.url}/repositories/{list(self.repos).index(self._renamed[found[1]])}{found[3]}?{query}"
-            return refusal(301 if request.method == "GET" else 307, "Moved", {"location": moved.rstrip("?")})
-        pulls = self.repos.get(found[1] or dict(enumerate(self.repos)).get(int(found[2]), ""))
-        if pulls is None or (found[4] and int(found[4]) not in pulls):
-            return refusal(404, "Not Found")
-        if not found[4]:
-            return self._page(request, _listed(pulls, dict(parse_qsl(query))))
-        pull = pulls[int(found[4])]
+        asks_for_user = request.bare_path == "/user"
+        if "authorization" not in request.headers:
+            if asks_for_user or request.method != "GET":
+                return refusal(401, "Requires authentication")
+            if self.token:
+                return _NOT_FOUND
+        if asks_for_user:
+            return ScriptedReply(body={"id": 1, "login": _LOGIN})
+
+        path = _PULLS_PATH.fullmatch(request.bare_path)
+        if not path:
+            return _NOT_FOUND
+        if path["repo"] in self._renamed:
+            return self._redirect(request, self._renamed[path["repo"]], path["rest"])
+
+        repo = path["repo"] or self._repo_with_id(int(path["repo_id"]))
+        if repo not in self.repos:
+            return _NOT_FOUND
+        pulls = self.repos[repo]
+        if not path["number"]:
+            return self._page(request, _list_pulls(pulls, request))
+
+        pull = pulls.get(int(path["number"]))
+        if pull is None:
+            return _NOT_FOUND
+        return self._route_pull(request, pull, path["list"])
+
+    def _route_pull(self, request: ReceivedRequest, pull: StandInPull, list_name: str | None) -> ScriptedReply:
+        if request.method == "POST" and list_name == "reviews":
+            return _post_review(pull, request.body)
         if request.method != "GET":
-            posts = (request.method, found[5]) == ("POST", "reviews")
-            return _review(pull, request.body) if posts else refusal(404, "Not Found")
-        if found[5]:
-            lists = {"files": pull.listed[:MOST_LISTED_FILES], "reviews": pull.reviews, "comments": pull.comments}
-            return self._page(request, lists[found[5]])
-        if request.headers.get("accept", "").endswith(".diff"):
+            return _NOT_FOUND
+
+        if list_name == "files":
+            return self._page(request, pull.listed[:MOST_LISTED_FILES])
+        if list_name == "reviews":
+            return self._page(request, pull.reviews)
+        if list_name == "comments":
+            return self._page(request, pull.comments)
+
+        accepted = request.headers.get("accept", "")
+        if accepted.endswith(".diff"):
             return _diff(pull)
-        return ScriptedReply(body=pull.row() | {"changed_files": len(pull.files), "merged": bool(pull.merged_at)})
+        details = pull.row()
+        details["changed_files"] = len(pull.files)
+        details["merged"] = bool(pull.merged_at)
+        return ScriptedReply(body=details)
+
+    def _repo_with_id(self, repo_id: int) -> str:
+        names = list(self.repos)
+        if repo_id < len(names):
+            return names[repo_id]
+        return ""
+
+    def _redirect(self, request: ReceivedRequest, new_name: str, rest_of_path: str) -> ScriptedReply:
+        repo_id = list(self.repos).index(new_name)
+        location = f"{self.url}/repositories/{repo_id}{rest_of_path}?{request.query}".rstrip("?")
+        status = 301 if request.method == "GET" else 307
+        return refusal(status, "Moved", {"location": location})
 
     def _page(self, request: ReceivedRequest, rows: Sequence[Json]) -> ScriptedReply:
-        path, _, text = request.path.partition("?")
-        query = dict(parse_qsl(text))
-        size, page = min(100, int(query.get("per_page", 30))), int(query.get("page", 1))
-        last = -(-len(rows) // size)
-        pages = ({"prev": page - 1} if page > 1 else {}) | ({"next": page + 1, "last": last} if page < last else {})
-        links = [f'<{self.url}{path}?{urlencode(query | {"page": to})}>; rel="{rel}"' for rel, to in pages.items()]
-        headers = {"link": ", ".join(links)} if links else {}
-        return ScriptedReply(body=list(rows[(page - 1) * size : page * size]), headers=headers)
+        """The page of the rows that was asked for, with links to its neighbours."""
+        query = dict(parse_qsl(request.query))
+        asked_size = int(query.get("per_page", _USUAL_PAGE_SIZE))
+        size = min(asked_size, _LARGEST_PAGE_SIZE)
+        page = int(query.get("page", 1))
+        last_page = math.ceil(len(rows) / size)
+
+        linked_pages = {}
+        if page > 1:
+            linked_pages["prev"] = page - 1
+        if page < last_page:
+            linked_pages["next"] = page + 1
+            linked_pages["last"] = last_page
+        links = []
+        for relation, number in linked_pages.items():
+            link_query = urlencode(query | {"page": number})
+            links.append(f'<{self.url}{request.bare_path}?{link_query}>; rel="{relation}"')
+
+        headers = {}
+        if links:
+            headers["link"] = ", ".join(links)
+        start = (page - 1) * size
+        return ScriptedReply(body=list(rows[start : start + size]), headers=headers)
 
 
-def _listed(pulls: Mapping[int, StandInPull], query: Mapping[str, str]) -> list[Json]:
-    by_update = query.get("sort") == "updated"
-    descending = query.get("direction", "asc" if by_update else "desc") == "desc"
-    rows = [pull.row() for pull in pulls.values() if query.get("state", "open") in ("all", pull.row()["state"])]
-    return sorted(rows, key=lambda row: (row["updated_at"] if by_update else "", row["number"]), reverse=descending)
+def _list_pulls(pulls: Mapping[int, StandInPull], request: ReceivedRequest) -> list[Json]:
+    query = dict(parse_qsl(request.query))
+    state = query.get("state", "open")
+    chosen = [pull for pull in pulls.values() if state in ("all", pull.state)]
+
+    if query.get("sort") == "updated":
+        chosen.sort(key=lambda pull: (pull.updated, pull.number))
+        direction = query.get("direction", "asc")
+    else:
+        chosen.sort(key=lambda pull: pull.number)
+        direction = query.get("direction", "desc")
+    if direction == "desc":
+        chosen.reverse()
+    return [pull.row() for pull in chosen]
 
 
 def _diff(pull: StandInPull) -> ScriptedReply:
@@ -143,19 +252,29 @@ def _diff(pull: StandInPull) -> ScriptedReply:
     return ScriptedReply(body=pull.diff)
 
 
-def _review(pull: StandInPull, body: Any) -> ScriptedReply:
+def _post_review(pull: StandInPull, body: Any) -> ScriptedReply:
     """One comment outside the diff refuses the whole review."""
-    event, comments = text_at(body, "event"), objects_at(body, "comments")
-    if event not in _STATES or not all(text_at(comment, "body") for comment in comments):
+    event = text_at(body, "event")
+    comments = objects_at(body, "comments")
+    all_have_text = all(text_at(comment, "body") for comment in comments)
+    if event not in _STATE_BY_EVENT or not all_have_text:
         return refusal(422, "Unprocessable Entity", errors=["Invalid request"])
-    if not all(pull.shows(text_at(c, "path"), c.get("line"), text_at(c, "side") or "RIGHT") for c in comments):
-        return refusal(422, "Unprocessable Entity", errors=["Line could not be resolved"])
-    number = len(pull.reviews) + 1
-    review = {"id": number, "body": text_at(body, "body"), "state": _STATES[event], "user": {"login": "octo"}}
-    review |= {
+    for comment in comments:
+        side = text_at(comment, "side") or "RIGHT"
+        if not pull.shows(text_at(comment, "path"), comment.get("line"), side):
+            return refusal(422, "Unprocessable Entity", errors=["Line could not be resolved"])
+
+    review_id = len(pull.reviews) + 1
+    review = {
+        "id": review_id,
+        "body": text_at(body, "body"),
+        "state": _STATE_BY_EVENT[event],
+        "user": {"login": _LOGIN},
         "commit_id": text_at(body, "commit_id") or pull.head,
-        "html_url": f"{pull.url}#pullrequestreview-{number}",
+        "html_url": f"{pull.url}#pullrequestreview-{review_id}",
+        "submitted_at": timestamp(datetime.now(UTC)),
     }
-    pull.reviews.append(review | {"submitted_at": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"})
-    pull.comments += [comment | {"pull_request_review_id": number} for comment in comments]
-    return ScriptedReply(body=pull.reviews[-1])
+    pull.reviews.append(review)
+    for comment in comments:
+        pull.comments.append(comment | {"pull_request_review_id": review_id})
+    return ScriptedReply(body=review)

@@ -13,9 +13,11 @@ from manyeyes.documents.diff_names import file_header
 from manyeyes.documents.exclude import Excluder
 
 Content: TypeAlias = str | bytes | None  # bytes are binary, and None is no file
-Sides: TypeAlias = tuple[Content, Content]
+Sides: TypeAlias = tuple[Content, Content]  # a file before and after the change
 
-_FACTS = {"added": ["new file mode 100644"], "removed": ["deleted file mode 100644"]}
+_MODE_LINES = {"added": "new file mode 100644", "removed": "deleted file mode 100644"}  # by a file's status
+_INDEX_LINE = "index 1111111..2222222 100644"
+_LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
 
 
 @dataclass
@@ -37,55 +39,107 @@ class StandInPull:
     def url(self) -> str:
         return f"https://github.com/{self.repo}/pull/{self.number}"
 
+    @property
+    def state(self) -> str:
+        if self.closed or self.merged_at:
+            return "closed"
+        return "open"
+
+    @property
+    def updated(self) -> str:
+        return timestamp(self.updated_at or self.merged_at or _LONG_AGO)
+
     def row(self) -> Json:
-        updated = _stamp(self.updated_at or self.merged_at or datetime(2020, 1, 1, tzinfo=UTC))
-        state = "closed" if self.closed or self.merged_at else "open"
-        times = {"updated_at": updated, "merged_at": _stamp(self.merged_at) if self.merged_at else None}
-        names = {"number": self.number, "title": self.title, "html_url": self.url, "state": state}
-        return {**names, **times, "head": {"sha": self.head}, "base": {"repo": {"full_name": self.repo}}}
+        """Its entry in the list of pull requests."""
+        merged_at = None
+        if self.merged_at:
+            merged_at = timestamp(self.merged_at)
+        return {
+            "number": self.number,
+            "title": self.title,
+            "html_url": self.url,
+            "state": self.state,
+            "updated_at": self.updated,
+            "merged_at": merged_at,
+            "head": {"sha": self.head},
+            "base": {"repo": {"full_name": self.repo}},
+        }
 
     @cached_property
     def listed(self) -> list[Json]:
-        rows = []
-        for name in self.files:
-            patch = "" if name in self.patchless else self._patch(name)
-            added, removed = patch.count("\n+"), patch.count("\n-")
-            row: Json = {"filename": name, "status": self._status(name), "changes": added + removed}
-            row |= {"additions": added, "deletions": removed} | ({"patch": patch[:-1]} if patch else {})
-            rows.append(row | ({"previous_filename": self.renamed[name]} if name in self.renamed else {}))
-        return rows
+        """The list of its files."""
+        return [self._file_row(name) for name in self.files]
 
     @cached_property
     def diff(self) -> str:
-        return "".join(map(self._section, self.files))
+        return "".join(map(self._file_diff, self.files))
 
     def shows(self, name: str, line: object, side: str) -> bool:
         """Whether a comment can stand on this line: on the left only a removed one, on the right any other."""
-        found = read_diff(self._section(name), Excluder()) if name in self.files and line else None
-        pieces = found.pieces if found else ()
-        places = (piece.place_at(index) for piece in pieces for index in range(piece.text.count("\n")))
-        return any((place.line, place.removed) == (line, side == "LEFT") for place in places)
+        if name not in self.files or not line:
+            return False
+        diff = read_diff(self._file_diff(name), Excluder())
+        if not diff:
+            return False
+
+        on_removed_line = side == "LEFT"
+        for piece in diff.pieces:
+            for index in range(piece.text.count("\n")):
+                place = piece.place_at(index)
+                if place.line == line and place.removed == on_removed_line:
+                    return True
+        return False
+
+    def _file_row(self, name: str) -> Json:
+        patch = ""
+        if name not in self.patchless:
+            patch = self._patch(name)
+        additions = patch.count("\n+")
+        deletions = patch.count("\n-")
+        row = {
+            "filename": name,
+            "status": self._status(name),
+            "changes": additions + deletions,
+            "additions": additions,
+            "deletions": deletions,
+        }
+        if patch:
+            row["patch"] = patch.removesuffix("\n")
+        if name in self.renamed:
+            row["previous_filename"] = self.renamed[name]
+        return row
+
+    def _file_diff(self, name: str) -> str:
+        old_name = self.renamed.get(name, name)
+        patch = self._patch(name)
+        fact = _MODE_LINES.get(self._status(name), _INDEX_LINE)
+        header = file_header(old_name, name, [fact], hunks=bool(patch))
+
+        old, new = self.files[name]
+        if isinstance(old, bytes) or isinstance(new, bytes):
+            return f"{header}Binary files a/{old_name} and b/{name} differ\n"
+        return header + patch
 
     def _status(self, name: str) -> str:
         old, new = self.files[name]
-        return (
-            "added" if old is None else "removed" if new is None else "renamed" if name in self.renamed else "modified"
-        )
+        if old is None:
+            return "added"
+        if new is None:
+            return "removed"
+        if name in self.renamed:
+            return "renamed"
+        return "modified"
 
     def _patch(self, name: str) -> str:
+        """The hunks alone, without the two lines that name the file."""
         old, new = self.files[name]
         if isinstance(old, bytes) or isinstance(new, bytes):
             return ""
-        lines = list(unified_diff((old or "").splitlines(), (new or "").splitlines(), lineterm=""))
+        old_lines = (old or "").splitlines()
+        new_lines = (new or "").splitlines()
+        lines = list(unified_diff(old_lines, new_lines, lineterm=""))
         return "".join(f"{line}\n" for line in lines[2:])
 
-    def _section(self, name: str) -> str:
-        old, patch = self.renamed.get(name, name), self._patch(name)
-        facts = _FACTS.get(self._status(name), ["index 1111111..2222222 100644"])
-        binary = any(isinstance(content, bytes) for content in self.files[name])
-        body = f"Binary files a/{old} and b/{name} differ\n" if binary else patch
-        return file_header(old, name, facts, hunks=bool(patch)) + body
 
-
-def _stamp(moment: datetime) -> str:
+def timestamp(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"

@@ -3,8 +3,9 @@
 import json
 import re
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 from urllib.parse import unquote
@@ -15,6 +16,7 @@ from manyeyes.testing.standin.wire import WIRES
 from manyeyes.testing.standin.wire.base import Wire
 
 _BEAT_SECONDS = 0.05
+_LAST_CHUNK = b"0\r\n\r\n"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -22,7 +24,8 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def __init__(self, answer: Callable[[ReceivedRequest], ScriptedReply], closed: threading.Event, *args: Any) -> None:
-        self._answer, self._closed = answer, closed
+        self._answer = answer
+        self._closed = closed
         with suppress(ConnectionError):  # callers may hang up at any time
             super().__init__(*args)
 
@@ -30,78 +33,129 @@ class Handler(BaseHTTPRequestHandler):
         """`StandIn.requests` is the log."""
 
     def do_POST(self) -> None:
-        request = self._read()
+        request = self._read_request()
         reply = self._answer(request)
-        while reply.hold and not reply.hold.wait(_BEAT_SECONDS) and not self._closed.is_set():
-            continue
-        if self._closed.wait(reply.delay):
+        if reply.hold:
+            self._wait_for(reply.hold)
+        closed_meanwhile = self._closed.wait(reply.delay)
+
+        if closed_meanwhile:
             self.close_connection = True
         elif reply.body is not None:
             self._send(reply, reply.body)
         elif reply.status != 200:
             self._send(reply, "")
-        elif not request.protocol:
-            self._send(reply, reply.text)
-        elif (wire := WIRES[request.protocol]).streams(request):
-            self._stream(reply, wire, reply.served_model or request.model)
-        elif reply.stream_error:
-            self._send(reply, wire.error(reply.stream_error))
+        elif request.protocol:
+            self._play_model(reply, request)
         else:
-            self._send(reply, wire.whole(reply, reply.served_model or request.model))
+            self._send(reply, reply.text)
 
     do_GET = do_HEAD = do_PUT = do_PATCH = do_DELETE = do_POST
 
-    def _read(self) -> ReceivedRequest:
+    def _read_request(self) -> ReceivedRequest:
         text = self._read_body().decode("utf-8", "replace")
-        body = text if (parsed := parse_json(text)) is None else parsed
+        body = parse_json(text)
+        if body is None:
+            body = text
         headers = {name.lower(): value for name, value in self.headers.items()}
-        for protocol, wire in WIRES.items():
-            if self.command == "POST" and (found := re.search(wire.PATH, self.path.partition("?")[0])):
-                model = unquote(found.groupdict().get("model", "")) or text_at(body, "model")
-                return ReceivedRequest(self.command, self.path, headers, body, model, protocol)
-        return ReceivedRequest(self.command, self.path, headers, body)
+        request = ReceivedRequest(self.command, self.path, headers, body)
+        return _with_protocol(request)
 
     def _read_body(self) -> bytes:
         if self.headers.get("transfer-encoding") != "chunked":
-            return self.rfile.read(int(self.headers.get("content-length", 0)))
-        body = bytearray()
-        while size := int(self.rfile.readline().strip() or b"0", 16):
-            body += self.rfile.read(size + 2)[:size]
-        self.rfile.readline()
-        return bytes(body)
+            length = int(self.headers.get("content-length", 0))
+            return self.rfile.read(length)
 
-    def _start(self, reply: ScriptedReply, headers: dict[str, str]) -> None:
+        body = bytearray()
+        while True:
+            size_line = self.rfile.readline().strip()
+            size = int(size_line or b"0", 16)
+            body += self.rfile.read(size)
+            self.rfile.readline()  # the line break that ends each chunk
+            if size == 0:
+                return bytes(body)
+
+    def _wait_for(self, release: threading.Event) -> None:
+        while not release.wait(_BEAT_SECONDS):
+            if self._closed.is_set():
+                return
+
+    def _play_model(self, reply: ScriptedReply, request: ReceivedRequest) -> None:
+        wire = WIRES[request.protocol]
+        model = reply.served_model or request.model
+        if wire.streams(request):
+            self._stream(reply, wire, model)
+        elif reply.stream_error:
+            self._send(reply, wire.error(reply.stream_error))
+        else:
+            self._send(reply, wire.whole(reply, model))
+
+    def _send(self, reply: ScriptedReply, body: Json | list[Any] | str | bytes) -> None:
+        content_type = "text/plain; charset=utf-8"
+        if isinstance(body, bytes):
+            data = body
+        elif isinstance(body, str):
+            data = body.encode()
+        else:
+            content_type = "application/json"
+            data = json.dumps(body).encode()
+
+        self._send_head(reply, {"content-type": content_type, "content-length": str(len(data))})
+        if self.command == "HEAD":
+            return
+        if reply.stop == "cut":
+            half = len(data) // 2
+            data = data[:half]
+        self.wfile.write(data)
+
+    def _stream(self, reply: ScriptedReply, wire: Wire, model: str) -> None:
+        self._send_head(reply, {"content-type": wire.CONTENT_TYPE, "transfer-encoding": "chunked"})
+        opening, closing = wire.events(reply, model)
+        self._write_events(wire, *opening)
+
+        while reply.endless and not self._closed.is_set():
+            self._write_events(wire, wire.delta(reply, model, reply.text))
+        while reply.hang and not self._closed.wait(_BEAT_SECONDS):
+            self._write_chunk(wire.KEEP_ALIVE)
+        if reply.stop == "cut" or self._closed.is_set():
+            return
+
+        if reply.stream_error:
+            self._write_events(wire, wire.error(reply.stream_error))
+        elif reply.stop != "none":
+            self._write_events(wire, *closing)
+            self._write_chunk(wire.TRAILER)
+        self.wfile.write(_LAST_CHUNK)
+
+    def _send_head(self, reply: ScriptedReply, content_headers: dict[str, str]) -> None:
+        headers = {"connection": "close", **content_headers}
+        for name, value in reply.headers.items():
+            headers[name.lower()] = value
+
         self.send_response(reply.status)
-        scripted = {name.lower(): value for name, value in reply.headers.items()}
-        for name, value in {"connection": "close", **headers, **scripted}.items():
+        for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
 
-    def _send(self, reply: ScriptedReply, body: Json | list[Any] | str | bytes) -> None:
-        kind = "text/plain; charset=utf-8" if isinstance(body, str | bytes) else "application/json"
-        body = body if isinstance(body, str | bytes) else json.dumps(body)
-        data = body.encode() if isinstance(body, str) else body
-        self._start(reply, {"content-type": kind, "content-length": str(len(data))})
-        if self.command != "HEAD":
-            self.wfile.write(data[: len(data) // 2] if reply.stop == "cut" else data)
+    def _write_events(self, wire: Wire, *events: Json) -> None:
+        for event in events:
+            self._write_chunk(wire.frame(event))
 
-    def _stream(self, reply: ScriptedReply, wire: Wire, model: str) -> None:
-        self._start(reply, {"content-type": wire.CONTENT_TYPE, "transfer-encoding": "chunked"})
-        opening, closing = wire.events(reply, model)
-        self._write(map(wire.frame, opening))
-        while reply.endless and not self._closed.is_set():
-            self._write([wire.frame(wire.delta(reply, model, reply.text))])
-        while reply.hang and not self._closed.wait(_BEAT_SECONDS):
-            self._write([wire.KEEP_ALIVE])
-        if reply.stop == "cut" or self._closed.is_set():
+    def _write_chunk(self, text: str) -> None:
+        if not text:  # an empty chunk would end the body
             return
-        if reply.stream_error:
-            self._write([wire.frame(wire.error(reply.stream_error))])
-        elif reply.stop != "none":
-            self._write([*map(wire.frame, closing), wire.TRAILER])
-        self.wfile.write(b"0\r\n\r\n")
+        data = text.encode("utf-8", "backslashreplace")  # a lone surrogate becomes its JSON escape
+        self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))
 
-    def _write(self, frames: Iterable[str]) -> None:
-        for frame in filter(None, frames):
-            data = frame.encode("utf-8", "backslashreplace")  # a lone surrogate becomes its JSON escape
-            self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))
+
+def _with_protocol(request: ReceivedRequest) -> ReceivedRequest:
+    """Fills in the protocol and the model, if the request is a model call."""
+    if request.method != "POST":
+        return request
+    for protocol, wire in WIRES.items():
+        match = re.search(wire.PATH, request.bare_path)
+        if match:
+            model_in_path = match.groupdict().get("model", "")
+            model = unquote(model_in_path) or text_at(request.body, "model")
+            return replace(request, model=model, protocol=protocol)
+    return request

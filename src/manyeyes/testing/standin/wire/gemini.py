@@ -2,9 +2,10 @@
 
 from manyeyes.core.lookup import Json
 from manyeyes.testing.standin.script import ReceivedRequest, ScriptedReply
-from manyeyes.testing.standin.wire.base import Wire
+from manyeyes.testing.standin.wire.base import StreamEvents, Wire
 
-_ENDS: dict[str, Json] = {
+_USUAL_ENDING = {"finishReason": "STOP"}
+_ENDINGS: dict[str, dict[str, str]] = {
     "length": {"finishReason": "MAX_TOKENS"},
     "filter": {"finishReason": "SAFETY"},
     "pause": {"finishReason": "CONTINUATION", "continuationToken": "Z28gb24="},
@@ -12,7 +13,7 @@ _ENDS: dict[str, Json] = {
 }
 
 
-class Gemini(Wire):
+class GeminiWire(Wire):
     PATH = r"/models/(?P<model>.+):(streamG|g)enerateContent$"
     BASE = "/v1beta"
     KEEP_ALIVE = "\n"
@@ -21,26 +22,45 @@ class Gemini(Wire):
         return ":streamGenerateContent" in request.path
 
     def whole(self, reply: ScriptedReply, model: str) -> Json:
-        return _last(reply, model, [*_thoughts(reply), {"text": reply.text}])
+        parts = []
+        if reply.reasoning:
+            parts.append(_thought(reply))
+        parts.append({"text": reply.text})
+        return _last_chunk(reply, model, parts)
 
-    def events(self, reply: ScriptedReply, model: str) -> tuple[list[Json], list[Json]]:
-        thoughts = [_chunk(model, [part]) for part in _thoughts(reply)]
-        return thoughts + self.deltas(reply, model), [_last(reply, model, [{"text": ""}])]
+    def events(self, reply: ScriptedReply, model: str) -> StreamEvents:
+        opening = []
+        if reply.reasoning:
+            opening.append(_chunk(model, [_thought(reply)]))
+        opening += self.deltas(reply, model)
+        last = _last_chunk(reply, model, [{"text": ""}])
+        return StreamEvents(opening, closing=[last])
 
     def delta(self, reply: ScriptedReply, model: str, text: str) -> Json:
         return _chunk(model, [{"text": text}])
 
 
-def _chunk(model: str, parts: list[Json], **end: str) -> Json:
-    return {"candidates": [{"index": 0, "content": {"role": "model", "parts": parts}, **end}], "modelVersion": model}
+def _thought(reply: ScriptedReply) -> Json:
+    return {"text": reply.reasoning, "thought": True}
 
 
-def _thoughts(reply: ScriptedReply) -> list[Json]:
-    return [{"text": reply.reasoning, "thought": True}] if reply.reasoning else []
+def _chunk(model: str, parts: list[Json], **ending: str) -> Json:
+    content = {"role": "model", "parts": parts}
+    candidate = {"index": 0, "content": content, **ending}
+    return {"candidates": [candidate], "modelVersion": model}
 
 
-def _last(reply: ScriptedReply, model: str, parts: list[Json]) -> Json:
-    calls = [{"functionCall": {"name": name, "args": args}} for name, args in reply.tool_calls]
+def _last_chunk(reply: ScriptedReply, model: str, parts: list[Json]) -> Json:
+    calls = []
+    for name, arguments in reply.tool_calls:
+        calls.append({"functionCall": {"name": name, "args": arguments}})
+    ending = _ENDINGS.get(reply.stop, _USUAL_ENDING)
+    chunk = _chunk(model, parts + calls, **ending)
+
     read, written = reply.usage
-    usage = {"promptTokenCount": read, "candidatesTokenCount": written, "totalTokenCount": read + written}
-    return _chunk(model, parts + calls, **_ENDS.get(reply.stop, {"finishReason": "STOP"})) | {"usageMetadata": usage}
+    chunk["usageMetadata"] = {
+        "promptTokenCount": read,
+        "candidatesTokenCount": written,
+        "totalTokenCount": read + written,
+    }
+    return chunk

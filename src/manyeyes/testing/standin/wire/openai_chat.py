@@ -4,51 +4,73 @@ import json
 
 from manyeyes.core.lookup import Json
 from manyeyes.testing.standin.script import ScriptedReply
-from manyeyes.testing.standin.wire.base import Wire, cost
+from manyeyes.testing.standin.wire.base import StreamEvents, Wire
 
-_REASONS = {"length": "length", "filter": "content_filter", "pause": "pause"}
+_FINISH_REASONS = {"length": "length", "filter": "content_filter", "pause": "pause", "none": None}
 
 
-class Chat(Wire):
+class OpenAiChatWire(Wire):
     PATH = r"/chat/completions$"
     TRAILER = "data: [DONE]\n\n"
 
     def whole(self, reply: ScriptedReply, model: str) -> Json:
-        message = {"role": "assistant", "content": reply.text, **_reasoning(reply), **_tool_calls(reply)}
-        choice = {"index": 0, "message": message, "finish_reason": _reason(reply)}
-        return _chunk(model, {}) | {"object": "chat.completion", "choices": [choice], "usage": _usage(reply)}
+        message = _message(reply, content=reply.text)
+        if reply.tool_calls:
+            message["tool_calls"] = _tool_calls(reply)
+        choice = {"index": 0, "message": message, "finish_reason": _finish_reason(reply)}
+        return _envelope("chat.completion", model, choices=[choice], usage=_usage(reply))
 
-    def events(self, reply: ScriptedReply, model: str) -> tuple[list[Json], list[Json]]:
-        first = _chunk(model, {"role": "assistant", "content": "", **_reasoning(reply)})
-        calls = [_chunk(model, _tool_calls(reply))] if reply.tool_calls else []
-        usage = _chunk(model, {}) | {"choices": [], "usage": _usage(reply)}
-        return [first, *self.deltas(reply, model)], [*calls, _chunk(model, {}, _reason(reply)), usage]
+    def events(self, reply: ScriptedReply, model: str) -> StreamEvents:
+        first_delta = _message(reply, content="")
+        opening = [_chunk(model, first_delta)]
+        opening += self.deltas(reply, model)
+
+        closing = []
+        if reply.tool_calls:
+            closing.append(_chunk(model, {"tool_calls": _tool_calls(reply)}))
+        closing.append(_chunk(model, {}, finish_reason=_finish_reason(reply)))
+        closing.append(_envelope("chat.completion.chunk", model, choices=[], usage=_usage(reply)))
+        return StreamEvents(opening, closing)
 
     def delta(self, reply: ScriptedReply, model: str, text: str) -> Json:
         return _chunk(model, {"content": text})
 
 
-def _chunk(model: str, delta: Json, reason: str | None = None) -> Json:
-    choice = {"index": 0, "delta": delta, "finish_reason": reason}
-    return {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": model, "choices": [choice]}
+def _envelope(kind: str, model: str, **fields: object) -> Json:
+    return {"id": "chatcmpl-1", "object": kind, "created": 1, "model": model, **fields}
 
 
-def _reason(reply: ScriptedReply) -> str | None:
-    return None if reply.stop == "none" else _REASONS.get(reply.stop, "tool_calls" if reply.tool_calls else "stop")
+def _chunk(model: str, delta: Json, finish_reason: str | None = None) -> Json:
+    choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
+    return _envelope("chat.completion.chunk", model, choices=[choice])
 
 
-def _reasoning(reply: ScriptedReply) -> Json:
-    return {"reasoning_content": reply.reasoning} if reply.reasoning else {}
+def _message(reply: ScriptedReply, content: str) -> Json:
+    message = {"role": "assistant", "content": content}
+    if reply.reasoning:
+        message["reasoning_content"] = reply.reasoning
+    return message
 
 
-def _tool_calls(reply: ScriptedReply) -> Json:
-    calls = [
-        {"index": i, "id": f"call_{i}", "type": "function", "function": {"name": name, "arguments": json.dumps(args)}}
-        for i, (name, args) in enumerate(reply.tool_calls)
-    ]
-    return {"tool_calls": calls} if calls else {}
+def _finish_reason(reply: ScriptedReply) -> str | None:
+    if reply.stop in _FINISH_REASONS:
+        return _FINISH_REASONS[reply.stop]
+    if reply.tool_calls:
+        return "tool_calls"
+    return "stop"
+
+
+def _tool_calls(reply: ScriptedReply) -> list[Json]:
+    calls = []
+    for index, (name, arguments) in enumerate(reply.tool_calls):
+        function = {"name": name, "arguments": json.dumps(arguments)}
+        calls.append({"index": index, "id": f"call_{index}", "type": "function", "function": function})
+    return calls
 
 
 def _usage(reply: ScriptedReply) -> Json:
     read, written = reply.usage
-    return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written, **cost(reply)}
+    usage: Json = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+    if reply.cost is not None:
+        usage["cost"] = reply.cost
+    return usage
