@@ -4,11 +4,13 @@ CLOCK_SLACK = 2  # seconds: a process's start is derived from the boot time, whi
 
 
 def runs_since(pid: int, moment: float) -> bool:
-    """False for a later process that was given the same id."""
+    """Whether the process has been running since this time, which a later one with the same id has not."""
     import psutil
 
     try:
         process = psutil.Process(pid)
-        return process.status() != psutil.STATUS_ZOMBIE and process.create_time() <= moment + CLOCK_SLACK
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return False
+        return process.create_time() <= moment + CLOCK_SLACK
     except (psutil.Error, OverflowError):
         return False

@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def start_detached(argv: Sequence[str], log: Path) -> int:
+    """Appends its output to the log, and returns its process id."""
     with log.open("ab") as output:
-        return subprocess.Popen(
-            argv, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
-        ).pid
+        process = subprocess.Popen(argv, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True)
+    return process.pid

@@ -3,19 +3,30 @@
 import os
 from pathlib import Path
 
+_MEGABYTE = 2**20
+
 
 def available_megabytes() -> int | None:
     import psutil
 
     try:
-        return int(psutil.virtual_memory().available // 2**20)
+        memory = psutil.virtual_memory()
     except (OSError, psutil.Error):
         return None
+    return int(memory.available // _MEGABYTE)
 
 
 def runnable_processes() -> float:
-    """Other than the caller. Where the system gives no count, its load average stands in."""
+    """Those other than the caller. Where the system gives no count, its load average stands in."""
     try:
-        return int(Path("/proc/loadavg").read_text().split()[3].partition("/")[0]) - 1
+        fields = Path("/proc/loadavg").read_text().split()
+        runnable, _, _ = fields[3].partition("/")  # the fourth field is RUNNABLE/ALL
+        return int(runnable) - 1
     except (OSError, ValueError, IndexError):
-        return os.getloadavg()[0] if hasattr(os, "getloadavg") else 0
+        return _load_average()
+
+
+def _load_average() -> float:
+    if not hasattr(os, "getloadavg"):  # Windows has none
+        return 0
+    return os.getloadavg()[0]

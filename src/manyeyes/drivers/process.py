@@ -9,13 +9,14 @@ from typing import NamedTuple, cast
 from manyeyes.drivers import windows
 from manyeyes.drivers.tree import CHILD_MARK, ProcessTree
 
-STDOUT, STDERR = 1, 2
+STDOUT = 1
+STDERR = 2
 DRAIN_SECONDS = 0.5  # after the exit, for a pipe that a grandchild still holds
-TERM_SECONDS = 0.5
+TERM_SECONDS = 0.5  # for the child to exit after each signal
 
 
 class Child(asyncio.SubprocessProtocol):
-    """Chunks of output as they come. Built on callbacks: asyncio's streams wait on inherited pipes."""
+    """Gives the output as it comes. It is built on callbacks, since asyncio's streams wait on inherited pipes."""
 
     def __init__(self) -> None:
         self.exited = asyncio.Event()
@@ -35,7 +36,8 @@ class Child(asyncio.SubprocessProtocol):
     def process_exited(self) -> None:
         self.exit_code = self._transport.get_returncode()
         self.exited.set()
-        asyncio.get_running_loop().call_later(DRAIN_SECONDS, self._chunks.put_nowait, None)
+        loop = asyncio.get_running_loop()
+        loop.call_later(DRAIN_SECONDS, self._chunks.put_nowait, None)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._chunks.put_nowait(None)
@@ -48,32 +50,34 @@ async def spawn(
     """Raises OSError if it cannot be started. A brief, tame program such as git need not be `watched` for daemons."""
     if windows.is_windows():
         argv = windows.command_line(argv, env)
+    loop = asyncio.get_running_loop()
     tree = ProcessTree(watched=watched)
+    marked_env = {**env, CHILD_MARK: tree.mark}
     try:
-        transport, child = await asyncio.get_running_loop().subprocess_exec(
-            Child, *argv, cwd=cwd, env={**env, CHILD_MARK: tree.mark}, start_new_session=True
-        )
+        transport, child = await loop.subprocess_exec(Child, *argv, cwd=cwd, env=marked_env, start_new_session=True)
     except BaseException:
         tree.kill()
         raise
+
     try:
         tree.adopt(transport.get_pid())
-        pipe = cast(asyncio.WriteTransport, transport.get_pipe_transport(0))
-        pipe.write(stdin)
-        pipe.close()
+        stdin_pipe = cast(asyncio.WriteTransport, transport.get_pipe_transport(0))
+        stdin_pipe.write(stdin)
+        stdin_pipe.close()
         yield child
     finally:
         try:
             if not child.exited.is_set():
                 tree.terminate()
-                await _exit_of(child)
+                await _wait_briefly_for_exit(child)
         finally:
+            # Even a child that has exited may have left processes behind.
             tree.kill()
-            await _exit_of(child)
+            await _wait_briefly_for_exit(child)
             transport.close()
 
 
-async def _exit_of(child: Child) -> None:
+async def _wait_briefly_for_exit(child: Child) -> None:
     try:
         async with asyncio.timeout(TERM_SECONDS):
             await child.exited.wait()
@@ -101,10 +105,17 @@ async def run(
     exit_code = None
     try:
         async with asyncio.timeout(seconds), spawn(argv, cwd=cwd, env=env, stdin=stdin) as child:
-            while chunk := await child.read():
-                if len(output[chunk[0]]) < keep_bytes:
-                    output[chunk[0]] += chunk[1]
+            while True:
+                chunk = await child.read()
+                if chunk is None:
+                    break
+                stream, data = chunk
+                if len(output[stream]) < keep_bytes:
+                    output[stream] += data
             exit_code = child.exit_code
     except TimeoutError:
         pass
-    return Finished(exit_code, *(output[stream].decode("utf-8", "replace") for stream in (STDOUT, STDERR)))
+
+    stdout = output[STDOUT].decode("utf-8", "replace")
+    stderr = output[STDERR].decode("utf-8", "replace")
+    return Finished(exit_code, stdout, stderr)

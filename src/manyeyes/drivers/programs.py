@@ -10,13 +10,26 @@ from manyeyes.drivers import windows
 
 def find_on_path(name: str, environ: Mapping[str, str]) -> str | None:
     """Passes over relative entries of PATH, which would run a program from the folder under review."""
-    folders = [folder for folder in environ.get("PATH", "").split(os.pathsep) if Path(folder).is_absolute()]
-    return next((found for folder in folders if (found := runnable(Path(folder, name)))), None)
+    search_path = environ.get("PATH", "")
+    for folder in search_path.split(os.pathsep):
+        if not Path(folder).is_absolute():
+            continue
+        program = runnable(Path(folder, name))
+        if program:
+            return program
+    return None
 
 
 def runnable(path: Path) -> str | None:
-    return windows.with_suffix(path) if windows.is_windows() else shutil.which(str(path))
+    """The program at this path, or None. On Windows its name gains a suffix."""
+    if windows.is_windows():
+        return windows.with_suffix(path)
+    return shutil.which(str(path))
 
 
 def home_of(environ: Mapping[str, str]) -> Path:
-    return Path(environ.get("USERPROFILE" if windows.is_windows() else "HOME") or Path.home())
+    variable = "USERPROFILE" if windows.is_windows() else "HOME"
+    home = environ.get(variable)
+    if not home:
+        return Path.home()
+    return Path(home)

@@ -11,17 +11,29 @@ T = TypeVar("T")
 
 @contextmanager
 def on_signals(action: Callable[[], object]) -> Iterator[None]:
-    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    # nohup ignores SIGHUP on purpose. A shell's background job ignores SIGINT, but still gets it only from `kill`.
-    numbers = [number for number in numbers if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN]
-    if threading.current_thread() is not threading.main_thread():
-        numbers = []
-    before = {number: signal.signal(number, lambda *_: action()) for number in numbers}
+    """Calls `action` for each such signal while the block runs."""
+    earlier_handlers = {}
+    for number in _signals_to_handle():
+        earlier_handlers[number] = signal.signal(number, lambda *_: action())
     try:
         yield
     finally:
-        for number, handler in before.items():
+        for number, handler in earlier_handlers.items():
             signal.signal(number, handler)
+
+
+def _signals_to_handle() -> list[int]:
+    if threading.current_thread() is not threading.main_thread():
+        return []  # only the main thread may set a handler
+
+    # A shell's background job ignores SIGINT, but then gets it only from `kill`, so it is always handled.
+    numbers: list[int] = [signal.SIGINT]
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)  # Windows has no SIGHUP
+        # One that is ignored stays so: nohup ignores SIGHUP on purpose.
+        if number and signal.getsignal(number) != signal.SIG_IGN:
+            numbers.append(number)
+    return numbers
 
 
 def interrupt() -> None:

@@ -14,7 +14,12 @@ if TYPE_CHECKING:
 
 CHILD_MARK = "MANYEYES_CHILD"
 _SWEEPS = 3  # a process may start another between being found and being killed
-_KEEPER = 'read group; read word && exit; [ -n "$group" ] && kill -s KILL -- "-$group"; exec "$@"'
+
+# The keeper reads the id of the child's group, and then waits. A second line dismisses it. If the pipe closes first,
+# we were killed: it ends the group, and runs this module to end the daemons.
+_KEEPER_SCRIPT = 'read group; read word && exit; [ -n "$group" ] && kill -s KILL -- "-$group"; exec "$@"'
+_KEEPER_DISMISSAL = b"\ndone\n"  # the empty line stands in for the group of a child that never started
+_KEEPER_VARIABLES = ("HOME", "PYTHONPATH", "LD_LIBRARY_PATH")
 
 
 class ProcessTree:
@@ -27,53 +32,64 @@ class ProcessTree:
         self._watched = watched
         self.mark = os.urandom(8).hex()
         self._pid: int | None = None
-        self._known: set[psutil.Process] = set()
+        self._known_strays: set[psutil.Process] = set()
         self._job: windows.JobObject | None = None
-        self._keeper = _start_keeper(self.mark) if watched and not windows.is_windows() else None
+        self._keeper: subprocess.Popen[bytes] | None = None
+        if watched and not windows.is_windows():
+            self._keeper = _start_keeper(self.mark)
 
     def adopt(self, pid: int) -> None:
+        """Takes charge of the child, once it has started."""
         self._pid = pid
-        self._job = windows.JobObject(pid) if windows.is_windows() else None
+        if windows.is_windows():
+            self._job = windows.JobObject(pid)
         if self._keeper and self._keeper.stdin:
             with contextlib.suppress(OSError):
                 os.write(self._keeper.stdin.fileno(), b"%d\n" % pid)
 
     def terminate(self) -> None:
-        self._known = _strays(self.mark, self._pid)
+        """Asks the group to end. The strays are noted first, since an orphan cannot be traced to its parent."""
+        self._known_strays = _find_strays(self.mark, self._pid)
         self._signal_group(force=False)
 
     def kill(self) -> None:
-        strays = self._known | _strays(self.mark, self._pid) if self._watched else self._known
+        strays = set(self._known_strays)
+        if self._watched:
+            strays |= _find_strays(self.mark, self._pid)
         self._signal_group(force=True)
-        _sweep(strays, self.mark)
+        _kill_strays(strays, self.mark)
         if self._keeper:
-            self._keeper.communicate(b"\ndone\n")
+            self._keeper.communicate(_KEEPER_DISMISSAL)
 
     def _signal_group(self, *, force: bool) -> None:
         if self._job:
             self._job.end()
         elif self._pid and sys.platform != "win32":
+            number = signal.SIGKILL if force else signal.SIGTERM
             with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(self._pid, signal.SIGKILL if force else signal.SIGTERM)
+                os.killpg(self._pid, number)
 
 
-def _strays(mark: str, parent: int | None = None) -> "set[psutil.Process]":
-    """Those that the group's signal may miss."""
+def _find_strays(mark: str, parent: int | None = None) -> "set[psutil.Process]":
+    """The processes that the group's signal may miss: the parent's descendants, and all that carry the mark."""
     try:
         import psutil
     except ImportError:  # so that doctor can name it as missing
         return set()
-    found: set[psutil.Process] = set()
-    with contextlib.suppress(psutil.Error):
-        found.update(psutil.Process(parent).children(recursive=True) if parent else ())
+
+    strays: set[psutil.Process] = set()
+    if parent:
+        with contextlib.suppress(psutil.Error):
+            descendants = psutil.Process(parent).children(recursive=True)
+            strays.update(descendants)
     for process in psutil.process_iter():
         with contextlib.suppress(psutil.Error, OSError):
             if process.environ().get(CHILD_MARK) == mark:
-                found.add(process)
-    return found
+                strays.add(process)
+    return strays
 
 
-def _sweep(strays: "set[psutil.Process]", mark: str) -> None:
+def _kill_strays(strays: "set[psutil.Process]", mark: str) -> None:
     for _ in range(_SWEEPS):
         if not strays:
             return
@@ -82,19 +98,24 @@ def _sweep(strays: "set[psutil.Process]", mark: str) -> None:
         for process in strays:
             with contextlib.suppress(psutil.Error):
                 process.kill()
-        strays = _strays(mark) - strays
+        strays = _find_strays(mark) - strays
 
 
 def _start_keeper(mark: str) -> subprocess.Popen[bytes] | None:
-    """A shell that ends the group, and then the daemons, if our end of its pipe closes unannounced."""
+    """Starts the shell that ends the tree if we are killed before we can."""
+    run_this_module = [sys.executable, "-P", "-m", __name__, mark]
+    env = {}
+    for name in _KEEPER_VARIABLES:
+        if name in os.environ:
+            env[name] = os.environ[name]
     try:
         return subprocess.Popen(
-            ["/bin/sh", "-c", _KEEPER, "keeper", sys.executable, "-P", "-m", __name__, mark],
+            ["/bin/sh", "-c", _KEEPER_SCRIPT, "keeper", *run_this_module],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             cwd="/",
-            env={name: os.environ[name] for name in ("HOME", "PYTHONPATH", "LD_LIBRARY_PATH") if name in os.environ},
+            env=env,
             start_new_session=True,
         )
     except OSError:
@@ -102,4 +123,5 @@ def _start_keeper(mark: str) -> subprocess.Popen[bytes] | None:
 
 
 if __name__ == "__main__":
-    _sweep(_strays(sys.argv[1]), sys.argv[1])
+    child_mark = sys.argv[1]
+    _kill_strays(_find_strays(child_mark), child_mark)
