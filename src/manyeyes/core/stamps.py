@@ -20,6 +20,11 @@ def new_run_id() -> str:
     return f"{now}-{suffix}"
 
 
+def second_of_run(run_id: str) -> str:
+    """The time in a run's id, without its random end."""
+    return run_id[: len("20260101T000000Z")]
+
+
 def fingerprint(text: str, length: int) -> str:
     data = text.encode("utf-8", "replace")
     return hashlib.sha256(data).hexdigest()[:length]

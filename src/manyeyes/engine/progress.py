@@ -7,14 +7,13 @@ from manyeyes.core.outcome import Outcome
 from manyeyes.core.wording import dollars, duration
 from manyeyes.engine.assignment import Assignment, LiveCall
 from manyeyes.engine.billing import CHARS_A_TOKEN
+from manyeyes.record.progress_row import ProgressRow
 
 SILENT_SECONDS = 15
 FEWEST_CHARS_SHOWN = 40
 
-Row = tuple[str, ...]  # label, state, share done, time, tokens
 
-
-def rows(assignments: Sequence[Assignment]) -> Iterator[Row]:
+def rows(assignments: Sequence[Assignment]) -> Iterator[ProgressRow]:
     for assignment in assignments:
         # The display draws from its own thread, so it works on what it has read once.
         outcomes = tuple(assignment.outcomes)
@@ -54,22 +53,21 @@ def ended_line(label: str, outcome: Outcome, width: int) -> str:
     return f"  {label:<{width}}  {_ending(outcome)} ({', '.join(facts)})"
 
 
-def _ended_row(label: str, outcome: Outcome) -> Row:
+def _ended_row(label: str, outcome: Outcome) -> ProgressRow:
     tokens = f"{outcome.output_tokens:,} tokens" if outcome.output_tokens else ""
-    return label, _ending(outcome), "", duration(outcome.seconds), tokens
+    return ProgressRow(label, _ending(outcome), _colour(outcome), elapsed=duration(outcome.seconds), tokens=tokens)
 
 
-def _live_row(label: str, call: LiveCall) -> Row:
-    share = elapsed = tokens = ""
+def _live_row(label: str, call: LiveCall) -> ProgressRow:
     status = call.reply.status
-    if status and status.done is not None:
-        share = f"{status.done:.3f}"
+    share_done = status.done if status else None
+    elapsed = tokens = ""
     if call.started_at:
         elapsed = duration(time.monotonic() - call.started_at)
     chars = call.reply.chars + call.reply.thinking_chars
     if chars > FEWEST_CHARS_SHOWN:
         tokens = f"~{chars // CHARS_A_TOKEN:,} tokens"
-    return label, state(call), share, elapsed, tokens
+    return ProgressRow(label, state(call), share_done=share_done, elapsed=elapsed, tokens=tokens)
 
 
 def _ending(outcome: Outcome) -> str:
@@ -78,3 +76,11 @@ def _ending(outcome: Outcome) -> str:
     if outcome.problem.code == "cancelled":
         return "stopped"
     return f"failed: {outcome.problem.code}"
+
+
+def _colour(outcome: Outcome) -> str:
+    if outcome.problem is None:
+        return "green"
+    if outcome.problem.code == "cancelled":
+        return ""
+    return "red"

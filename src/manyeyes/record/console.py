@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING, Any, TextIO
 from manyeyes.core.held import held_values
 from manyeyes.core.problems import Problem
 from manyeyes.privacy.redact import Redactor, redact_json
+from manyeyes.record.progress_row import ProgressRow
 
 if TYPE_CHECKING:
-    from manyeyes.record.terminal import Row, Terminal
+    from manyeyes.record.terminal import Terminal
+
+_CODES_WITHOUT_CAUSE = ("bad_input", "bad_config")  # their detail is the cause
 
 
 class Console:
@@ -22,17 +25,13 @@ class Console:
         self.redactor = redactor
         self.stream = stream
         self.listeners: list[Callable[[str], None]] = []
-        self._terminal: Terminal | None = None
-        if stream and stream.isatty() and os.environ.get("TERM") != "dumb":
-            with contextlib.suppress(ImportError):  # so that doctor can name it as missing
-                from manyeyes.record import terminal
-
-                self._terminal = terminal.Terminal(stream)
+        self._terminal = _terminal_on(stream)
 
     @classmethod
     def on(cls, stream: TextIO | None) -> "Console":
         """One that knows the environment's keys from its first line on."""
-        return cls(Redactor(held_values(os.environ)), stream)
+        redactor = Redactor(held_values(os.environ))
+        return cls(redactor, stream)
 
     @property
     def is_terminal(self) -> bool:
@@ -40,13 +39,16 @@ class Console:
 
     @property
     def can_ask(self) -> bool:
-        return self.stream is not None and self.stream.isatty() and sys.stdin is not None and sys.stdin.isatty()
+        """Whether a person is there to answer a question."""
+        return _is_tty(self.stream) and _is_tty(sys.stdin)
 
     def say(self, text: str = "", style: str = "") -> None:
         """To the screen and the log."""
-        self._write(self.log(text), style)
+        shareable = self.log(text)
+        self._write(shareable, style)
 
     def log(self, text: str) -> str:
+        """To the log alone. Returns the redacted text."""
         shareable = self.redactor.shareable(text)
         for listener in self.listeners:
             listener(shareable)
@@ -59,42 +61,65 @@ class Console:
 
     def progress(self, text: str) -> None:
         """A line that the live table makes needless on a terminal."""
-        self.log(text) if self._terminal else self.say(text)
+        if self._terminal:
+            self.log(text)
+        else:
+            self.say(text)
 
     def problem(self, problem: Problem) -> None:
         who = f"{problem.channel}: " if problem.channel else ""
         self.say(f"{who}{problem.code}: {problem.detail}", "red")
-        if problem.code not in ("bad_input", "bad_config"):  # there the detail is the cause
+        if problem.code not in _CODES_WITHOUT_CAUSE:
             self.say(f"  Cause: {problem.likely_cause}")
         self.say(f"  Fix:   {problem.suggested_fix}")
 
     def fatal(self, *problems: Problem) -> None:
         """Why the command ends here, on stderr."""
-        if self.stream is sys.stdout and not (self._terminal and sys.stderr.isatty()):
-            self.stream, self._terminal = sys.stderr, None
+        if self.stream is sys.stdout:
+            # If both streams go to the terminal, staying on stdout keeps the colours.
+            both_on_terminal = self.is_terminal and sys.stderr.isatty()
+            if not both_on_terminal:
+                self.stream = sys.stderr
+                self._terminal = None
         for problem in problems:
             self.problem(problem)
 
     def confirm(self, question: str) -> bool:
         self.say(f"{question} [y/N]")
-        return sys.stdin.readline().strip().lower() in ("y", "yes")
+        answer = sys.stdin.readline().strip()
+        return answer.lower() in ("y", "yes")
 
     def print_json(self, document: Any) -> None:
-        self.print_text(json.dumps(redact_json(document, self.redactor.deliverable), indent=2) + "\n", redacted=True)
+        redacted = redact_json(document, self.redactor.deliverable)
+        text = json.dumps(redacted, indent=2) + "\n"
+        self.print_text(text, redacted=True)
 
     def print_text(self, text: str, *, redacted: bool = False) -> None:
         """A deliverable, to stdout."""
+        if not redacted:
+            text = self.redactor.deliverable(text)
         with contextlib.suppress(OSError):
-            sys.stdout.write(text if redacted else self.redactor.deliverable(text))
+            sys.stdout.write(text)
             sys.stdout.flush()
 
     @contextlib.contextmanager
-    def live(self, rows: Callable[[], Sequence["Row"]]) -> Iterator[None]:
-        def redacted() -> list["Row"]:
-            return [tuple(map(self.redactor.shareable, row)) for row in rows()]
-
-        with self._terminal.live(redacted) if self._terminal else contextlib.nullcontext():
+    def live(self, rows: Callable[[], Sequence[ProgressRow]]) -> Iterator[None]:
+        """On a terminal, keeps a table of the rows up to date while the block runs."""
+        if not self._terminal:
             yield
+            return
+
+        def redacted_rows() -> list[ProgressRow]:
+            return [self._redact_row(row) for row in rows()]
+
+        with self._terminal.live(redacted_rows):
+            yield
+
+    def _redact_row(self, row: ProgressRow) -> ProgressRow:
+        """The other cells hold only figures."""
+        label = self.redactor.shareable(row.label)
+        state = self.redactor.shareable(row.state)
+        return row._replace(label=label, state=state)
 
     def _write(self, text: str, style: str) -> None:
         # A closed pipe or a hung-up terminal must not lose answers that are paid for.
@@ -103,3 +128,17 @@ class Console:
                 self._terminal.write(text, style)
             elif self.stream:
                 print(text, file=self.stream, flush=True)
+
+
+def _is_tty(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
+
+
+def _terminal_on(stream: TextIO | None) -> "Terminal | None":
+    if not stream or not stream.isatty() or os.environ.get("TERM") == "dumb":
+        return None
+    try:
+        from manyeyes.record.terminal import Terminal
+    except ImportError:  # so that doctor can name rich as missing
+        return None
+    return Terminal(stream)

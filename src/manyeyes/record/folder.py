@@ -1,86 +1,137 @@
 """A run's own folder under --out, and the three names beside it that stand for the newest run."""
 
-import contextlib
 import os
 import re
 from pathlib import Path
 
 from manyeyes.core.files import write_whole
 from manyeyes.core.problems import bad_input, stop_on_disk_error
-from manyeyes.core.stamps import new_run_id
+from manyeyes.core.stamps import new_run_id, second_of_run
 
-NEWEST = ("run.log", "diagnostics.json", "report.md")
+LOG_FILE = "run.log"
+DIAGNOSTICS_FILE = "diagnostics.json"
+REPORT_FILE = "report.md"
+TOP_LEVEL_FILES = (LOG_FILE, DIAGNOSTICS_FILE, REPORT_FILE)
 RUN_ID = re.compile(r"\d{8}T\d{6}Z-[0-9a-f]{4}")
-_IGNORED = "\n".join(["/.gitignore", "/" + "[0-9]" * 8 + "T*Z-*/", *(f"/{name}" for name in NEWEST), ""])
+
+_RUN_ID_GLOB = "[0-9]" * 8 + "T*Z-*"
+_EXACTLY_SORTED_RUNS = 50  # the newest; the exact time of each costs a look at the disk
+_SIGNATURE = b'"how_to_read_this"'  # stands near the start of every diagnostics.json of ours
+_SIGNATURE_WITHIN_BYTES = 200
 
 
 def new_folder(out: Path) -> Path:
     with stop_on_disk_error(f"cannot write to {out}"):
         out.mkdir(parents=True, exist_ok=True)
         _refuse_foreign_files(out)
-        while True:
-            folder = out / new_run_id()
-            with contextlib.suppress(FileExistsError):
-                folder.mkdir()
-                break
+        folder = _make_unused_folder(out)
         _hide_from_git(folder)
     return folder
 
 
 def runs_in(out: Path) -> list[Path]:
     """Oldest first. Two runs of one second are told apart by when they were made."""
-    runs = [path for path in out.iterdir() if RUN_ID.fullmatch(path.name)] if out.is_dir() else []
-    newest = sorted(runs)[-50:]
-    return sorted(runs)[:-50] + sorted(newest, key=lambda run: (run.name[:16], _made_at(run)))
+    if not out.is_dir():
+        return []
+    runs = sorted(path for path in out.iterdir() if RUN_ID.fullmatch(path.name))
+    older = runs[:-_EXACTLY_SORTED_RUNS]
+    newer = runs[-_EXACTLY_SORTED_RUNS:]
+    return older + sorted(newer, key=_exact_start)
 
 
 def find_run(name: str | None, out: Path) -> Path:
     """A round by its folder or its id; the newest one if a folder of rounds, or nothing, is named."""
-    for folder in (Path(name), out / name) if name else ():
-        if folder.is_dir() and not runs_in(folder) and (folder / "diagnostics.json").exists():
-            return folder
-    if runs := runs_in(Path(name) if name else out):
-        return runs[-1]
-    raise bad_input(f"there is no round in {name or out}", "Run `manyeyes review` first, or name a round's folder.")
+    parent = out
+    if name:
+        parent = Path(name)
+        for folder in (parent, out / name):
+            if _is_run(folder):
+                return folder
+
+    runs = runs_in(parent)
+    if not runs:
+        raise bad_input(f"there is no round in {name or out}", "Run `manyeyes review` first, or name a round's folder.")
+    return runs[-1]
 
 
 def point_at(folder: Path) -> bool:
-    """Makes the top-level names links into this folder; False where the system has no links."""
-    for name in NEWEST:
-        draft = folder.parent / f".{name}.{folder.name}"
+    """Makes the top-level names links into this folder. Returns False where the system has no links."""
+    out = folder.parent
+    for name in TOP_LEVEL_FILES:
+        draft = out / f".{name}.{folder.name}"
         try:
             draft.symlink_to(Path(folder.name, name))
         except (OSError, NotImplementedError):
             return False
-        draft.replace(folder.parent / name)
+        draft.replace(out / name)
     return True
 
 
 def copy_to_top(folder: Path) -> None:
-    """In place of links. A run that has been overtaken leaves the names to the newer one."""
-    if runs_in(folder.parent)[-1:] == [folder]:
-        for name in NEWEST:
-            write_whole(folder.parent / name, (folder / name).read_bytes())
+    """Stands in for the links. A run that has been overtaken leaves the names to the newer one."""
+    out = folder.parent
+    runs = runs_in(out)
+    if not runs or runs[-1] != folder:
+        return
+    for name in TOP_LEVEL_FILES:
+        source = folder / name
+        write_whole(out / name, source.read_bytes())
 
 
-def _made_at(run: Path) -> int:
+def _make_unused_folder(out: Path) -> Path:
+    while True:
+        folder = out / new_run_id()
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        return folder
+
+
+def _is_run(folder: Path) -> bool:
+    """A folder of runs has a diagnostics.json too, which stands for the newest of them."""
+    if not folder.is_dir() or runs_in(folder):
+        return False
+    return (folder / DIAGNOSTICS_FILE).exists()
+
+
+def _exact_start(run: Path) -> tuple[str, int]:
+    """A run's .gitignore is written as its folder is made, and never again."""
     try:
-        return (run / ".gitignore").stat().st_mtime_ns
+        made_at = (run / ".gitignore").stat().st_mtime_ns
     except OSError:
-        return 0
+        made_at = 0
+    return second_of_run(run.name), made_at
 
 
 def _refuse_foreign_files(out: Path) -> None:
-    plain = [path for name in NEWEST if (path := out / name).exists() and not path.is_symlink()]
+    plain_files = []
+    for name in TOP_LEVEL_FILES:
+        path = out / name
+        if path.exists() and not path.is_symlink():
+            plain_files.append(path)
+    if not plain_files:
+        return
+
     # Plain files of ours, as in a copied folder or on a system without links, come as a set.
-    if plain and not (
-        len(plain) == len(NEWEST) and b'"how_to_read_this"' in (out / "diagnostics.json").read_bytes()[:200]
-    ):
-        detail = f"{plain[0]} was not written by manyeyes, and a run would replace it"
-        raise bad_input(detail, "Move it, or choose another folder with --out.")
+    is_whole_set = len(plain_files) == len(TOP_LEVEL_FILES)
+    if is_whole_set and _has_signature(out / DIAGNOSTICS_FILE):
+        return
+    detail = f"{plain_files[0]} was not written by manyeyes, and a run would replace it"
+    raise bad_input(detail, "Move it, or choose another folder with --out.")
+
+
+def _has_signature(diagnostics: Path) -> bool:
+    with diagnostics.open("rb") as file:
+        return _SIGNATURE in file.read(_SIGNATURE_WITHIN_BYTES)
 
 
 def _hide_from_git(folder: Path) -> None:
     (folder / ".gitignore").write_text("*\n")
-    if not os.path.lexists(shared := folder.parent / ".gitignore"):
-        write_whole(shared, _IGNORED)
+
+    # The folder around it may be the user's own, so the rules there name only what we write.
+    shared_rules = folder.parent / ".gitignore"
+    if os.path.lexists(shared_rules):
+        return
+    names = (".gitignore", f"{_RUN_ID_GLOB}/", *TOP_LEVEL_FILES)
+    write_whole(shared_rules, "".join(f"/{name}\n" for name in names))

@@ -1,21 +1,20 @@
 """The record of one run: run.log, diagnostics.json and its deliverables."""
 
 import contextlib
-import json
 import time
 import traceback
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from manyeyes.core.files import write_whole
 from manyeyes.core.lookup import Json
 from manyeyes.core.places import home
 from manyeyes.core.problems import Problem
 from manyeyes.privacy.redact import redact_json
-from manyeyes.record import folder as folders
 from manyeyes.record.console import Console
+from manyeyes.record.folder import DIAGNOSTICS_FILE, LOG_FILE, REPORT_FILE, copy_to_top, point_at
+from manyeyes.record.json_layout import format_json
 
 SCHEMA = 1
 HOW_TO_READ = [
@@ -24,68 +23,89 @@ HOW_TO_READ = [
     "Start with `problems`: each has a likely cause and a fix. `plan` says why each channel ran or not,",
     "`channels` how each call ended, `environment` what is installed. TROUBLESHOOTING.md covers every code.",
 ]
+_PLACEHOLDER_REPORT = "# Not reviewed yet\n\nThis run has started and has no result.\n"
 
 
 class RunLog:
     """A write that fails becomes the problem `disk`, and the run goes on: its answers may still reach the screen."""
 
     def __init__(self, folder: Path, console: Console, *, newest: bool = True) -> None:
-        self.folder, self.console = folder, console
+        """With `newest`, the top-level names beside the folder stand for this run from now on."""
+        self.folder = folder
+        self.console = console
         self.problems: list[Problem] = []
-        self.sections: Json = {"state": "running", "environment": {}, "plan": [], "preflight": [], "channels": {}}
+        self.sections: Json = {  # of diagnostics.json
+            "state": "running",
+            "environment": {},
+            "plan": [],
+            "preflight": [],
+            "channels": {},
+        }
         self._lines: list[str] = []
-        self._crash = ""
-        self._copies = False
+        self._traceback = ""
+        self._copies_to_top = False  # in place of links, where the system has none
+
         console.listeners.append(self._log)
         with self.writing(folder):
-            folder.mkdir(parents=True, exist_ok=True)
-            (folder / "run.log").touch()
-            if not (folder / "report.md").exists():
-                self.deliver("report.md", "# Not reviewed yet\n\nThis run has started and has no result.\n")
-            self.save()
-            self._copies = newest and not folders.point_at(folder)
-            self._copy()
+            self._write_first_files()
+            if newest:
+                self._copies_to_top = not point_at(folder)
+                self._refresh_copies()
 
     @property
     def lost_writes(self) -> bool:
         return any(problem.code == "disk" for problem in self.problems)
 
     def add(self, *problems: Problem) -> None:
-        self.problems += [problem for problem in problems if problem not in self.problems]
+        """Passes over any problem that is recorded already."""
+        new_problems = [problem for problem in problems if problem not in self.problems]
+        self.problems += new_problems
 
     def check(self, name: str, ok: bool, detail: str) -> None:
-        self.sections["preflight"].append({"check": name, "ok": ok, "detail": detail})
+        """Records a check that was made before the first call."""
+        check = {"check": name, "ok": ok, "detail": detail}
+        self.sections["preflight"].append(check)
 
     def crashed(self, error: BaseException) -> Problem:
-        self._crash = "".join(traceback.format_exception(error))
+        """Keeps the traceback, and returns the problem for the caller to add."""
+        self._traceback = "".join(traceback.format_exception(error))
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         return Problem("crash", f"{type(error).__name__}: {error}")
 
     def deliver(self, name: str, content: str | bytes) -> None:
-        """Bytes are written as they are: their maker has redacted what went into them."""
-        self._write(name, self.console.redactor.deliverable(content) if isinstance(content, str) else content)
+        """Writes a file for the user. Bytes go as they are: their maker has redacted what went into them."""
+        if isinstance(content, str):
+            content = self.console.redactor.deliverable(content)
+        self._write(name, content)
 
     def deliver_json(self, name: str, document: Json) -> Json:
         """Returns what it wrote, so that whatever is cut or escaped from it has been redacted first."""
         redacted: Json = redact_json(document, self.console.redactor.deliverable)
-        self._write(name, _dumps(redacted))
+        self._write(name, format_json(redacted))
         return redacted
 
     def note_versions(self, versions: Mapping[str, str]) -> None:
+        """Records the versions of the agent CLIs that were probed."""
         for name, version in versions.items():
-            self.sections["environment"]["clis"][name]["version"] = version or None
+            cli = self.sections["environment"]["clis"][name]
+            cli["version"] = version or None
 
     def save(self) -> None:
         """Rewrites diagnostics.json."""
         problems = [problem.as_json() for problem in self.problems]
-        crash = {"traceback": self._crash} if self._crash else {}
-        body = redact_json({"problems": problems, **self.sections, **crash}, self.console.redactor.shareable)
-        self._write(
-            "diagnostics.json",
-            _dumps({"schema": SCHEMA, "how_to_read_this": HOW_TO_READ, **body, "console": self._lines}),
-        )
-        self._copy()
+        body = {"problems": problems, **self.sections}
+        if self._traceback:
+            body["traceback"] = self._traceback
+
+        diagnostics = {
+            "schema": SCHEMA,
+            "how_to_read_this": HOW_TO_READ,
+            **redact_json(body, self.console.redactor.shareable),
+            "console": self._lines,  # the console has redacted these
+        }
+        self._write(DIAGNOSTICS_FILE, format_json(diagnostics))
+        self._refresh_copies()
 
     def close(self) -> None:
         self.save()
@@ -93,11 +113,21 @@ class RunLog:
 
     @contextlib.contextmanager
     def writing(self, path: Path) -> Iterator[None]:
+        """Ends the block at an OSError, and records the run's first such error as a problem."""
         try:
             yield
         except OSError as error:
             if not self.lost_writes:
-                self.add(Problem("disk", f"cannot write {path}: {error.strerror or error}"))
+                reason = error.strerror or error
+                self.add(Problem("disk", f"cannot write {path}: {reason}"))
+
+    def _write_first_files(self) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / LOG_FILE).touch()
+        has_report = (self.folder / REPORT_FILE).exists()  # as a resumed round does
+        if not has_report:
+            self.deliver(REPORT_FILE, _PLACEHOLDER_REPORT)
+        self.save()
 
     def _write(self, name: str, content: str | bytes) -> None:
         path = self.folder / name
@@ -105,39 +135,29 @@ class RunLog:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, content)
 
-    def _copy(self) -> None:
-        if self._copies:
-            with self.writing(self.folder.parent):
-                folders.copy_to_top(self.folder)
+    def _refresh_copies(self) -> None:
+        if not self._copies_to_top:
+            return
+        with self.writing(self.folder.parent):
+            copy_to_top(self.folder)
 
     def _log(self, text: str) -> None:
         lines = [line for line in text.split("\n") if line]
         self._lines += lines
-        stamp, path = time.strftime("%H:%M:%S", time.gmtime()), self.folder / "run.log"
+
+        stamp = time.strftime("%H:%M:%S", time.gmtime())
+        path = self.folder / LOG_FILE
         with self.writing(path), path.open("a", encoding="utf-8") as log:
-            log.writelines(f"{stamp} {line}\n" for line in lines)
+            for line in lines:
+                log.write(f"{stamp} {line}\n")
 
 
 def record_crash(error: Exception, console: Console) -> Problem:
-    """For a command that has no record of its own."""
-    record = RunLog(home() / "crash", console, newest=False)
-    problem = replace(record.crashed(error), fix=f"Report it, and attach {record.folder / 'diagnostics.json'}.")
-    record.add(problem)
-    record.close()
+    """Writes the diagnostics of a command that has no run log of its own."""
+    folder = home() / "crash"
+    run_log = RunLog(folder, console, newest=False)
+    fix = f"Report it, and attach {folder / DIAGNOSTICS_FILE}."
+    problem = replace(run_log.crashed(error), fix=fix)
+    run_log.add(problem)
+    run_log.close()
     return problem
-
-
-def _dumps(document: Json) -> str:
-    """One line to each item of a section: short enough to paste, and easy to search."""
-
-    def flat(value: Any) -> str:
-        return json.dumps(value, ensure_ascii=False)
-
-    def section(value: Any) -> str:
-        if isinstance(value, dict) and value:
-            return "{\n" + ",\n".join(f"  {flat(name)}: {flat(item)}" for name, item in value.items()) + "\n }"
-        if isinstance(value, list) and value:
-            return "[\n" + ",\n".join(f"  {flat(item)}" for item in value) + "\n ]"
-        return flat(value)
-
-    return "{\n" + ",\n".join(f" {flat(name)}: {section(value)}" for name, value in document.items()) + "\n}\n"

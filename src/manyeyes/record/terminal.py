@@ -11,9 +11,15 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-Row = tuple[str, ...]  # name, state, the share done as a decimal or "", elapsed time, tokens
+from manyeyes.record.progress_row import ProgressRow
 
-_HIGHLIGHTS = {r"\bPAID\b": "bold yellow", r"^\s*\[?(critical|high)\b\]?": "red", r"^\s*\[?medium\b\]?": "yellow"}
+_STYLE_OF_PATTERN = {
+    r"\bPAID\b": "bold yellow",
+    r"^\s*\[?(critical|high)\b\]?": "red",
+    r"^\s*\[?medium\b\]?": "yellow",
+}
+_HANGING_INDENT = 4
+_BAR_WIDTH = 20
 
 
 class Terminal:
@@ -21,13 +27,14 @@ class Terminal:
         self._console = Console(file=stream, markup=False, highlight=False, emoji=False)
 
     def write(self, text: str, style: str) -> None:
-        line = Text("\n".join(self._wrapped(line) for line in text.split("\n")), style=style)
-        for pattern, colour in _HIGHLIGHTS.items():
-            line.highlight_regex(pattern, colour)
-        self._console.print(line, soft_wrap=True)
+        lines = [self._wrap(line) for line in text.split("\n")]
+        styled = Text("\n".join(lines), style=style)
+        for pattern, highlight in _STYLE_OF_PATTERN.items():
+            styled.highlight_regex(pattern, highlight)
+        self._console.print(styled, soft_wrap=True)
 
     @contextlib.contextmanager
-    def live(self, rows: Callable[[], Sequence[Row]]) -> Iterator[None]:
+    def live(self, rows: Callable[[], Sequence[ProgressRow]]) -> Iterator[None]:
         live = Live(console=self._console, get_renderable=lambda: _table(rows()), redirect_stdout=False)
         with contextlib.suppress(OSError):
             live.start(refresh=True)
@@ -37,22 +44,32 @@ class Terminal:
             with contextlib.suppress(OSError):
                 live.stop()
 
-    def _wrapped(self, line: str) -> str:
-        """At spaces, and indented, so that a path stays whole and a list stays readable."""
-        if len(line) <= self._console.width:
+    def _wrap(self, line: str) -> str:
+        """Breaks only at spaces, and indents, so that a path stays whole and a list stays readable."""
+        width = self._console.width
+        if len(line) <= width:
             return line
-        indent = " " * (len(line) - len(line.lstrip()) + 4)
-        return textwrap.fill(
-            line, self._console.width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-        )
+        own_indent = len(line) - len(line.lstrip())
+        indent = " " * (own_indent + _HANGING_INDENT)
+        return textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
 
 
-def _table(rows: Sequence[Row]) -> Table:
+def _table(rows: Sequence[ProgressRow]) -> Table:
     table = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
     for justify in ("left", "left", "left", "right", "right"):
         table.add_column(no_wrap=True, justify=justify)
-    for name, state, share, elapsed, tokens in rows:
-        colour = "green" if state == "done" else "red" if state.startswith("failed") else ""
-        bar = ProgressBar(total=1, completed=float(share), width=20) if share else Text()
-        table.add_row(Text(name), Text(state, style=colour), bar, Text(elapsed), Text(tokens, style="dim"))
+    for row in rows:
+        table.add_row(
+            Text(row.label),
+            Text(row.state, style=row.style),
+            _bar(row.share_done),
+            Text(row.elapsed),
+            Text(row.tokens, style="dim"),
+        )
     return table
+
+
+def _bar(share_done: float | None) -> ProgressBar | Text:
+    if share_done is None:
+        return Text()
+    return ProgressBar(total=1, completed=share_done, width=_BAR_WIDTH)
