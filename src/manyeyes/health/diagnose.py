@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from manyeyes.core.lookup import Json, objects_at, parse_json, text_at
+from manyeyes.core.lookup import objects_at, parse_json, text_at
 from manyeyes.core.problems import Exit, bad_input
 from manyeyes.core.wording import count
 from manyeyes.documents.text import read_text
@@ -42,19 +42,21 @@ def diagnose(name: str | None, out: Path, console: Console, *, compare: bool, as
 def _compare(run: str) -> tuple[str, list[str]]:
     try:
         now = setups.recall(run)
-        good = setups.last_good(now) if now else {}
+        good = setups.last_good(now) if now else None
     except OSError as error:
         raise bad_input(f"the record of earlier runs cannot be read: {error}", "Run it without --compare.") from None
-    return (good["run"], list(_changes(good["facts"], now["facts"]))) if good else ("", [])
+    if not now or not good:
+        return "", []
+    return good.run, list(_changes(good.facts, now.facts))
 
 
-def _changes(before: Json, after: Json) -> Iterator[str]:
-    for name in sorted(before["key"].keys() | after["key"].keys()):
-        old, new = before["key"].get(name), after["key"].get(name)
+def _changes(before: setups.SetupFacts, after: setups.SetupFacts) -> Iterator[str]:
+    for name in sorted(before.key.keys() | after.key.keys()):
+        old, new = before.key.get(name), after.key.get(name)
         if old != new:
             yield f"{name} {'was rotated' if old and new else 'was added' if new else 'is no longer set'}"
-    for name in sorted(before["path"].keys() ^ after["path"].keys()):
-        yield f"{name} {'was installed' if name in after['path'] else 'is no longer found'}"
+    for name in sorted(before.path.keys() ^ after.path.keys()):
+        yield f"{name} {'was installed' if name in after.path else 'is no longer found'}"
     sentences = {
         "version": "{} was updated from {} to {}",
         "program": "{} was updated from {} to {}",
@@ -63,7 +65,7 @@ def _changes(before: Json, after: Json) -> Iterator[str]:
         "answered": "{}: the model that answers changed from {} to {}",
     }
     for kind, sentence in sentences.items():
-        for name, new in after[kind].items():
-            asked_for_another = kind == "answered" and before["model"].get(name) != after["model"].get(name)
-            if (old := before[kind].get(name, new)) != new and not asked_for_another:
+        for name, new in getattr(after, kind).items():
+            asked_for_another = kind == "answered" and before.model.get(name) != after.model.get(name)
+            if (old := getattr(before, kind).get(name, new)) != new and not asked_for_another:
                 yield sentence.format(name, old, new)

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import msgspec
 
@@ -13,45 +12,54 @@ from manyeyes.core.result import Result
 from manyeyes.core.stamps import fingerprint
 from manyeyes.state.store import DamagedError, Store
 
-T = TypeVar("T")
+_SUBJECT_NAME_CHARS = 24
+_RUNS_KEPT_FOR_SUBJECT = 2  # a resumed run still needs the one before it
 
 
 def remember(run: str, result: Result, *, root: str, subject: str) -> None:
+    findings = (*result.findings, *result.dismissed)
     summary = RememberedRound(
         at=time.time(),
         root=root,
         subject=subject,
-        findings=tuple(RememberedFinding.of(finding) for finding in (*result.findings, *result.dismissed)),
+        findings=tuple(RememberedFinding.of(finding) for finding in findings),
         calls=tuple(RememberedCall.of(reviewer) for reviewer in result.reviewers),
     )
     _summary_store(run).write(msgspec.to_builtins(summary))
     if subject and result.verdict != "inconclusive":  # only a whole review is a fair baseline
         runs = [*_other_runs(subject, run), run]
-        _subject_store(subject).write({"runs": runs[-2:]})
+        _subject_store(subject).write({"runs": runs[-_RUNS_KEPT_FOR_SUBJECT:]})
 
 
 def earlier(subject: str, run: str) -> tuple[RememberedFinding, ...] | None:
     """The findings of the last other review of this material, if there was one."""
-    runs = _other_runs(subject, run) if subject else []
+    if not subject:
+        return None
+    runs = _other_runs(subject, run)
     if not runs:
         return None
     summary = _read_summary(runs[-1])
-    return summary.findings if summary else None
+    if not summary:
+        return None
+    return summary.findings
 
 
 def summaries() -> Iterator[RememberedRound | None]:
     """Newest first, with None for one that is damaged."""
     for folder in sorted(rounds_folder().glob("*"), reverse=True):
         try:
-            if summary := _read_summary(folder.name):
-                yield summary
+            summary = _read_summary(folder.name)
         except DamagedError:
             yield None
+            continue
+        if summary:
+            yield summary
 
 
 def dismissals() -> list[Dismissal]:
     store = Store.named("dismissed")
-    return _decode(store.read().get("findings", []), list[Dismissal], store)
+    stored = store.read().get("findings", [])
+    return store.convert(stored, list[Dismissal])
 
 
 @contextmanager
@@ -59,26 +67,19 @@ def editing_dismissals() -> Iterator[list[Dismissal]]:
     """The list, locked. It is saved as it stands when the block ends."""
     store = Store.named("dismissed")
     with store.update() as data:
-        dismissed = _decode(data.get("findings", []), list[Dismissal], store)
+        stored = data.get("findings", [])
+        dismissed = store.convert(stored, list[Dismissal])
         yield dismissed
         data["findings"] = msgspec.to_builtins(dismissed)
 
 
 def _other_runs(subject: str, run: str) -> list[str]:
-    return [other for other in _subject_store(subject).read().get("runs", []) if other != run]
+    stored = _subject_store(subject).read()
+    return [other for other in stored.get("runs", []) if other != run]
 
 
 def _read_summary(run: str) -> RememberedRound | None:
-    store = _summary_store(run)
-    data = store.read()
-    return _decode(data, RememberedRound, store) if data else None
-
-
-def _decode(data: object, kind: type[T], store: Store) -> T:
-    try:
-        return msgspec.convert(data, kind)
-    except msgspec.ValidationError:
-        raise DamagedError(f"{store.path} is damaged") from None
+    return _summary_store(run).read_as(RememberedRound)
 
 
 def _summary_store(run: str) -> Store:
@@ -86,4 +87,5 @@ def _summary_store(run: str) -> Store:
 
 
 def _subject_store(subject: str) -> Store:
-    return Store.named(f"subjects/{fingerprint(subject, 24)}")
+    name = fingerprint(subject, _SUBJECT_NAME_CHARS)
+    return Store.named(f"subjects/{name}")

@@ -13,6 +13,7 @@ class BusyError(OSError):
 
 @contextmanager
 def exclusive(path: Path, wait: float = 0) -> Iterator[None]:
+    """Holds the lock for the block. Raises BusyError if it does not come free within `wait` seconds."""
     from filelock import FileLock, Timeout
 
     make_private_folder(path.parent)

@@ -1,30 +1,37 @@
-"""Which daily allowances are used up, so that later plans do not knock again."""
+"""Which daily allowances are used up, so that later plans do not call those channels in vain."""
 
 import time
-from typing import NamedTuple
+from typing import Annotated
 
-from manyeyes.core.lookup import number_at
+import msgspec
+
+from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.wording import duration
 from manyeyes.state.store import Store
 
 DAY = 86_400
+_LONGEST_REFUSAL = 31 * DAY
+
+_UnixTime = Annotated[float, msgspec.Meta(ge=0, lt=1e18)]
 
 
-class Refusal(NamedTuple):
-    at: float
-    until: float
+class Refusal(msgspec.Struct, frozen=True):
+    """When a quota group refused a call, and until when it will go on doing so."""
+
+    at: _UnixTime = 0
+    until: _UnixTime = 0
 
 
 def refusals() -> dict[str, Refusal]:
-    """By quota group, those that still hold. Raises OSError."""
-    stored = {group: _refusal(entry) for group, entry in Store.named("quota").read().items()}
-    return {group: refusal for group, refusal in stored.items() if refusal.until > time.time()}
+    """Those that still hold, by quota group. Raises OSError."""
+    return _still_holding(_store().read())
 
 
 def forget() -> list[str]:
-    with Store.named("quota").update() as stored:
-        groups = [group for group, entry in stored.items() if _refusal(entry).until > time.time()]
+    """Clears the record, and returns the groups that it held back."""
+    with _store().update() as stored:
+        groups = list(_still_holding(stored))
         stored.clear()
     return groups
 
@@ -32,35 +39,63 @@ def forget() -> list[str]:
 def learn(outcome: Outcome) -> str:
     """Updates the record from one call, and says what happened to it, if anything."""
     group = outcome.channel.quota_group
-    refused = outcome.problem is not None and outcome.problem.code == "quota"
-    if not group or not (refused or outcome.ok):
+    if not group:
         return ""
+
+    refused = outcome.problem is not None and outcome.problem.code == "quota"
     try:
-        return _note_refusal(group, outcome) if refused else _note_answer(group, outcome)
+        if refused:
+            return _note_refusal(group, outcome)
+        if outcome.ok:
+            return _note_answer(group, outcome)
     except OSError as error:
-        return f"QUOTA: the record for {group} could not be {'written' if refused else 'cleared'}: {error}"
+        action = "written" if refused else "cleared"
+        return f"QUOTA: the record for {group} could not be {action}: {error}"
+    return ""
 
 
 def _note_refusal(group: str, outcome: Outcome) -> str:
     now = time.time()
     # The day is that of the call's start: a refusal that crossed midnight speaks of an allowance already renewed.
-    until = outcome.resets_at or (outcome.started_at // DAY + 1) * DAY
+    next_midnight = (outcome.started_at // DAY + 1) * DAY
+    until = outcome.resets_at or next_midnight
     if until <= now:
         return f"QUOTA: {group} refused before its reset, so nothing is stored"
-    with Store.named("quota").update() as stored:
-        stored[group] = Refusal(now, min(until, now + 31 * DAY))._asdict()
+
+    refusal = Refusal(at=now, until=min(until, now + _LONGEST_REFUSAL))
+    with _store().update() as stored:
+        stored[group] = msgspec.to_builtins(refusal)
     return f"QUOTA: {group} is used up; plans skip it for {duration(until - now)}"
 
 
 def _note_answer(group: str, outcome: Outcome) -> str:
     if group not in refusals():
         return ""
-    with Store.named("quota").update() as stored:
-        if _refusal(stored.get(group)).at >= outcome.started_at:
+    with _store().update() as stored:
+        refusal = _read_refusal(stored.get(group))
+        if refusal.at >= outcome.started_at:
             return f"QUOTA: {group} refused after this call began, so the record stands"
         stored.pop(group, None)
     return f"QUOTA: {group} answered, so its record is cleared"
 
 
-def _refusal(entry: object) -> Refusal:
-    return Refusal(number_at(entry, "at") or 0, number_at(entry, "until") or 0)
+def _still_holding(stored: Json) -> dict[str, Refusal]:
+    now = time.time()
+    holding = {}
+    for group, entry in stored.items():
+        refusal = _read_refusal(entry)
+        if refusal.until > now:
+            holding[group] = refusal
+    return holding
+
+
+def _read_refusal(entry: object) -> Refusal:
+    """An entry that is missing or damaged counts as one that ended long ago."""
+    try:
+        return msgspec.convert(entry, Refusal)
+    except msgspec.ValidationError:
+        return Refusal()
+
+
+def _store() -> Store:
+    return Store.named("quota")
