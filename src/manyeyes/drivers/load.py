@@ -29,4 +29,4 @@ def runnable_processes() -> float:
 def _load_average() -> float:
     if not hasattr(os, "getloadavg"):  # Windows has none
         return 0
-    return os.getloadavg()[0]
+    return float(os.getloadavg()[0])
