@@ -20,7 +20,8 @@ _WORD_CHARACTER = re.compile(r"[\w*]")
 
 
 def markdown(text: str) -> Markup:
-    tokens = _BLOCK_PARSER.parse(printable(text).strip())
+    lines = text.strip().splitlines()  # first, or `printable` would spell out a lone carriage return
+    tokens = _BLOCK_PARSER.parse(printable("\n".join(lines)))
     blocks = []
     for token in tokens:
         if token.type == "paragraph":
