@@ -74,6 +74,13 @@ def test_a_merge(rig):
     assert [reviewer.file for reviewer in merged.reviewers] == list(map(str, files))
 
 
+@pytest.mark.parametrize("command", ["review", "ask", "resume", "merge"])
+def test_a_failure_before_any_round_is_no_result_and_cannot_pass_for_one(rig, command):
+    printed = rig.run(command, "--no-such-flag", "--json").json
+    assert list(printed) == ["schema", "verdict", "problems"]
+    assert printed["verdict"] == "inconclusive"
+
+
 def test_unknown_fields_are_ignored_and_missing_ones_are_not():
     document = made_results.finished(made_results.finding(mood="calm"), weather="fine")
     assert Result.from_json(document) == Result.from_json(made_results.finished(made_results.finding()))
@@ -87,29 +94,48 @@ def test_half_a_character_is_written_and_read():
     assert Result.from_json(document).as_json()["findings"][0]["title"] == "Half of \ud83d"
 
 
-def verdicts_given(source):
-    """Each `verdict=` that a result is made or copied with: the function that holds it, and its value as code."""
+def verdict_values(node):
+    """What this node gives to a result as its verdict, by way of the type or of its JSON."""
+    if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in ("Result", "replace"):
+        return [keyword.value for keyword in node.keywords if keyword.arg == "verdict"]
+    if isinstance(node, ast.Dict):
+        pairs = zip(node.keys, node.values, strict=True)
+        return [value for key, value in pairs if key and ast.unparse(key) == "'verdict'"]
+    if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).endswith("['verdict']"):
+        return [node.value]
+    return []
+
+
+def deciding_functions(source):
+    """Every result starts as inconclusive, so to give that verdict or to copy a result's own decides nothing."""
+    names = set()
     for function in ast.walk(ast.parse(source)):
         if not isinstance(function, ast.FunctionDef | ast.AsyncFunctionDef):
             continue
-        for call in ast.walk(function):
-            if isinstance(call, ast.Call) and ast.unparse(call.func).rpartition(".")[2] in ("Result", "replace"):
-                for keyword in call.keywords:
-                    if keyword.arg == "verdict":
-                        yield function.name, ast.unparse(keyword.value)
+        for node in ast.walk(function):
+            given = {ast.unparse(value) for value in verdict_values(node)}
+            if given - {"'inconclusive'", "result.verdict"}:
+                names.add(function.name)
+    return names
 
 
 def test_one_function_gives_every_verdict():
-    given = []
+    deciding = []
     for path in SOURCE.rglob("*.py"):
         source = path.read_text("utf-8")
-        if any(module in source for module in ("manyeyes.core.result", "manyeyes.review")):
-            given += [(path, function, value) for function, value in verdicts_given(source)]
-    deciding = {(path, function) for path, function, _ in given if function != "empty_result"}
-    assert [function for _, function in deciding] == ["with_verdict"]
-    assert [value for _, function, value in given if function == "empty_result"] == ["'inconclusive'"]
+        handles_results = "manyeyes.core.result" in source or "manyeyes.review" in source
+        if handles_results:
+            deciding += deciding_functions(source)
+    assert deciding == ["with_verdict"]
 
 
-def test_a_second_place_would_be_noticed():
-    source = "def merge(result):\n    return structs.replace(result, verdict=mine(result))"
-    assert list(verdicts_given(source)) == [("merge", "mine(result)")]
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "return structs.replace(result, verdict=mine(result))",
+        "return result.as_json() | {'verdict': 'clean'}",
+        "document['verdict'] = 'clean'",
+    ],
+)
+def test_a_second_place_would_be_noticed(statement):
+    assert deciding_functions(f"def merge(result):\n    {statement}") == {"merge"}
