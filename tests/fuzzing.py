@@ -6,6 +6,7 @@ import re
 from copy import deepcopy
 from random import Random
 
+import msgspec
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
 
@@ -110,6 +111,6 @@ def assert_writable(value):
 
 def assert_sound(material):
     assert_writable(material)
-    assert Material.from_json(json.loads(json.dumps(material.as_json()))) == material
+    assert msgspec.convert(json.loads(json.dumps(msgspec.to_builtins(material))), Material) == material
     for piece in material.pieces:
         assert piece.where(0).startswith(piece.path) and piece.where(piece.text.count("\n")).startswith(piece.path)

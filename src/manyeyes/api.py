@@ -24,8 +24,8 @@ from manyeyes.report.markdown import render_markdown
 from manyeyes.review.commands import review as command
 from manyeyes.review.conclude import empty_result
 from manyeyes.review.options import Options
-from manyeyes.review.publish import redacted
 from manyeyes.review.source import MaterialSource
+from manyeyes.review.store import redacted
 from manyeyes.workspace.changes import reviewable
 
 __all__ = ["Round", "ask", "ask_async", "review", "review_async"]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from manyeyes.documents.material import Material, Piece
 from manyeyes.documents.parts import split
 from manyeyes.health.checks.base import called, made_up_key
-from manyeyes.review.source import fitting_preset
+from manyeyes.review.prompts.instructions import fitting_preset
 from manyeyes.testing.standin import CLEAN_REVIEW, ScriptedReply, failure
 
 EMAIL = "pat.doe@northwind-mail.com"

@@ -212,7 +212,7 @@ def test_a_crash_is_exit_70_with_a_redacted_traceback(three):
     body = made_up_key("", 64)
     key = f"-----BEGIN {'PRIVATE'} KEY-----\\n{body}\\n-----END PRIVATE KEY-----"
     three.write(three.folder / "boom.py", f"def boom(*_):\n    raise ValueError('{key}')\n")
-    patch = "import boom, manyeyes.review.preflight as p; p.make_plan = boom.boom; import manyeyes.__main__"
+    patch = "import boom, manyeyes.review.opening as p; p.make_plan = boom.boom; import manyeyes.__main__"
     three.launcher = [three.launcher[0], "-c", patch]
     ran = three.run("review", "users.py", "--json", env={"PYTHONPATH": str(three.folder)})
     assert ran.code == 70 and ran.json["problems"][0]["code"] == "crash"

@@ -26,8 +26,8 @@ def merge(
     from manyeyes.engine.context import load_context
     from manyeyes.report.summary import summary_lines
     from manyeyes.review.commands.merge import merge_files
-    from manyeyes.review.conclude import exit_code
-    from manyeyes.review.publish import redacted
+    from manyeyes.review.ending import exit_code
+    from manyeyes.review.store import redacted
 
     load_context(channels, console)  # so that the console knows the user's keys, and redacts them
     result = merge_files(answers, read_paths(against) if against else None, gate=bool(fail_on))

@@ -12,7 +12,7 @@ from manyeyes.core.answer import MARKER
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
-    from manyeyes.review.commands.review import CommandResult
+    from manyeyes.review.ending import CommandResult
     from manyeyes.review.options import Options
     from manyeyes.review.source import MaterialSource
 

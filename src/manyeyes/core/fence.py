@@ -6,10 +6,10 @@ from string import ascii_lowercase
 _TAG_LENGTH = 8
 
 
-def fenced(material: str) -> str:
+def fenced(material: str, label: str = "MATERIAL") -> str:
     tag = _tag_for(material)
     body = material.removesuffix("\n")
-    return f"<<<MATERIAL-{tag}\n{body}\nMATERIAL-{tag}>>>"
+    return f"<<<{label}-{tag}\n{body}\n{label}-{tag}>>>"
 
 
 def inside(prompt: str) -> str:

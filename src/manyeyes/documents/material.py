@@ -1,10 +1,8 @@
 """What is under review, and where each line of it comes from."""
 
 from bisect import bisect_right
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
-
-from manyeyes.core.lookup import Json
 
 Kind = Literal["text", "diff", "word", "pdf", "notebook"]
 
@@ -26,17 +24,36 @@ class Piece:
     places: tuple[Place, ...] = (Place(0, 1),)
 
     def place_at(self, index: int) -> Place:
-        run = self.places[max(0, bisect_right(self.places, index, key=lambda place: place.start) - 1)]
-        return run._replace(start=index, line=None if run.line is None else run.line + max(0, index - run.start))
+        """The place of one line of the text."""
+        runs_begun = bisect_right(self.places, index, key=lambda place: place.start)
+        run = self.places[max(0, runs_begun - 1)]
+        line = run.line
+        if line is not None:
+            line += max(0, index - run.start)
+        return Place(index, line, run.label, run.removed)
 
     def where(self, index: int) -> str:
         place = self.place_at(index)
-        return (
-            f"{self.path}, {place.label}" if place.label else f"{self.path}:{place.line}" if place.line else self.path
-        )
+        if place.label:
+            return f"{self.path}, {place.label}"
+        if place.line:
+            return f"{self.path}:{place.line}"
+        return self.path
 
     def render(self) -> str:
         return f"=== FILE: {self.path} ===\n{self.text}"
+
+
+@dataclass(frozen=True)
+class Support:
+    """What reviewers are shown besides the material. It is apart from `pieces`, so it can never count as reviewed."""
+
+    role: Literal["context", "reference", "rules"]
+    piece: Piece
+    why: str  # for the reviewers, such as "it calls the changed function"
+
+    def render(self) -> str:
+        return f"=== {self.role.upper()}: {self.piece.path} ({self.why}) ===\n{self.piece.text}"
 
 
 class LeftOut(NamedTuple):
@@ -48,22 +65,14 @@ class LeftOut(NamedTuple):
 @dataclass(frozen=True)
 class Material:
     name: str
-    pieces: tuple[Piece, ...] = ()
+    pieces: tuple[Piece, ...] = ()  # under review
     left_out: tuple[LeftOut, ...] = ()
     notes: tuple[str, ...] = ()  # for the user and the reviewers, such as that changes were tracked; no content
     root: str = ""  # the folder that relative paths start from
     subject: str = ""  # the same for every review of "the same material", such as the same files or the same branch
     pull: str = ""  # the pull request, as the user named it
+    support: tuple[Support, ...] = ()
 
     def render(self) -> str:
+        """What is under review, without the support."""
         return "\n".join(piece.render() for piece in self.pieces)
-
-    def as_json(self) -> Json:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, data: Json) -> "Material":
-        pieces = (Piece(**piece | {"places": tuple(Place(*p) for p in piece["places"])}) for piece in data["pieces"])
-        left_out = (LeftOut(*entry) for entry in data["left_out"])
-        parts: Json = {"pieces": tuple(pieces), "left_out": tuple(left_out), "notes": tuple(data["notes"])}
-        return cls(**data | parts)

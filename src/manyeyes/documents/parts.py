@@ -29,6 +29,7 @@ def split(material: Material, room: int) -> list[Material]:
             f"{group[0].piece.where(group[0].first)} to {group[-1].piece.where(group[-1].last)}",
             tuple(chunk.piece for chunk in group),
             notes=material.notes,
+            support=material.support,
         )
         for group in groups
     ]

@@ -2,15 +2,15 @@
 
 import asyncio
 import copy
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from manyeyes.channels.cost import likely_cost
+from manyeyes.channels.cost import Estimate, likely_cost
 from manyeyes.channels.plan import Plan
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem, StopError
+from manyeyes.core.result import Result
 from manyeyes.documents.material import Material
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
@@ -21,13 +21,11 @@ from manyeyes.hunt.discovery import MergedPull
 from manyeyes.hunt.ledger import PullLedger, state_trouble
 from manyeyes.record.console import Console
 from manyeyes.record.folder import new_folder
-from manyeyes.record.run_log import RunLog
-from manyeyes.review.commands.resume import can_carry_on, carry_on
-from manyeyes.review.commands.review import CommandResult, recorded, run_round
+from manyeyes.review.ending import recorded
+from manyeyes.review.opening import new_round, stored_round
 from manyeyes.review.options import Options
-from manyeyes.review.preflight import prepare
-from manyeyes.review.publish import published_result
-from manyeyes.review.resumable import SavedRound
+from manyeyes.review.run import run_round
+from manyeyes.review.store import RoundStore
 from manyeyes.state.store import Store
 from manyeyes.workspace.changes import ChangeChoice, read_changes
 from manyeyes.workspace.git import Git
@@ -36,18 +34,6 @@ AT_ONCE = 4
 SMALLEST_TOKENS = 1_000
 
 Job = tuple[PullLedger, MergedPull]
-
-
-class _RoundKeptForLedger(SavedRound):
-    """Keeps its answers until the ledger has them: lanes that could not start may have to add theirs."""
-
-    complete = False
-
-    def finish(self, *, complete: bool) -> None:
-        self.complete = complete
-
-    def release(self) -> None:
-        super().finish(complete=self.complete)
 
 
 class PullSweep:
@@ -96,7 +82,8 @@ class PullSweep:
         if "row" in known:  # reviewed by a hunt that died before it could report
             return dict(known["row"])
         folder = Path(known["round"]) if "round" in known else None
-        result = published_result(folder) if folder else None
+        earlier = RoundStore(folder, self._context.console) if folder else None
+        result = earlier.published_result() if earlier else None
         if (
             result
             and result.state == "finished"
@@ -107,8 +94,8 @@ class PullSweep:
             return rows.left(target, pull, "no lane could start")
         if self._halt:
             return rows.stopped(target, pull, self._halt)
-        if folder and can_carry_on(folder.name):
-            return await self._round(ledger, pull, folder, None)
+        if earlier and earlier.can_carry_on:
+            return await self._round(ledger, pull, earlier.folder, None)
         if self._cheapest > self._left():
             return rows.stopped(target, pull, self._over_budget())
         if (material := await self._material(ledger, pull)).pieces:
@@ -119,34 +106,44 @@ class PullSweep:
         """Without material, the round in that folder is carried on."""
         context = replace(self._context, console=Console(self._context.console.redactor, None))
         options, entry = replace(self._options, max_cost=max(0, self._left())), ledger.entry(pull)
-        record = RunLog(folder, context.console, newest=False)
-        record.sections["environment"] = copy.deepcopy(self._environment)
-        saved = _RoundKeptForLedger(record)
+        # Its answers are kept until the ledger has them: lanes that could not start may have to add theirs.
+        store = RoundStore(folder, context.console, keep_sent=True)
+        store.open_log(copy.deepcopy(self._environment), newest=False)
 
-        async def work() -> CommandResult:
-            with saved.held():
+        async def work() -> Result:
+            if material:
+                round_ = new_round(context, self._engine, store, options, material, self._plan)
+            else:
+                round_ = stored_round(context, self._engine, store, options, self._plan)
+            promised = 0.0
+
+            def on_planned(estimate: Estimate) -> None:
+                nonlocal promised
                 if material:
-                    prepared = prepare(context, options, material, record, self._plan)
-                    entry.write({"round": str(folder.resolve()), "secrets": rows.secrets(prepared.brief)})
-                else:
-                    prepared = carry_on(context, options, self._plan, record)
-                saved.begin(options, prepared.brief, prepared.plan, prepared.lanes)
-                self._promised += prepared.estimate.likely
-                try:
-                    return await run_round(prepared, self._engine, record, saved)
-                finally:
-                    self._promised -= prepared.estimate.likely
+                    entry.write({"round": str(folder.resolve()), "secrets": rows.secrets(round_.prompts)})
+                promised = estimate.likely
+                self._promised += promised
 
-        result = (await recorded(record, work())).result
+            try:
+                return await run_round(round_, on_planned)
+            finally:
+                self._promised -= promised
+
+        async def held_work() -> Result:
+            with store.held():
+                return await work()
+
+        result = (await recorded(store, held_work())).result
         if result.state in ("refused", "crashed"):
-            if record.problems[-1].code != "over_budget":
-                return rows.stopped(ledger.target, pull, record.problems[-1])
-            for unused in (folder, saved.folder) if material else ():
-                shutil.rmtree(unused, ignore_errors=True)
+            problem = store.log.problems[-1]
+            if problem.code != "over_budget":
+                return rows.stopped(ledger.target, pull, problem)
+            if material:
+                store.discard()
             return rows.stopped(ledger.target, pull, self._over_budget())
         row = _noted(entry, rows.reviewed(ledger.target, pull, result, entry.read().get("secrets", [])))
         if row["done"]:
-            saved.release()
+            store.forget_if_complete()
         return row
 
     async def _material(self, ledger: PullLedger, pull: MergedPull) -> Material:

@@ -1,1 +1,1 @@
-"""One round, from material to report."""
+"""One round of review, from material to report. Begin with run.py."""

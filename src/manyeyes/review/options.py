@@ -9,10 +9,12 @@ from manyeyes.core.answer import MARKER
 from manyeyes.core.places import expand
 from manyeyes.privacy.gate import Policy
 
+_HAVE_A_SETTING = ("system", "max_cost", "quorum", "min_reviews", "fail_on", "out")
+
 
 @dataclass(frozen=True)
 class Options:
-    """None means "not given": the settings decide."""
+    """None means that the flag was not given, so that the settings decide. A saved round stores these field names."""
 
     question: str = ""
     ask: bool = False
@@ -32,7 +34,9 @@ class Options:
 
     @property
     def limit(self) -> float:
-        return DEFAULT_MAX_COST if self.max_cost is None else self.max_cost
+        if self.max_cost is None:
+            return DEFAULT_MAX_COST
+        return self.max_cost
 
     @property
     def out_folder(self) -> Path:
@@ -40,9 +44,15 @@ class Options:
 
     def required(self, seated: int) -> int:
         """How many valid reviews make a result that can be trusted."""
-        return self.min_reviews or (1 if seated < 2 or self.quorum == 1 else 2)
+        if self.min_reviews:
+            return self.min_reviews
+        if seated < 2 or self.quorum == 1:
+            return 1
+        return 2
 
     def with_settings(self, settings: Settings) -> "Options":
-        names = ("system", "max_cost", "quorum", "min_reviews", "fail_on", "out")
-        chosen = {name: settings.choose(name, getattr(self, name)) for name in names}
-        return replace(self, selection=self.selection.with_settings(settings), **chosen)
+        chosen = {}
+        for name in _HAVE_A_SETTING:
+            chosen[name] = settings.choose(name, getattr(self, name))
+        selection = self.selection.with_settings(settings)
+        return replace(self, selection=selection, **chosen)

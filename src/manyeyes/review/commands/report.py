@@ -9,13 +9,16 @@ from msgspec.structs import replace
 from manyeyes.channels.keys import Keys, read_keys_file
 from manyeyes.core.files import write_whole
 from manyeyes.core.held import GITHUB_TOKENS
-from manyeyes.core.places import template_cache
+from manyeyes.core.places import repository_around, template_cache
 from manyeyes.core.problems import bad_input, stop_on_disk_error
+from manyeyes.documents.material import Material
 from manyeyes.record.console import Console
 from manyeyes.record.folder import find_run
 from manyeyes.report.formats import TEXT_FORMATS, WORD_FORMAT, ReportSource, pull_review
 from manyeyes.report.summary import summary_lines
-from manyeyes.review.stored import StoredRound, expecting_shape
+from manyeyes.review.store import RoundStore
+
+_ANOTHER_NAME = "Give --output another name."
 
 
 def report(
@@ -23,55 +26,81 @@ def report(
 ) -> None:
     keys = Keys(os.environ, read_keys_file())
     console.redactor.held |= keys.held(GITHUB_TOKENS)
-    kept = StoredRound.load(find_run(name, out), console.redactor)
+    store = RoundStore(find_run(name, out), console)
+    source = _read_source(store, console)
     if form == WORD_FORMAT:
-        return _word(kept, output, console)
-    with expecting_shape(kept.folder):
-        source = _report_source(kept)
+        _write_word_copies(store, source, output, console)
+        return
+
+    with store.blaming_damage():
         text = TEXT_FORMATS[form](source)
     if output:
-        _write(kept, output, text, console)
+        _write(output, text, _inputs(store, source), console)
     elif form == "summary":
-        for line in summary_lines(kept.result):
+        for line in summary_lines(source.result):
             console.show(line.text, line.style)
     elif not post:
         console.print_text(text, redacted=True)
+
     if post:
         from manyeyes.review.commands.report_posting import post_review
 
-        console.say(asyncio.run(post_review(pull_review(source), pr, os.environ, keys.usable(GITHUB_TOKENS))))
-    return None
+        token = keys.usable(GITHUB_TOKENS)
+        what_happened = asyncio.run(post_review(pull_review(source), pr, os.environ, token))
+        console.say(what_happened)
 
 
-def _word(kept: StoredRound, output: Path | None, console: Console) -> None:
-    from manyeyes.review.commands.report_word import word_copies
-
-    for copy in word_copies(kept, output):
-        _write(kept, copy.path, copy.content, console)
-        if copy.holds_secret:
-            console.say("Note: like its source, this copy holds the secret that was masked for the reviewers.")
-
-
-def _report_source(kept: StoredRound) -> ReportSource:
-    shareable_notes = tuple(map(kept.redactor.shareable, kept.result.notes))
+def _read_source(store: RoundStore, console: Console) -> ReportSource:
+    result = store.read_result()
+    material = store.read_material()
+    shareable_notes = tuple(map(console.redactor.shareable, result.notes))
     return ReportSource(
-        result=kept.result,
-        shareable_result=replace(kept.result, notes=shareable_notes),
-        material=kept.material,
-        top=kept.top(),
-        read_answers=kept.answers,
+        result=result,
+        shareable_result=replace(result, notes=shareable_notes),
+        material=material,
+        top=_top(material),
+        read_answers=lambda: store.read_answers(result),
         template_cache=template_cache(),
     )
 
 
-def _write(kept: StoredRound, path: Path, content: str | bytes, console: Console) -> None:
-    root = Path(kept.material.root if kept.material else "")
-    inputs = [root / name for name in kept.result.material.files] + [*kept.folder.glob("*.json")]
-    with stop_on_disk_error(f"cannot write {path}", "Give --output another name."):
-        if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
-            raise bad_input(f"{path} is a file that the report is made from", "Give --output another name.")
-        if path.exists() and not path.is_file():  # a pipe or a device must not be replaced
-            path.write_bytes(content.encode("utf-8", "replace") if isinstance(content, str) else content)
-            return
+def _top(material: Material | None) -> str:
+    """The root of the repository that holds the material, or else the folder that it was named from."""
+    if not material or not material.root:
+        return ""
+    root = Path(material.root)
+    if any(piece.kind == "diff" for piece in material.pieces):  # a diff names its files from the top
+        return str(root)
+    return str(repository_around(root) or root)
+
+
+def _write_word_copies(store: RoundStore, source: ReportSource, output: Path | None, console: Console) -> None:
+    from manyeyes.review.commands.report_word import word_copies
+
+    for copy in word_copies(store, source, output, console.redactor):
+        _write(copy.path, copy.content, _inputs(store, source), console)
+        if copy.holds_secret:
+            console.say("Note: like its source, this copy holds the secret that was masked for the reviewers.")
+
+
+def _inputs(store: RoundStore, source: ReportSource) -> list[Path]:
+    """The files that a report is made from, and so must not replace."""
+    root = source.material.root if source.material else ""
+    inputs = [Path(root, name) for name in source.result.material.files]
+    inputs += store.folder.glob("*.json")
+    return inputs
+
+
+def _write(path: Path, content: str | bytes, inputs: list[Path], console: Console) -> None:
+    with stop_on_disk_error(f"cannot write {path}", _ANOTHER_NAME):
+        if path.exists():
+            for each in inputs:
+                if each.exists() and path.samefile(each):
+                    raise bad_input(f"{path} is a file that the report is made from", _ANOTHER_NAME)
+            if not path.is_file():  # a pipe or a device must not be replaced
+                if isinstance(content, str):
+                    content = content.encode("utf-8", "replace")
+                path.write_bytes(content)
+                return
         write_whole(path.resolve(), content)
     console.say(f"Wrote {path}")

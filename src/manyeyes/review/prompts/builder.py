@@ -1,109 +1,199 @@
 """Material and instructions become tasks, by way of the privacy gate."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
 
 from manyeyes.channels.plan import Seat
 from manyeyes.core.tokens import BYTES_A_TOKEN, likely_tokens, prompt_room
 from manyeyes.core.wording import count, some_of
-from manyeyes.documents.material import Material, Piece
+from manyeyes.documents.material import Material, Piece, Support
 from manyeyes.documents.parts import split
 from manyeyes.engine.assignment import Assignment
-from manyeyes.engine.task import QUICK_ANSWER, REVIEW, Part, Task
+from manyeyes.engine.task import QUICK_ANSWER, REVIEW, WHOLE, Part, Task
 from manyeyes.findings.parse import can_be_weighed
-from manyeyes.privacy.gate import Gate, Sighting, numbered
+from manyeyes.privacy.gate import Gate, NameLine, Sighting, numbered
 from manyeyes.privacy.terms import find_terms
 from manyeyes.review.options import Options
-from manyeyes.review.prompts.instructions import Instructions, user_text
+from manyeyes.review.prompts.instructions import Instructions
+from manyeyes.review.prompts.request import request_text
 
 SMALLEST_PART = 1_000  # bytes
+PART_REMARK_TOKENS = 100
+
+Rewrite = Callable[[str], str]
+
+
+class MaskedSecret(NamedTuple):
+    piece: Piece
+    sighting: Sighting
 
 
 class PromptBuilder:
-    """`material` and `instructions` hold no secret, and are otherwise the user's own; tasks hold the masked copy."""
+    """`material` and `instructions` hold no secret, and are otherwise the user's own. Tasks hold the masked copy.
+
+    Everything is checked and masked whole, before it is cut into parts, since half a secret cannot be recognised.
+    """
 
     def __init__(self, material: Material, instructions: Instructions, options: Options, gate: Gate) -> None:
-        self.gate, self._options = gate, options
-        self.masked_secrets: list[tuple[Piece, Sighting]] = []
+        self.gate = gate
+        self._options = options
+
+        self.masked_secrets: list[MaskedSecret] = []
         if gate.policy.mask_secrets:
-            self.masked_secrets = [
-                (p, seen) for p in material.pieces for seen in gate.sightings(p.text, personal=False)
-            ]
-            material, instructions = _mapped(material, instructions, gate.without_secrets)
-        self.material, self.instructions = _without_secret_names(material, gate), instructions
-        material = self.material
-        own = {"--question": instructions.question, instructions.name: instructions.text}
-        gate.check(
-            [*((p.text, p.where) for p in material.pieces), *((text, numbered(name)) for name, text in own.items())]
-        )
-        gate.masks.reserve("\n".join([material.render(), *own.values()]))
-        self._sent, self._told = _mapped(material, instructions, gate.masks.mask)
-        self.whole = self._task(self._sent, Part())
-        self._overhead = self.whole.tokens - likely_tokens(self._sent.render()) + 100  # with the words about the part
-        self._cuts: dict[int | None, list[Task]] = {None: [self.whole]}
+            self.masked_secrets = _secrets_in(material, gate)
+            material = _rewrite_material(material, gate.hide_secrets)
+            instructions = _rewrite_instructions(instructions, gate.hide_secrets)
+        self.material = _without_secrets_around(material, gate)
+        self.instructions = instructions
+        self._check_and_reserve()
+
+        self._masked_material = _rewrite_material(self.material, gate.masks.mask)
+        self._masked_instructions = _rewrite_instructions(instructions, gate.masks.mask)
+        self._whole = self._task(self._masked_material, WHOLE)
+        self._tasks_by_room: dict[int | None, list[Task]] = {None: [self._whole]}
 
     def room(self, seat: Seat) -> int | None:
         """The bytes of material that one call can take on every route of this seat; None if all of it fits."""
-        rooms = [prompt_room(route.context_tokens, route.max_tokens) for route in seat.routes if route.context_tokens]
-        if not rooms or self.whole.tokens <= min(rooms) or not self.material.pieces:
+        rooms = []
+        for route in seat.routes:
+            if route.context_tokens:
+                rooms.append(prompt_room(route.context_tokens, route.max_tokens))
+        if not rooms or not self.material.pieces or self._whole.tokens <= min(rooms):
             return None
-        return max(SMALLEST_PART, int((min(rooms) - self._overhead) * BYTES_A_TOKEN))
+        tokens_for_material = min(rooms) - self._tokens_around_material
+        return max(SMALLEST_PART, int(tokens_for_material * BYTES_A_TOKEN))
 
     def tasks(self, room: int | None) -> list[Task]:
-        if room not in self._cuts:
-            parts = split(self._sent, room or 0)
-            self._cuts[room] = [self._task(part, Part(number, len(parts))) for number, part in enumerate(parts, 1)]
-        return self._cuts[room]
+        """One for each part, when the material is cut to that size."""
+        if room not in self._tasks_by_room:
+            parts = split(self._masked_material, room or 0)
+            tasks = []
+            for number, part in enumerate(parts, 1):
+                tasks.append(self._task(part, Part(number, len(parts))))
+            self._tasks_by_room[room] = tasks
+        return self._tasks_by_room[room]
 
-    def lanes(self, seat: Seat, room: int | None) -> list[Assignment]:
+    def assignments(self, seat: Seat, room: int | None) -> list[Assignment]:
         options = self._options
-        gated = options.fail_on and not options.ask and not seat.channel.never_read
-        usable = can_be_weighed if gated else None
-        return [Assignment(seat, task, seat.channel.name, room, usable=usable) for task in self.tasks(room)]
+        channel = seat.channel
+        usable = None
+        if options.fail_on and not options.ask and not channel.never_read:
+            usable = can_be_weighed
+        return [Assignment(seat, task, channel.name, room, usable=usable) for task in self.tasks(room)]
 
-    def notes(self) -> Iterator[str]:
+    @property
+    def notes(self) -> list[str]:
         """What the user should know about the copy that is sent."""
-        yield from self.material.notes
+        notes = list(self.material.notes)
         if self.masked_secrets:
-            places = [f"{seen.kind} at {piece.where(seen.line)}" for piece, seen in self.masked_secrets]
-            yield f"{count(len(places), 'secret')} masked: {some_of(places)}"
-        lists = (term for term in self._options.policy.terms if "," in term)
-        if not all(find_terms(f"{self.material.render()}\n{self.instructions.question}", [term]) for term in lists):
-            yield "a --mask term with a comma in it was not found; give each name its own --mask"
-        if counts := self.gate.masks.counts():
-            kinds = ", ".join(f"{number} {kind}" for kind, number in counts.items())
-            yield f"masked in the sent copy and restored in the answers: {kinds}"
+            places = []
+            for piece, sighting in self.masked_secrets:
+                places.append(f"{sighting.kind} at {piece.where(sighting.line)}")
+            notes.append(f"{count(len(places), 'secret')} masked: {some_of(places)}")
+        if self._has_list_for_a_term:
+            notes.append("a --mask term with a comma in it was not found; give each name its own --mask")
+        masked = self.gate.masks.counts()
+        if masked:
+            kinds = ", ".join(f"{number} {kind}" for kind, number in masked.items())
+            notes.append(f"masked in the sent copy and restored in the answers: {kinds}")
+        return notes
+
+    @cached_property
+    def _has_list_for_a_term(self) -> bool:
+        for term in self._options.policy.terms:
+            if "," not in term:
+                continue
+            text = f"{self.material.render()}\n{self.instructions.question}"
+            if not find_terms(text, [term]):
+                return True
+        return False
+
+    @cached_property
+    def _tokens_around_material(self) -> int:
+        material_tokens = likely_tokens(self._masked_material.render())
+        return self._whole.tokens - material_tokens + PART_REMARK_TOKENS
+
+    def _check_and_reserve(self) -> None:
+        """Refuses what the policy forbids, and keeps the texts' own placeholders from being issued."""
+        material = self.material
+        instructions = self.instructions
+        sources: list[tuple[str, NameLine]] = [(piece.text, piece.where) for piece in material.pieces]
+        for support in material.support:
+            sources.append((support.piece.text, support.piece.where))
+        sources.append((instructions.question, numbered("--question")))
+        sources.append((instructions.text, numbered(instructions.name)))
+        self.gate.check(sources)
+
+        texts = [material.render(), instructions.question, instructions.text]
+        texts += [support.render() for support in material.support]
+        self.gate.masks.reserve("\n".join(texts))
 
     def _task(self, material: Material, part: Part) -> Task:
-        options, (name, system, question) = self._options, self._told
-        remarks = [f"About the material: {note}" for note in material.notes[:20]]
-        if part[1] > 1:
-            remarks.append(
-                f"This is part {part[0]} of {part[1]}: {material.name}. The other parts are reviewed separately, so do "
-                "not report that it begins or ends abruptly, or that something which may be in them is missing."
-            )
-        user = user_text(material.render(), question, options.marker, ask=options.ask, remarks="\n".join(remarks))
+        options = self._options
+        instructions = self._masked_instructions
+        request = request_text(material, instructions.question, options.marker, ask=options.ask, part=part)
         fields = {
             "task": "ask" if options.ask else "review",
-            "preset": name,
-            "question": question,
+            "preset": instructions.name,
+            "question": instructions.question,
             "marker": options.marker,
         }
-        covers = self.gate.masks.restore(material.name) if part[1] > 1 else ""
+        prompt = self.gate.clear_masked(instructions.text, request, fields)
         expects = QUICK_ANSWER if options.ask else REVIEW
-        return Task(self.gate.clear_masked(system, user, fields), expects, options.marker, part, covers)
+        covers = ""
+        if part.of > 1:
+            covers = self.gate.masks.restore(material.name)
+        return Task(prompt, expects, options.marker, part, covers)
 
 
-def _without_secret_names(material: Material, gate: Gate) -> Material:
-    """These names are saved with the round, although no reviewer needs them."""
-    left_out = tuple(entry._replace(path=gate.hide_secrets(entry.path)) for entry in material.left_out)
-    name, subject = gate.hide_secrets(material.name), gate.hide_secrets(material.subject)
-    return replace(material, name=name, subject=subject, left_out=left_out)
+def _secrets_in(material: Material, gate: Gate) -> list[MaskedSecret]:
+    secrets = []
+    for piece in material.pieces:
+        for sighting in gate.sightings(piece.text, personal=False):
+            secrets.append(MaskedSecret(piece, sighting))
+    return secrets
 
 
-def _mapped(
-    material: Material, instructions: Instructions, change: Callable[[str], str]
-) -> tuple[Material, Instructions]:
-    pieces = tuple(replace(piece, path=change(piece.path), text=change(piece.text)) for piece in material.pieces)
-    changed = replace(material, pieces=pieces, notes=tuple(map(change, material.notes)))
-    return changed, instructions._replace(text=change(instructions.text), question=change(instructions.question))
+def _without_secrets_around(material: Material, gate: Gate) -> Material:
+    """In what is not under review a secret is hidden whatever the policy, since nobody needs to see it.
+
+    The names are saved with the round, although they are not sent.
+    """
+    hide = gate.hide_secrets
+    left_out = [file._replace(path=hide(file.path)) for file in material.left_out]
+    return replace(
+        material,
+        name=hide(material.name),
+        subject=hide(material.subject),
+        left_out=tuple(left_out),
+        support=_rewrite_support(material.support, hide),
+    )
+
+
+def _rewrite_material(material: Material, rewrite: Rewrite) -> Material:
+    """Every text of it that is sent."""
+    pieces = [_rewrite_piece(piece, rewrite) for piece in material.pieces]
+    return replace(
+        material,
+        pieces=tuple(pieces),
+        notes=tuple(map(rewrite, material.notes)),
+        support=_rewrite_support(material.support, rewrite),
+    )
+
+
+def _rewrite_support(all_support: tuple[Support, ...], rewrite: Rewrite) -> tuple[Support, ...]:
+    rewritten = []
+    for support in all_support:
+        piece = _rewrite_piece(support.piece, rewrite)
+        rewritten.append(Support(support.role, piece, rewrite(support.why)))
+    return tuple(rewritten)
+
+
+def _rewrite_piece(piece: Piece, rewrite: Rewrite) -> Piece:
+    return replace(piece, path=rewrite(piece.path), text=rewrite(piece.text))
+
+
+def _rewrite_instructions(instructions: Instructions, rewrite: Rewrite) -> Instructions:
+    return replace(instructions, text=rewrite(instructions.text), question=rewrite(instructions.question))

@@ -1,68 +1,111 @@
-"""The words that a reviewer gets."""
+"""What a reviewer is told to do: a preset that fits the material or the user's own, and the user's question."""
 
-from pathlib import Path
-from typing import NamedTuple
+import re
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
 
-from manyeyes.core.fence import fenced
 from manyeyes.core.places import expand, home, shipped
 from manyeyes.core.problems import bad_input, nearest
+from manyeyes.documents.material import Material, Piece
 from manyeyes.documents.presets import read_preset
 from manyeyes.documents.text import read_text
 
+_PROSE_SUFFIXES = {".md", ".markdown", ".txt", ".rst", ".adoc", ".tex", ".org", ".csv", ".tsv", ".eml", ".log"}
+_CODE_LINE = r"(?m)^\s*(def|class|import|from|func|function|fn|const|let|var|return|#include|#!)\b|[;{}]\s*$"
+_DESIGN_NAME = r"(?i)(?<![a-z])(design|architecture|rfc|adr|spec)(?![a-z])"
+_CONTRACT_WORDS = ("agreement", "parties", "shall", "hereby", "governing law", "indemnif", "liabilit", "terminat")
+_UNDECODED_BYTE = "[\ud800-\udfff]"  # how Python holds what it could not decode in an argument
 
-class Instructions(NamedTuple):
+
+@dataclass(frozen=True)
+class Instructions:
     name: str  # the preset, or the user's file
     text: str
     question: str
 
 
-def presets() -> dict[str, Path]:
-    """The user's own, in the home folder, come before ours."""
-    return {
-        path.stem: path for folder in (shipped("presets"), home() / "presets") for path in sorted(folder.glob("*.md"))
-    }
-
-
 def load_instructions(system: str, question: str, marker: str, *, ask: bool) -> Instructions:
+    """`system` is a preset or a file. A question that is asked on its own needs neither."""
     if not marker.strip(" *_`#") or "\n" in marker:
         raise bad_input("--marker must be one line of text")
-    for name, words in (("the question", question), ("--marker", marker)):
-        if any("\ud800" <= char <= "\udfff" for char in words):
-            raise bad_input(f"{name} is not valid UTF-8", "Set the terminal to UTF-8, or use --question @FILE.")
-    if question.startswith("@") and ((path := _existing_file(question[1:])) or len(question.split()) == 1):
-        question = read_text(path or Path(question[1:]))
-    if ask and not question.strip():
+    _refuse_undecoded("the question", question)
+    _refuse_undecoded("--marker", marker)
+    question = _question_text(question).strip()
+    if ask and not question:
         raise bad_input("the question is empty")
-    shape = read_preset("shared/ask" if ask else "shared/answer", marker)
-    text = f"{_preset(system).rstrip()}\n\n{shape}" if system else shape
-    return Instructions(system or "ask", text.rstrip(), question.strip())
+
+    text = read_preset("shared/ask" if ask else "shared/answer", marker)
+    if system:
+        text = f"{_preset_text(system).rstrip()}\n\n{text}"
+    return Instructions(system or "ask", text.rstrip(), question)
 
 
-def user_text(material: str, question: str, marker: str, *, ask: bool, remarks: str = "") -> str:
-    """Opens with a line of ours, so that no CLI takes the material for a slash command."""
-    blocks = ["Here is a question for you." if ask else "Here is the material for your review.", remarks]
-    if question:
-        blocks.append(question if ask else f"The person who asks for the review adds:\n{question}")
-    if material:
-        blocks.append(fenced(material))
-    blocks.append(
-        f"That is all. Write your {'answer' if ask else 'review'} as instructed, with {marker} as its last line."
-    )
-    return "\n\n".join(filter(None, blocks))
+def fitting_preset(material: Material) -> str:
+    all_chars = 0
+    code_chars = 0
+    for piece in material.pieces:
+        all_chars += len(piece.text)
+        if _is_code(piece):
+            code_chars += len(piece.text)
+    if code_chars * 3 > all_chars:
+        return "code"
+
+    opening = " ".join(piece.text[:50_000] for piece in material.pieces[:3]).lower()
+    contract_words = [word for word in _CONTRACT_WORDS if word in opening]
+    if len(contract_words) >= 4:
+        return "contract"
+    if re.search(_DESIGN_NAME, PurePosixPath(material.name).name):
+        return "design"
+    return "general"
 
 
-def _existing_file(words: str) -> Path | None:
-    try:
-        path = expand(words)
-        return path if path.exists() and not path.is_dir() else None
-    except (OSError, RuntimeError):  # too long for a file's name, or ~ and no such user
-        return None
+def presets() -> dict[str, Path]:
+    """The user's own, in the home folder, replace ours."""
+    found = {}
+    for folder in (shipped("presets"), home() / "presets"):
+        for path in sorted(folder.glob("*.md")):
+            found[path.stem] = path
+    return found
 
 
-def _preset(system: str) -> str:
+def is_shipped_preset(name: str) -> bool:
+    return (shipped("presets") / f"{name}.md").exists()
+
+
+def _is_code(piece: Piece) -> bool:
+    suffix = PurePosixPath(piece.path).suffix.lower()
+    if piece.kind in ("word", "pdf") or suffix in _PROSE_SUFFIXES:
+        return False
+    if suffix or piece.kind == "diff":
+        return True
+    sample = piece.text[:5_000]
+    code_lines = re.findall(_CODE_LINE, sample)
+    return len(code_lines) * 8 > sample.count("\n")
+
+
+def _refuse_undecoded(name: str, argument: str) -> None:
+    if re.search(_UNDECODED_BYTE, argument):
+        raise bad_input(f"{name} is not valid UTF-8", "Set the terminal to UTF-8, or use --question @FILE.")
+
+
+def _question_text(question: str) -> str:
+    """@FILE is read. A sentence that merely begins with @ is the question itself."""
+    if not question.startswith("@"):
+        return question
+    name = question.removeprefix("@")
+    path = _existing_file(name)
+    if path:
+        return read_text(path)
+    is_one_word = len(question.split()) == 1
+    if is_one_word:
+        return read_text(Path(name))  # which says why it cannot be read
+    return question
+
+
+def _preset_text(system: str) -> str:
     known = presets()
     path = known.get(system) or _existing_file(system)
-    if not path:
+    if path is None:
         if len(system.split()) > 3:  # the instructions themselves, which must stay out of the log
             raise bad_input("--system takes a preset or a file, not text", "Put it in a file, or use --question.")
         raise bad_input(f"--system {system} is neither a preset nor a file. {nearest(system, known)}")
@@ -70,3 +113,13 @@ def _preset(system: str) -> str:
     if not text.strip():
         raise bad_input(f"--system {system} is empty")
     return text
+
+
+def _existing_file(words: str) -> Path | None:
+    try:
+        path = expand(words)
+        if path.exists() and not path.is_dir():
+            return path
+    except (OSError, RuntimeError):  # too long for a file's name, or ~ and no such user
+        pass
+    return None

@@ -6,143 +6,230 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
+from manyeyes.channels.cost import Load
 from manyeyes.channels.plan import Seat
 from manyeyes.core.fence import fenced, inside
-from manyeyes.core.outcome import Outcome
+from manyeyes.core.outcome import Outcome, total_cost
 from manyeyes.core.patterns import lazy
 from manyeyes.core.problems import Problem, StopError
-from manyeyes.core.result import (
-    Finding,
-    Result,
-    Ruling,
-    RulingVerdict,
-)
+from manyeyes.core.result import Finding, Result, Ruling, RulingVerdict
 from manyeyes.core.wording import count, shorten
 from manyeyes.documents.presets import read_preset
 from manyeyes.engine.assignment import OnEnd
-from manyeyes.engine.engine import Engine
 from manyeyes.engine.task import QUICK_ANSWER, Task
-from manyeyes.record.run_log import RunLog
-from manyeyes.review.prompts.builder import PromptBuilder
-from manyeyes.review.resumable import SavedRound
+from manyeyes.review.round import Round
+from manyeyes.review.steps.step import RoundStep
 
 CLAIM_TOKENS = 1_500  # what the claims add to a call, for the estimate
 MOST_CLAIMS = 40  # in one call
+MOST_QUOTED_CHARS = 1_000  # of a claim's quote, and of its reason
+MOST_REASON_CHARS = 600  # of a ruling
+
 _RULING = lazy(
     r"(?im)^\W{0,8}(?:claim |finding )?#?(\d{1,3})\W{1,8}(?:(?:is|verdict|ruling)\W{1,8})?"
     r"(upheld|uphold|refuted?|unclear)\b[\s*_:.,\-–—]*(.*)"
 )
+_VERDICT_OF_STEM: dict[str, RulingVerdict] = {"uph": "upheld", "ref": "refuted", "unc": "unclear"}
+_NO_JUDGE = Ruling(verdict="failed", by=None, reason="no other vendor could take it")
+_NO_RULING = Problem("empty", "its answer holds no ruling")
 _AGAIN = "Judge those findings yourself, or rerun with --challenge, which calls every reviewer again."
-_VERDICTS: dict[str, RulingVerdict] = {"uph": "upheld", "ref": "refuted", "unc": "unclear"}
+
+
+class SavedRulings(Struct):
+    """Saved after each call, so that a resumed round does not buy a ruling again."""
+
+    rulings: dict[str, Ruling] = msgspec.field(default_factory=dict)
+    costs: list[float | None] = msgspec.field(default_factory=list)
+
+    def on(self, finding: Finding) -> Ruling | None:
+        return self.rulings.get(_key(finding))
+
+    def has_decided(self, finding: Finding) -> bool:
+        ruling = self.on(finding)
+        return ruling is not None and ruling.verdict != "failed"
+
+    def enter(self, finding: Finding, ruling: Ruling) -> None:
+        self.rulings[_key(finding)] = ruling
 
 
 @dataclass
-class _Hearing:
-    seat: Seat
-    part: Task
+class Hearing:
+    """One call: a judge, the part of the material that it is shown, and the findings that it rules on."""
+
+    judge: Seat
+    review_task: Task
     findings: list[Finding] = field(default_factory=list)
 
 
-class Challenge:
-    """Rulings are saved as they come, so that a resumed round does not buy them again."""
+class ChallengeStep(RoundStep):
+    def __init__(self, round_: Round) -> None:
+        super().__init__(round_)
+        self._saved = round_.store.load_step("challenge", SavedRulings)
 
-    def __init__(self, brief: PromptBuilder, record: RunLog, saved: SavedRound) -> None:
-        self._brief, self._record, self._saved = brief, record, saved
-        stored = saved.read_step("challenge")
-        self._rulings = msgspec.convert(stored.get("rulings", {}), dict[str, Ruling])
-        self.costs: list[float | None] = stored.get("costs", [])
+    @property
+    def has_work(self) -> bool:
+        return self.round.options.challenge
 
-    async def run(self, engine: Engine, findings: Sequence[Finding], judges: Sequence[Seat]) -> None:
-        doubtful = [finding for finding in findings if finding.is_doubtful and not self._is_decided(finding)]
-        if hearings := list(self._assign(doubtful, judges)):
-            self._record.console.say(f"  challenging {count(sum(len(each.findings) for each in hearings), 'finding')}")
-            await asyncio.gather(*(self._hear(engine, hearing) for hearing in hearings))
+    @property
+    def plan_note(self) -> str:
+        if not self.has_work:
+            return ""
+        return "--challenge may call each reviewer once more; the costs above include that"
+
+    def planned_calls(self, reviews: Load) -> Load:
+        calls = {}
+        if self.has_work:
+            for seat, review_calls in reviews.items():
+                calls[seat] = [tokens + CLAIM_TOKENS for tokens in review_calls]
+        return calls
+
+    async def run(self, result: Result) -> None:
+        doubtful = [finding for finding in result.findings if finding.is_doubtful]
+        unheard = [finding for finding in doubtful if not self._saved.has_decided(finding)]
+        hearings = self._assign(unheard)
+        if not hearings:
+            return
+        challenged = sum(len(hearing.findings) for hearing in hearings)
+        self.round.console.say(f"  challenging {count(challenged, 'finding')}")
+        await asyncio.gather(*map(self._hear, hearings))
 
     def apply(self, result: Result) -> Result:
-        """Refuted findings stay, after the others."""
-        ruled = []
+        findings = []
         for finding in result.findings:
-            ruling = self._rulings.get(_key(finding)) if finding.is_doubtful else None
-            ruled.append(replace(finding, challenge=ruling))
-        ruled.sort(key=lambda finding: finding.is_refuted)
-        return replace(result, findings=tuple(ruled))
+            if finding.is_doubtful:
+                finding = replace(finding, challenge=self._saved.on(finding))
+            findings.append(finding)
+        findings.sort(key=lambda finding: finding.is_refuted)  # refuted findings stay, after the others
+        cost = total_cost([result.cost_usd, *self._saved.costs])
+        return replace(result, findings=tuple(findings), cost_usd=cost)
 
-    def _is_decided(self, finding: Finding) -> bool:
-        ruling = self._rulings.get(_key(finding))
-        return ruling is not None and ruling.verdict != "failed"
+    def _judges(self) -> list[Seat]:
+        """Only a channel that the plan showed, and that has just proved itself."""
+        startable = self.round.plan.startable
+        judges = {}
+        for call in self.round.tally.calls:
+            channel = startable.get(call.outcome.channel.name)
+            if call.valid and channel and not channel.embedded:
+                judges[channel.name] = Seat(channel)
+        return list(judges.values())
 
-    def _assign(self, findings: Sequence[Finding], judges: Sequence[Seat]) -> Iterator[_Hearing]:
-        """One hearing for each judge and part, which is what the plan priced."""
-        hearings: dict[tuple[str, int], _Hearing] = {}
+    def _assign(self, findings: Sequence[Finding]) -> list[Hearing]:
+        """At most one hearing for each judge and part, which is what the plan priced."""
+        judges = self._judges()
+        hearings: dict[tuple[str, int], Hearing] = {}
         for finding in findings:
-            options = [
-                hearings.setdefault((seat.channel.name, part.part[0]), _Hearing(seat, part))
-                for seat, part in self._able_to_judge(finding, judges)
-            ]
-            if options := [hearing for hearing in options if len(hearing.findings) < MOST_CLAIMS]:
-                cheapest = min(options, key=lambda hearing: (hearing.seat.channel.paid, len(hearing.findings)))
-                cheapest.findings.append(finding)
+            candidates = []
+            for judge, task in self._able_to_judge(finding, judges):
+                hearing = hearings.setdefault((judge.channel.name, task.part.number), Hearing(judge, task))
+                if len(hearing.findings) < MOST_CLAIMS:
+                    candidates.append(hearing)
+            if candidates:
+                min(candidates, key=_free_and_least_busy).findings.append(finding)
             else:
-                self._rulings[_key(finding)] = Ruling(verdict="failed", by=None, reason="no other vendor could take it")
-        return (hearing for hearing in hearings.values() if hearing.findings)
+                self._saved.enter(finding, _NO_JUDGE)
+        return [hearing for hearing in hearings.values() if hearing.findings]
 
     def _able_to_judge(self, finding: Finding, judges: Sequence[Seat]) -> Iterator[tuple[Seat, Task]]:
-        """Seats of other vendors, with each part of their material that holds the quote."""
-        quote = self._brief.gate.masks.mask(finding.quote).strip().partition("\n")[0]
-        for seat in judges:
-            if seat.channel.vendor not in finding.vendors:
-                for part in self._brief.tasks(self._brief.room(seat)):
-                    if part.part[1] == 1 or (quote and quote in part.prompt.user):
-                        yield seat, part
+        """Judges of other vendors, with each part of their material that holds the quote."""
+        prompts = self.round.prompts
+        masked_quote = prompts.gate.masks.mask(finding.quote)
+        first_line = masked_quote.strip().partition("\n")[0]
+        for judge in judges:
+            if judge.channel.vendor in finding.vendors:
+                continue
+            for task in prompts.tasks(prompts.room(judge)):
+                is_all_the_material = task.part.of == 1
+                if is_all_the_material or (first_line and first_line in task.prompt.user):
+                    yield judge, task
 
-    async def _hear(self, engine: Engine, hearing: _Hearing) -> None:
-        channel = hearing.seat.channel
+    async def _hear(self, hearing: Hearing) -> None:
         random.shuffle(hearing.findings)
         try:
             task = self._task(hearing)
         except StopError as stop:  # a claim holds what the gate refuses
-            self._rule(hearing, Outcome(channel, problem=stop.problems[0]))
+            self._rule(hearing, Outcome(hearing.judge.channel, problem=stop.problems[0]))
             return
 
         def ended(outcome: Outcome) -> None:
-            self.costs.append(outcome.cost_usd)
+            self._saved.costs.append(outcome.cost_usd)
             self._rule(hearing, outcome)
 
-        await engine.ask(hearing.seat, task, OnEnd(ended))
+        await self.round.engine.ask(hearing.judge, task, OnEnd(ended))
 
-    def _task(self, hearing: _Hearing) -> Task:
-        """A claim carries no name, no vendor and no severity."""
-        gate, marker = self._brief.gate, hearing.part.marker
-        claims = "\n\n".join(
-            f"Claim {number}: {f.title}\nWhere: {f.path or f.where}\nQuote: {f.quote[:1000]}\nWhy: {f.why[:1000]}"
-            for number, f in enumerate(hearing.findings, 1)
-        )
-        claims = gate.masks.mask(self._record.console.redactor.deliverable(claims))
-        system = read_preset("shared/challenge", marker)
-        closing = f"That is all. Rule on each claim as instructed, with {marker} as the last line."
-        material = fenced(inside(hearing.part.prompt.user))
-        user = f"Here are the material and the claims.\n\n{material}\n\n{claims}\n\n{closing}"
-        return Task(gate.clear_masked(system, user), QUICK_ANSWER, marker)
-
-    def _rule(self, hearing: _Hearing, outcome: Outcome) -> None:
-        name, problem = outcome.channel.name, outcome.problem
-        no_answer = problem and problem.code in ("echo", "refused")
-        text = "" if no_answer else self._record.console.redactor.deliverable(outcome.text)
-        said = {int(number): (_VERDICTS[word[:3].lower()], reason) for number, word, reason in _RULING.findall(text)}
+    def _task(self, hearing: Hearing) -> Task:
+        gate = self.round.prompts.gate
+        marker = hearing.review_task.marker
+        claims = []
         for number, finding in enumerate(hearing.findings, 1):
-            verdict, reason = said.get(number, ("failed", problem.code if problem else "it gave no ruling"))
-            self._rulings[_key(finding)] = Ruling(verdict=verdict, by=name, reason=shorten(reason, 600))
-        if problem or not said:
-            code, detail = (problem.code, problem.detail) if problem else ("empty", "its answer holds no ruling")
-            detail = f"the challenge failed, so its findings stand unchallenged: {detail}"
-            alone = Problem(code, detail).advised_flag == "--only"  # one reviewer alone has nobody to challenge it
-            self._record.add(Problem(code, detail, name, fix=_AGAIN if alone else ""))
+            claims.append(_claim(number, finding))
+        redacted_claims = self.round.console.redactor.deliverable("\n\n".join(claims))
+
+        blocks = [
+            "Here are the material and the claims.",
+            fenced(inside(hearing.review_task.prompt.user)),
+            gate.masks.mask(redacted_claims),
+            f"That is all. Rule on each claim as instructed, with {marker} as the last line.",
+        ]
+        system = read_preset("shared/challenge", marker)
+        prompt = gate.clear_masked(system, "\n\n".join(blocks))
+        return Task(prompt, QUICK_ANSWER, marker)
+
+    def _rule(self, hearing: Hearing, outcome: Outcome) -> None:
+        store = self.round.store
+        judge = outcome.channel.name
+        problem = outcome.problem
+        rulings = {}
+        if problem is None or problem.code not in ("echo", "refused"):
+            text = self.round.console.redactor.deliverable(outcome.text)
+            rulings = _read_rulings(text, judge)
+
+        why_missing = problem.code if problem else "it gave no ruling"
+        missing = Ruling(verdict="failed", by=judge, reason=why_missing)
+        for number, finding in enumerate(hearing.findings, 1):
+            self._saved.enter(finding, rulings.get(number, missing))
+        if problem or not rulings:
+            self.round.log.add(_failure(problem or _NO_RULING, judge))
+
         if outcome.text:
-            self._record.deliver(f"challenges/{name}.part{hearing.part.part[0]}.md", outcome.text)
-        self._saved.write_step("challenge", {"rulings": msgspec.to_builtins(self._rulings), "costs": self.costs})
+            store.publish_challenge(judge, hearing.review_task.part.number, outcome.text)
+        store.save_step("challenge", self._saved)
+
+
+def _free_and_least_busy(hearing: Hearing) -> tuple[bool, int]:
+    return hearing.judge.channel.paid, len(hearing.findings)
+
+
+def _claim(number: int, finding: Finding) -> str:
+    """It carries no name, no vendor and no severity."""
+    lines = [
+        f"Claim {number}: {finding.title}",
+        f"Where: {finding.path or finding.where}",
+        f"Quote: {finding.quote[:MOST_QUOTED_CHARS]}",
+        f"Why: {finding.why[:MOST_QUOTED_CHARS]}",
+    ]
+    return "\n".join(lines)
+
+
+def _read_rulings(text: str, judge: str) -> dict[int, Ruling]:
+    """By the number of the claim."""
+    rulings = {}
+    for number, word, reason in _RULING.findall(text):
+        verdict = _VERDICT_OF_STEM[word[:3].lower()]
+        rulings[int(number)] = Ruling(verdict=verdict, by=judge, reason=shorten(reason, MOST_REASON_CHARS))
+    return rulings
+
+
+def _failure(cause: Problem, judge: str) -> Problem:
+    detail = f"the challenge failed, so its findings stand unchallenged: {cause.detail}"
+    problem = Problem(cause.code, detail, judge)
+    if problem.advised_flag == "--only":  # one reviewer alone has nobody to challenge it
+        return Problem(cause.code, detail, judge, fix=_AGAIN)
+    return problem
 
 
 def _key(finding: Finding) -> str:
+    """A finding is known by one of its claims, since its id changes if the merge does."""
     return min(f"{source.channel} {source.index} {source.title}" for source in finding.sources)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec.structs import asdict, replace
 
@@ -10,29 +11,30 @@ from manyeyes.core.remembered import Dismissal, RememberedFinding
 from manyeyes.core.result import DismissedFinding, Finding, GoneFinding, Result
 from manyeyes.documents.material import Material
 from manyeyes.findings.recall import match_earlier
+from manyeyes.review.round import Round
+from manyeyes.review.steps.step import RoundStep
 from manyeyes.state import history
 
+Known = TypeVar("Known", bound=RememberedFinding)
 
-class History:
-    def __init__(self, material: Material, run: str) -> None:
-        self._material, self._run = material, run
-        self._earlier: Sequence[RememberedFinding] | None = None
-        self._dismissed: list[Dismissal] = []
-        self._trouble = ""
+
+class HistoryStep(RoundStep):
+    def __init__(self, round_: Round) -> None:
+        super().__init__(round_)
+        self._earlier: Sequence[RememberedFinding] | None = None  # None if this material was never reviewed
+        self._dismissals: list[Dismissal] = []
+        self._notes: list[str] = []
         try:
-            self._earlier = history.earlier(material.subject, run)
-            self._dismissed = self._ours(history.dismissals())
+            self._earlier = history.earlier(round_.material.subject, round_.store.run_id)
+            self._dismissals = _about(round_.material, history.dismissals())
         except OSError as error:
-            self._trouble = f"earlier rounds could not be read, so nothing is marked or dismissed: {error}"
+            self._notes.append(f"earlier rounds could not be read, so nothing is marked or dismissed: {error}")
 
     def apply(self, result: Result) -> Result:
-        """Sets `findings`, `dismissed` and `gone`. After a review that is not whole, nothing is called gone."""
-        earlier = self._earlier or ()
-        still_open = {index: earlier[at] for index, at in match_earlier(result.findings, earlier).items()}
-        dismissals = {
-            index: self._dismissed[at] for index, at in match_earlier(result.findings, self._dismissed).items()
-        }
+        still_open = _matches(result.findings, self._earlier or ())
+        dismissals = _matches(result.findings, self._dismissals)
         ids = {finding.id for finding in result.findings}
+
         findings: list[Finding] = []
         dismissed: list[DismissedFinding] = []
         for index, finding in enumerate(result.findings):
@@ -47,39 +49,55 @@ class History:
                 dismissed.append(DismissedFinding(**asdict(finding), reason=dismissal.reason))
             else:
                 findings.append(finding)
-        gone = self._gone(still_open.values()) if result.is_whole else ()
-        notes = (*result.notes, self._trouble) if self._trouble else result.notes
-        return replace(result, findings=tuple(findings), dismissed=tuple(dismissed), gone=gone, notes=notes)
 
-    def keep(self, result: Result) -> str:
-        """Says what went wrong, if anything did."""
+        gone = []
+        if result.is_whole:  # otherwise nobody may have looked
+            gone = self._gone(still_open.values())
+        notes = (*result.notes, *self._notes)
+        return replace(result, findings=tuple(findings), dismissed=tuple(dismissed), gone=tuple(gone), notes=notes)
+
+    def finish(self, result: Result) -> None:
+        if result.kind != "review":
+            return
+        material = self.round.material
         try:
-            history.remember(self._run, result, root=self._material.root, subject=self._material.subject)
+            history.remember(self.round.store.run_id, result, root=material.root, subject=material.subject)
         except OSError as error:
-            return f"this round could not be added to the history: {error.strerror or error}"
-        return ""
+            self.round.console.say(f"Note: this round could not be added to the history: {error.strerror or error}")
 
-    def _gone(self, still_open: Iterable[RememberedFinding]) -> tuple[GoneFinding, ...]:
-        accounted = {finding.id for finding in (*still_open, *self._dismissed)}
-        left_out = {entry.path for entry in self._material.left_out}
+    def _gone(self, still_open: Iterable[RememberedFinding]) -> list[GoneFinding]:
+        accounted_for = {finding.id for finding in (*still_open, *self._dismissals)}
+        left_out = {file.path for file in self.round.material.left_out}
         gone = []
         for old in self._earlier or ():
-            if old.id not in accounted and old.path not in left_out:
+            if old.id not in accounted_for and old.path not in left_out:
                 gone.append(GoneFinding(id=old.id, severity=old.severity, title=old.title, path=old.path))
-        return tuple(gone)
+        return gone
 
-    def _ours(self, dismissed: list[Dismissal]) -> list[Dismissal]:
-        """Those of this material's files, with their paths spelled as this round spells them."""
-        material = self._material
-        spelled = {_absolute(material.root, piece.path): piece.path for piece in material.pieces} if dismissed else {}
-        placed = [
-            replace(each, path=path)
-            for each in dismissed
-            if each.path and (path := spelled.get(_absolute(each.root, each.path)))
-        ]
-        origin = (material.root, material.subject)
-        unplaced = [each for each in dismissed if not each.path and (each.root, each.subject) == origin]
-        return placed + unplaced
+
+def _matches(findings: Sequence[Finding], known: Sequence[Known]) -> dict[int, Known]:
+    """By the index of each finding that is one of the known ones."""
+    matches = {}
+    for index, known_index in match_earlier(findings, known).items():
+        matches[index] = known[known_index]
+    return matches
+
+
+def _about(material: Material, dismissals: list[Dismissal]) -> list[Dismissal]:
+    """Those of this material's files, with their paths spelled as this round spells them."""
+    if not dismissals:
+        return []
+    spellings = {_absolute(material.root, piece.path): piece.path for piece in material.pieces}
+    placed = []
+    unplaced = []
+    for dismissal in dismissals:
+        if dismissal.path:
+            path = spellings.get(_absolute(dismissal.root, dismissal.path))
+            if path:
+                placed.append(replace(dismissal, path=path))
+        elif dismissal.root == material.root and dismissal.subject == material.subject:
+            unplaced.append(dismissal)
+    return placed + unplaced
 
 
 def _absolute(root: str, path: str) -> str:

@@ -1,0 +1,66 @@
+"""--dry-run: after the plan, the agent CLIs are probed and the prompts are kept, and nothing is sent."""
+
+import asyncio
+
+import msgspec
+from msgspec.structs import replace
+
+from manyeyes.channels.cost import Estimate
+from manyeyes.channels.describe import plan_json
+from manyeyes.core.problems import Exit, Problem, StopError
+from manyeyes.core.result import CostEstimate, PlannedChannel, Result
+from manyeyes.review.conclude import empty_result
+from manyeyes.review.round import Round
+
+PAGE_BREAK = "\n\n\f\n"
+
+
+async def dry_run(round_: Round, estimate: Estimate) -> Result:
+    store = round_.store
+    await _probe_agents(round_)
+    round_.log.note_versions(round_.engine.probes.versions)
+
+    prompts = dict.fromkeys(assignment.task.text for assignment in round_.assignments)
+    copy = store.save_prompt(PAGE_BREAK.join(prompts))
+    message = "\nDry run: nothing was sent."
+    if copy:
+        message += f" The exact text that would be is in {copy}"
+    round_.console.say(message, "bold")
+
+    empty = empty_result(store.folder, "dry_run", round_.log.problems)
+    result = replace(
+        empty,
+        reviews=replace(empty.reviews, seated=len(round_.plan.seats)),
+        plan=msgspec.convert(plan_json(round_.plan), tuple[PlannedChannel, ...]),
+        estimate=_as_reported(estimate),
+    )
+    return store.publish_unreviewed(result)
+
+
+async def _probe_agents(round_: Round) -> None:
+    """In a real round each CLI is probed by its own call, so that it delays nobody else."""
+    probes = round_.engine.probes
+    log = round_.log
+    startable = round_.plan.startable
+    agents = [channel for channel in startable.values() if channel.agent]
+    problems = await asyncio.gather(*map(probes.trouble, agents))
+
+    broken = set()
+    for channel, problem in zip(agents, problems, strict=True):
+        probe = await probes.probe(channel)
+        if probe.fault:
+            broken.add(channel.name)
+        if problem:
+            log.check(channel.name, False, problem.detail)
+            log.add(problem)
+            round_.console.problem(problem)
+        else:
+            log.check(channel.name, True, f"{channel.agent} {probe.version}")
+    if broken == startable.keys():
+        raise StopError(Exit.REFUSED, Problem("no_channel", "no channel of the plan can start"))
+
+
+def _as_reported(estimate: Estimate) -> CostEstimate:
+    if None in estimate.by_channel.values():
+        return CostEstimate(likely_usd=None, ceiling_usd=None)
+    return CostEstimate(likely_usd=estimate.likely, ceiling_usd=estimate.ceiling)

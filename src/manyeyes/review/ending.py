@@ -1,0 +1,109 @@
+"""However a round ends, it leaves a record, a result and an exit code."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable
+from typing import NamedTuple
+
+from manyeyes.core.answer import SEVERITIES
+from manyeyes.core.problems import Exit, Problem, StopError
+from manyeyes.core.result import Result, RoundState
+from manyeyes.engine.context import Context
+from manyeyes.record.console import Console
+from manyeyes.record.run_log import RunLog
+from manyeyes.report.summary import summary_lines
+from manyeyes.review.conclude import empty_result
+from manyeyes.review.store import RoundStore
+from manyeyes.state import setups
+
+# The check of the preflight that a problem fails, as diagnostics.json names it.
+_CHECK_OF = {
+    "personal_data": "privacy gate",
+    "secret": "privacy gate",
+    "over_budget": "budget",
+    "bad_config": "configuration",
+    "bad_input": "input",
+}
+_INTERRUPTED = Problem("cancelled", "interrupted", fix="Run it again.")
+
+
+class CommandResult(NamedTuple):
+    result: Result
+    exit_code: Exit
+
+
+async def recorded(store: RoundStore, work: Awaitable[Result], fail_on: str | None = None) -> CommandResult:
+    """Awaits a round, turns whatever stops it into a result, and closes its log."""
+    log = store.log
+    try:
+        result = await work
+    except StopError as stop:
+        return refused(store, stop)
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        return CommandResult(_cut_short(store, "interrupted", _INTERRUPTED), Exit.INTERRUPTED)
+    except Exception as error:
+        result = _cut_short(store, "crashed", log.crashed(error))
+        log.console.say(f"The traceback is in {store.folder / 'diagnostics.json'}")
+        return CommandResult(result, Exit.CRASH)
+    finally:
+        log.close()
+
+    code = exit_code(result, fail_on)
+    report_may_be_missing = log.lost_writes and result.state != "dry_run"
+    if report_may_be_missing and code in (Exit.DONE, Exit.FAILED):
+        code = Exit.INCONCLUSIVE
+    return CommandResult(result, code)
+
+
+def refused(store: RoundStore, stop: StopError) -> CommandResult:
+    for problem in stop.problems:
+        check = _CHECK_OF.get(problem.code, "keys and programs")
+        store.log.check(check, False, problem.detail)
+    result = _cut_short(store, "refused", *stop.problems)
+    return CommandResult(result, stop.exit_code)
+
+
+def exit_code(result: Result, fail_on: str | None) -> Exit:
+    if result.state == "dry_run":
+        return Exit.DONE
+    if result.state == "interrupted":
+        return Exit.INTERRUPTED
+    if result.verdict == "inconclusive":
+        return Exit.INCONCLUSIVE
+    if fail_on is None:
+        return Exit.DONE
+
+    failing = set(SEVERITIES[: SEVERITIES.index(fail_on) + 1])
+    for finding in result.findings:
+        # One reviewer's "critical" is not outvoted at a gate, so every rating counts.
+        if failing.intersection(finding.severities):
+            return Exit.FAILED
+    return Exit.DONE
+
+
+def print_summary(result: Result, console: Console) -> None:
+    console.say()
+    for line in summary_lines(result):
+        if line.private:
+            console.show(line.text, line.style)
+        else:
+            console.say(line.text, line.style)
+
+
+def remember_setup(log: RunLog, context: Context) -> None:
+    """For `diagnose --compare`, which is all that misses it if it cannot be written."""
+    good = log.sections["state"] == "finished" and not log.problems
+    with contextlib.suppress(OSError):
+        setups.remember(log.folder.name, log.sections, context.present_keys(), good=good)
+
+
+def _cut_short(store: RoundStore, state: RoundState, *problems: Problem) -> Result:
+    log = store.log
+    log.add(*problems)
+    log.console.fatal(*problems)
+    result = empty_result(store.folder, state, log.problems)
+    if store.has_result and state == "refused":  # a resume that was refused changes nothing
+        return result
+    if store.has_result and state == "interrupted":  # before a resume's first call, or after the last: answers stand
+        return store.published_result() or result
+    return store.publish_unreviewed(result)

@@ -1,0 +1,186 @@
+"""The two ways into a round: from new material, or from what its store holds."""
+
+from dataclasses import replace
+
+from manyeyes.channels.plan import Plan, Seat, make_plan
+from manyeyes.core.problems import bad_input
+from manyeyes.core.wording import count
+from manyeyes.documents.material import Material
+from manyeyes.drivers.signals import interrupt, on_signals
+from manyeyes.engine.assignment import Assignment
+from manyeyes.engine.context import Context
+from manyeyes.engine.engine import Engine
+from manyeyes.record.console import Console
+from manyeyes.report.shared.wording import left_out_lines
+from manyeyes.review.options import Options
+from manyeyes.review.preflight import note_plan
+from manyeyes.review.prompts.builder import PromptBuilder
+from manyeyes.review.prompts.instructions import fitting_preset, is_shipped_preset, load_instructions
+from manyeyes.review.round import Round
+from manyeyes.review.saved import SavedCall, SavedPlan
+from manyeyes.review.store import RoundStore
+
+
+def new_round(
+    context: Context, engine: Engine, store: RoundStore, options: Options, material: Material, plan: Plan | None = None
+) -> Round:
+    """Chooses the instructions and the panel, and takes the material through the privacy gate."""
+    log = store.log
+    log.check("document", True, _size(material))
+
+    preset = options.system or ""
+    if not preset and not options.ask:
+        preset = fitting_preset(material)
+    instructions = load_instructions(preset, options.question, options.marker, ask=options.ask)
+    log.check("preset", True, instructions.name)
+
+    if plan is None:
+        plan = make_plan(context.registry, options.selection, context.machine)
+    note_plan(plan, log)
+
+    prompts = PromptBuilder(material, instructions, options, context.gate(options.policy))
+    log.check("privacy gate", True, "no secret would be sent")
+    _introduce(material, prompts, context.console)
+
+    if not plan.seats:
+        plan = _offer_embedded(context, options) or plan
+    has_own_instructions = preset and not is_shipped_preset(preset)
+    if has_own_instructions and any(seat.channel.embedded for seat in plan.seats):
+        context.console.say("  Note: the embedded model keeps to its own short instructions, and is not given yours")
+
+    assignments = []
+    for seat in plan.seats:
+        assignments += prompts.assignments(seat, prompts.room(seat))
+    return Round(context, engine, store, options, prompts, plan, assignments)
+
+
+def stored_round(
+    context: Context, engine: Engine, store: RoundStore, options: Options, plan: Plan | None = None
+) -> Round:
+    """An unfinished round, whose valid reviews stand.
+
+    Its other seats are tried again. With a `plan`, as from a later hunt, that plan's seats are called in their place.
+    """
+    sent = store.load_sent()
+    if sent is None:
+        raise bad_input(f"the material of round {store.run_id} is gone")
+    prompts = PromptBuilder(sent.material, sent.instructions, options, context.gate(options.policy))
+    saved_plan = store.load_plan()
+    calls = store.load_calls()
+
+    assignments = []
+    for saved_seat in saved_plan.seats:
+        seat = Seat(saved_seat.channel.restored())
+        assignments += prompts.assignments(seat, saved_seat.room)
+    _add_outcomes(assignments, calls)
+
+    if plan is None:
+        plan = _reseat(context, options, saved_plan, assignments)
+        return Round(context, engine, store, options, prompts, plan, assignments, keeps_saved_plan=True)
+
+    finished = _of_finished_seats(assignments)
+    plan = _without_served_seats(plan, finished)
+    fresh = []
+    for seat in plan.seats:
+        fresh += prompts.assignments(seat, prompts.room(seat))
+    _add_outcomes(fresh, calls)
+    return Round(context, engine, store, options, prompts, plan, finished + fresh)
+
+
+def _size(material: Material) -> str:
+    characters = sum(len(piece.text) for piece in material.pieces)
+    return f"{count(len(material.pieces), 'file')}, {count(characters, 'character')}"
+
+
+def _introduce(material: Material, prompts: PromptBuilder, console: Console) -> None:
+    if material.pieces:
+        size = _size(material)
+        preset = prompts.instructions.name
+        console.show(f"Reviewing {material.name} ({size}, {preset} preset)")
+        console.log(f"Reviewing {size} ({preset} preset)")
+    for line in left_out_lines(material.left_out):
+        console.say(f"  {line}")
+    for note in prompts.notes:
+        console.show(f"  Note: {note}")
+
+
+def _offer_embedded(context: Context, options: Options) -> Plan | None:
+    """With nothing set up, a person at a terminal is asked whether the small local model will do."""
+    selection = options.selection
+    if selection.only or selection.route or options.dry_run or not context.console.can_ask:
+        return None
+    embedded = [channel for channel in context.registry.channels.values() if channel.embedded]
+    if not embedded or not embedded[0].enabled:
+        return None
+    channel = embedded[0]
+    plan = make_plan(context.registry, replace(selection, also=(channel.name,)), context.machine)
+    if not plan.seats:
+        return None
+
+    size = f"{channel.embedded[0].download_gb:g} GB"
+    question = f"No key or agent CLI was found. Use a small local model instead (a one-time download of {size})?"
+    with on_signals(interrupt):  # the question blocks
+        agreed = context.console.confirm(question)
+    return plan if agreed else None
+
+
+def _add_outcomes(assignments: list[Assignment], calls: list[SavedCall]) -> None:
+    """A stored call answers an assignment only if the material was cut in the same way for it."""
+    by_part = {}
+    for assignment in assignments:
+        by_part[assignment.name, assignment.room, assignment.task.part.number] = assignment
+    for call in calls:
+        answered = by_part.get((call.seat, call.room, call.part))
+        if answered:
+            answered.outcomes.append(call.restored_outcome())
+
+
+def _reseat(context: Context, options: Options, saved_plan: SavedPlan, assignments: list[Assignment]) -> Plan:
+    """Gives each unfinished assignment its seat on today's machine."""
+    pending = []
+    for assignment in assignments:
+        name = assignment.name
+        if not assignment.ok and name in context.registry.channels and name not in pending:
+            pending.append(name)
+    if not pending:
+        return Plan(())
+
+    answered = set()
+    for assignment in assignments:
+        if assignment.ok and assignment.name not in pending:
+            answered.add(assignment.outcomes[-1].channel.name)
+    within = tuple(name for name in saved_plan.startable if name not in answered)
+    selection = replace(options.selection, only=tuple(pending), also=(), skip=(), route="", within=within)
+    plan = make_plan(context.registry, selection.with_settings(context.settings), context.machine)
+
+    seats = {_preferred_route(seat): seat for seat in plan.seats}
+    for assignment in assignments:
+        assignment.seat = seats.get(assignment.name, assignment.seat)
+    skipped = tuple(skip for skip in plan.skipped if skip.channel.name in pending)
+    return replace(plan, skipped=skipped)
+
+
+def _of_finished_seats(assignments: list[Assignment]) -> list[Assignment]:
+    unfinished = {assignment.name for assignment in assignments if not assignment.ok}
+    return [assignment for assignment in assignments if assignment.name not in unfinished]
+
+
+def _without_served_seats(plan: Plan, finished: list[Assignment]) -> Plan:
+    """A seat is served if any route to its model has answered."""
+    served = set()
+    for assignment in finished:
+        served.add(assignment.name)
+        served.add(assignment.outcomes[-1].channel.name)
+    open_seats = []
+    for seat in plan.seats:
+        names = [route.name for route in seat.routes]
+        names.append(_preferred_route(seat))
+        if served.isdisjoint(names):
+            open_seats.append(seat)
+    return replace(plan, seats=tuple(open_seats))
+
+
+def _preferred_route(seat: Seat) -> str:
+    if seat.instead_of:
+        return seat.instead_of.channel.name
+    return seat.channel.name

@@ -1,0 +1,125 @@
+"""Asks all reviewers at once. Each answer is on disk as it lands, and the report follows."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+from manyeyes.core.answer import without_thinking
+from manyeyes.core.channel import Channel
+from manyeyes.core.outcome import Outcome
+from manyeyes.core.places import template_cache
+from manyeyes.engine import progress
+from manyeyes.engine.assignment import Assignment, LiveCall, Watcher
+from manyeyes.privacy.half_key import without_half_a_key
+from manyeyes.report.html import preload_html
+from manyeyes.review.round import Round
+
+TICK_SECONDS = 0.25
+STATUS_SECONDS = 30  # between plain lines about a call that is still running
+PAUSE_FOR_WORK = 10  # a tick is followed by a pause at least this many times as long
+
+
+async def ask_panel(round_: Round, on_change: Callable[[], object]) -> None:
+    """`on_change` is called at the start, and then from time to time if a call has ended."""
+    startable = round_.plan.startable
+    assignments = []
+    for assignment in round_.assignments:
+        if assignment.ok:  # in a resumed round, its file may have been lost to a full disk
+            round_.store.publish_answer(assignment)
+        if assignment.ok or assignment.seat.channel.name in startable:
+            assignments.append(assignment)
+
+    round_.console.say()
+    on_change()
+    watcher = PanelWatcher(round_, on_change)
+    ticker = asyncio.create_task(watcher.keep_current())
+    try:
+        with round_.console.live(lambda: list(progress.rows(assignments))):
+            await round_.engine.ask_all(assignments, watcher, enough=round_.tally.has_quorum)
+    finally:
+        ticker.cancel()
+        round_.log.note_versions(round_.engine.probes.versions)
+
+
+class PanelWatcher(Watcher):
+    def __init__(self, round_: Round, on_change: Callable[[], object]) -> None:
+        self._round = round_
+        self._console = round_.console
+        self._store = round_.store
+        self._on_change = on_change
+        self._label_width = _widest_label(round_.assignments)
+        self._changed = False
+        self._chars_written: dict[str, int] = {}
+        self._last_mentioned: dict[str, float] = {}
+
+    def ended(self, assignment: Assignment, call: LiveCall, outcome: Outcome) -> None:
+        log = self._round.log
+        tally = self._round.tally
+        self._store.save_call(assignment)
+        self._store.publish_answer(assignment)
+        if call.crash:
+            log.crashed(call.crash)
+
+        problem = outcome.problem
+        if problem:
+            stopped_by_quorum = problem.code == "cancelled" and tally.has_quorum()
+            if not stopped_by_quorum:
+                log.add(problem)
+        tally.add(assignment, outcome)
+
+        label = assignment.label(outcome.channel.name)
+        self._console.progress(progress.ended_line(label, outcome, self._label_width))
+        self._changed = True
+
+    def failed(self, outcome: Outcome, why: str, standby: Channel | None) -> None:
+        failure = f"  in-round: {outcome.channel.name}: {why}"
+        if standby:
+            self._console.say(f"{failure}; falling back to {standby.marked_name}")
+        elif outcome.free_inround:
+            self._console.say(f"{failure}; no fallback is started")
+
+    async def keep_current(self) -> None:
+        """Many answers landing at once cost one rewrite, and large ones are rewritten less often."""
+        await asyncio.sleep(TICK_SECONDS)
+        preload_html(template_cache())  # the requests are out by now, so this costs the round no time
+        while True:
+            began = time.monotonic()
+            self._tick()
+            took = time.monotonic() - began
+            await asyncio.sleep(max(TICK_SECONDS, PAUSE_FOR_WORK * took))
+
+    def _tick(self) -> None:
+        for assignment in self._round.assignments:
+            call = assignment.call
+            if call:
+                label = assignment.label(call.channel.name)
+                self._write_partial_answer(label, call)
+                self._mention_if_slow(label, call)
+        if self._changed:
+            self._changed = False
+            self._on_change()
+
+    def _write_partial_answer(self, label: str, call: LiveCall) -> None:
+        reply = call.reply
+        if reply.chars <= self._chars_written.get(label, 0):
+            return
+        self._chars_written[label] = reply.chars
+        text = without_half_a_key(without_thinking(reply.text))
+        if text:
+            self._store.publish_partial_answer(label, call.task.prompt.restore(text))
+
+    def _mention_if_slow(self, label: str, call: LiveCall) -> None:
+        """A terminal has the live table instead."""
+        now = time.monotonic()
+        last = self._last_mentioned.setdefault(label, now)
+        if now - last > STATUS_SECONDS and not self._console.is_terminal:
+            self._last_mentioned[label] = now
+            self._console.show(f"  {label:<{self._label_width}}  {progress.state(call)}")
+
+
+def _widest_label(assignments: list[Assignment]) -> int:
+    width = 0
+    for assignment in assignments:
+        for route in assignment.seat.routes:
+            width = max(width, len(assignment.label(route.name)))
+    return width

@@ -1,0 +1,54 @@
+"""A round from its plan to its report. `review`, `ask`, `resume` and the hunt all come through here."""
+
+import asyncio
+from collections.abc import Callable
+
+from manyeyes.channels.cost import Estimate
+from manyeyes.core.result import Result, RoundState
+from manyeyes.review.conclude import conclude
+from manyeyes.review.dry_run import dry_run
+from manyeyes.review.ending import print_summary
+from manyeyes.review.panel import ask_panel
+from manyeyes.review.preflight import preflight
+from manyeyes.review.round import Round
+from manyeyes.review.steps.challenge import ChallengeStep
+from manyeyes.review.steps.history import HistoryStep
+from manyeyes.review.steps.links import LinkStep
+
+STEPS = (ChallengeStep, LinkStep, HistoryStep)  # what follows the merge, in this order
+
+
+async def run_round(round_: Round, on_planned: Callable[[Estimate], None] | None = None) -> Result:
+    """The round's prompts have passed the gate, and answers that it already has are not asked for again."""
+    store = round_.store
+    steps = [step(round_) for step in STEPS]
+
+    def publish(state: RoundState = "running") -> Result:
+        result = conclude(round_.facts(state), steps)  # merge, apply each step, give the verdict
+        return store.publish(result, round_.tally.outcomes)
+
+    estimate = preflight(round_, steps)  # prices the calls that are due, shows the plan, and may refuse
+    if round_.options.dry_run:
+        return await dry_run(round_, estimate)
+    if on_planned:
+        on_planned(estimate)
+
+    with store.held():
+        round_.save()
+        try:
+            await ask_panel(round_, on_change=publish)
+            for step in steps:
+                if step.has_work:
+                    await step.run(publish())
+        except asyncio.CancelledError:  # what has been bought still gets its report, and can be resumed
+            result = publish("interrupted")
+        else:
+            result = publish("finished")
+
+        store.publish_html(result, round_.material, round_.tally.outcomes)
+        for step in steps:
+            step.finish(result)
+        store.finish(complete=result.state == "finished" and round_.is_answered)
+
+    print_summary(result, round_.console)
+    return result

@@ -1,0 +1,36 @@
+"""What a step can do. Each step overrides what it needs, and is listed in `STEPS` in run.py."""
+
+from manyeyes.channels.cost import Load
+from manyeyes.core.result import Result
+from manyeyes.review.round import Round
+
+
+class RoundStep:
+    """A step is made once for each round, before the plan is shown."""
+
+    def __init__(self, round_: Round) -> None:
+        self.round = round_
+
+    @property
+    def has_work(self) -> bool:
+        """Whether `run` is called, which is usually whether the step's flag was given."""
+        return False
+
+    @property
+    def plan_note(self) -> str:
+        """What the plan says about the step's calls."""
+        return ""
+
+    def planned_calls(self, reviews: Load) -> Load:
+        """The calls that it may make besides those reviews, so that the plan prices them beforehand."""
+        return {}
+
+    async def run(self, result: Result) -> None:
+        """Does the slow or paid work after the panel has answered. Each thing that it buys is saved at once."""
+
+    def apply(self, result: Result) -> Result:
+        """Adds what the step knows so far. It has no side effects, as it also serves running and interrupted rounds."""
+        return result
+
+    def finish(self, result: Result) -> None:
+        """Hears the round's last result."""
