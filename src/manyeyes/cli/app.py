@@ -8,7 +8,8 @@ import typer
 
 from manyeyes import __version__
 from manyeyes.cli.coercion import without_pydantic
-from manyeyes.cli.flags import command, flag
+from manyeyes.cli.command import command
+from manyeyes.cli.flags import flag
 from manyeyes.cli.help import plain_help
 
 # By heading, each command with its function, or its group of subcommands, in this package.

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from manyeyes.cli import flags
-from manyeyes.cli.flags import command
+from manyeyes.cli.command import command
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import columns
 from manyeyes.record.console import Console

@@ -5,7 +5,9 @@ from typing import Annotated
 import typer
 
 from manyeyes.cli import flags
-from manyeyes.cli.flags import Who, command, flag, one_of
+from manyeyes.cli.command import command
+from manyeyes.cli.flag_groups import PanelFlags
+from manyeyes.cli.flags import flag, one_of
 from manyeyes.record.console import Console
 
 channels_app = typer.Typer()
@@ -20,7 +22,7 @@ def doctor(
     fix: Annotated[
         str | None, flag("--fix", "Mend an agent CLI's settings, with a backup.", "agy", callback=one_of("agy"))
     ] = None,
-    who: Who,
+    who: PanelFlags,
     as_json: flags.JsonFlag = False,
     console: Console,
 ) -> int:
@@ -54,7 +56,7 @@ def selftest(*, console: Console) -> int:
 
 @channels_app.callback(invoke_without_command=True)
 @command
-def channels(*, context: typer.Context, who: Who, as_json: flags.JsonFlag = False, console: Console) -> None:
+def channels(*, context: typer.Context, who: PanelFlags, as_json: flags.JsonFlag = False, console: Console) -> None:
     """List the channels and what is ready; store a key."""
     from manyeyes.engine.context import load_context
     from manyeyes.health.channel_commands import list_channels

@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from manyeyes.cli import flags
-from manyeyes.cli.flags import Privacy, Who, command, flag
+from manyeyes.cli.command import command
+from manyeyes.cli.flag_groups import PanelFlags, PrivacyFlags
+from manyeyes.cli.flags import flag
 from manyeyes.record.console import Console
 
 app = typer.Typer(help="Review what was merged lately, on a schedule.")
@@ -34,18 +36,18 @@ def run(
     exclude: flags.Exclude = None,
     quorum: flags.Quorum = None,
     min_reviews: flags.MinReviews = None,
-    who: Who,
-    privacy: Privacy,
+    who: PanelFlags,
+    privacy: PrivacyFlags,
     dry_run: flags.DryRun = False,
     as_json: flags.JsonFlag = False,
     console: Console,
 ) -> int:
     """Review each pull request that was merged and has not been reviewed."""
-    from manyeyes.cli.review import How
+    from manyeyes.cli.flag_groups import RoundFlags
     from manyeyes.drivers.signals import run_interruptible
     from manyeyes.hunt.run import HuntOptions, run_hunt
 
-    options = How(system, quorum=quorum, min_reviews=min_reviews, out=out, dry_run=dry_run).options(who, privacy)
+    options = RoundFlags(system, quorum=quorum, min_reviews=min_reviews, out=out, dry_run=dry_run).options(who, privacy)
     result, code = run_interruptible(
         run_hunt(HuntOptions(targets, since, options, lanes, exclude or (), queue_fixes), console)
     )
@@ -96,8 +98,8 @@ def schedule(
     exclude: flags.Exclude = None,
     quorum: flags.Quorum = None,
     min_reviews: flags.MinReviews = None,
-    who: Who,
-    privacy: Privacy,
+    who: PanelFlags,
+    privacy: PrivacyFlags,
     call: typer.Context,
     console: Console,
 ) -> None:

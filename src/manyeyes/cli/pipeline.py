@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from manyeyes.cli import flags, pipeline_hooks
-from manyeyes.cli.flags import JsonFlag, Privacy, Unused, Who, command, flag
+from manyeyes.cli.command import command
+from manyeyes.cli.flag_groups import PanelFlags, PrivacyFlags
+from manyeyes.cli.flags import JsonFlag, Unused, flag
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError, stop_on_disk_error
 from manyeyes.record.console import Console
@@ -31,7 +33,7 @@ class TaskFlags:
     ] = None
     mode: Annotated[str, flag("--mode", "safe_automatic (the default) or aggressive_automatic.", "MODE")] = ""
 
-    def options(self, who: Who, privacy: Privacy) -> "TaskOptions":
+    def options(self, who: PanelFlags, privacy: PrivacyFlags) -> "TaskOptions":
         from manyeyes.pipeline.tasks.config import parse_mode
         from manyeyes.pipeline.tasks.options import TaskOptions, parse_roles
 
@@ -49,8 +51,8 @@ def start(
     no_planning: Annotated[bool, flag("--no-planning", "Skip the plan.")] = False,
     no_review: Annotated[bool, flag("--no-review", "Skip the review of the plan.")] = False,
     task_flags: TaskFlags,
-    who: Who,
-    privacy: Privacy,
+    who: PanelFlags,
+    privacy: PrivacyFlags,
     dry_run: flags.DryRun = False,
     as_json: JsonFlag = False,
     console: Console,
@@ -110,8 +112,8 @@ def run(
     *,
     task_id: Annotated[str | None, typer.Argument(metavar="ID", help="Only this task.", show_default=False)] = None,
     task_flags: TaskFlags,
-    who: Who,
-    privacy: Privacy,
+    who: PanelFlags,
+    privacy: PrivacyFlags,
     as_json: JsonFlag = False,
     console: Console,
 ) -> int:
@@ -127,7 +129,13 @@ def run(
 @app.command()
 @command
 def retry(
-    *, task_id: TaskId, task_flags: TaskFlags, who: Who, privacy: Privacy, as_json: JsonFlag = False, console: Console
+    *,
+    task_id: TaskId,
+    task_flags: TaskFlags,
+    who: PanelFlags,
+    privacy: PrivacyFlags,
+    as_json: JsonFlag = False,
+    console: Console,
 ) -> int:
     """Run a failed task again, from the phase that failed."""
     from manyeyes.drivers.signals import run_interruptible
@@ -158,8 +166,8 @@ def enqueue(
     model: Annotated[str, flag("--model", "The channel, or the vendor, that does it.", "CHANNEL")] = "",
     parent: Annotated[str | None, flag("--parent", "It is an automatic follow-up of this task.", "ID")] = None,
     task_flags: TaskFlags,
-    who: Who,
-    privacy: Privacy,
+    who: PanelFlags,
+    privacy: PrivacyFlags,
     as_json: JsonFlag = False,
     console: Console,
 ) -> int:

@@ -3,7 +3,7 @@
 import typer
 
 from manyeyes.cli import flags
-from manyeyes.cli.flags import command
+from manyeyes.cli.command import command
 from manyeyes.record.console import Console
 
 app = typer.Typer(help="Hooks for Claude Code: a snapshot, a guard, and a second look at failed tests.")

@@ -1,74 +1,32 @@
 """review, ask, resume and scan."""
 
 from collections.abc import Coroutine
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from manyeyes.cli import flags
-from manyeyes.cli.flags import Privacy, Who, flag
-from manyeyes.core.answer import MARKER
+from manyeyes.cli.flag_groups import PanelFlags, PrivacyFlags, RoundFlags, SourceFlags
+from manyeyes.cli.flags import flag
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
     from manyeyes.review.ending import CommandResult
     from manyeyes.review.options import Options
-    from manyeyes.review.source import MaterialSource
-
-WHAT = "What to review"
-PRESETS = "general, code, design, security, contract, legal-research, or a file."
-
-
-@dataclass
-class What:
-    paths: flags.Paths = None
-    uncommitted: Annotated[bool, flag("--uncommitted", "All changes since HEAD, new files too.", panel=WHAT)] = False
-    staged: Annotated[bool, flag("--staged", "What the next commit would hold.", panel=WHAT)] = False
-    base: Annotated[str | None, flag("--base", "This branch's changes since it left REF.", "REF", WHAT)] = None
-    commit: Annotated[str | None, flag("--commit", "A commit, or a range.", "REV", WHAT)] = None
-    pr: Annotated[str | None, flag("--pr", "A GitHub pull request.", "NUMBER_OR_URL", WHAT)] = None
-    exclude: flags.Exclude = None
-
-    def source(self, *, optional: bool) -> "MaterialSource":
-        from manyeyes.review.source import MaterialSource
-
-        paths, exclude = tuple(self.paths or ()), tuple(self.exclude or ())
-        return MaterialSource(paths, self.uncommitted, self.staged, self.base, self.commit, self.pr, exclude, optional)
-
-
-@dataclass
-class How:
-    system: Annotated[str | None, flag("--system", PRESETS, "PRESET")] = None
-    marker: Annotated[str, flag("--marker", f"The answer's last line ({MARKER}).", "TEXT")] = MARKER
-    quorum: flags.Quorum = None
-    min_reviews: flags.MinReviews = None
-    out: flags.Out = None
-    dry_run: flags.DryRun = False
-
-    def options(self, who: Who, privacy: Privacy) -> "Options":
-        from manyeyes.review.options import Options
-
-        return Options(
-            selection=who.selection(),
-            channels=who.channels,
-            max_cost=who.max_cost,
-            policy=privacy.policy(),
-            **vars(self),
-        )
 
 
 def review(
     *,
-    what: What,
+    what: SourceFlags,
     question: Annotated[str, flag("--question", "What to look at in particular, or @FILE.", "TEXT")] = "",
     ask: Annotated[str | None, flag("--ask", "Ask a question instead of reviewing.", "TEXT")] = None,
     challenge: Annotated[bool, flag("--challenge", "Have another vendor check each lone or disputed finding.")] = False,
     check_links: Annotated[bool, flag("--check-links", "See whether each cited URL is live.")] = False,
     fail_on: flags.FailOn = None,
-    how: How,
-    who: Who,
-    privacy: Privacy,
+    how: RoundFlags,
+    who: PanelFlags,
+    privacy: PrivacyFlags,
     as_json: flags.JsonFlag = False,
     console: Console,
 ) -> int:
@@ -83,10 +41,10 @@ def review(
 def ask(
     *,
     question: Annotated[str, typer.Argument(help="The question, or @FILE.", show_default=False)],
-    what: What,
-    how: How,
-    who: Who,
-    privacy: Privacy,
+    what: SourceFlags,
+    how: RoundFlags,
+    who: PanelFlags,
+    privacy: PrivacyFlags,
     as_json: flags.JsonFlag = False,
     console: Console,
 ) -> int:
@@ -108,7 +66,9 @@ def resume(
     """Finish a round: call only the reviewers that gave no valid review."""
     from manyeyes.review.commands.resume import resume
 
-    given = How(out=out).options(Who(models=models, channels=channels, max_cost=max_cost, timeout=timeout), Privacy())
+    given = RoundFlags(out=out).options(
+        PanelFlags(models=models, channels=channels, max_cost=max_cost, timeout=timeout), PrivacyFlags()
+    )
     return _finish(resume(name, given, console), console, as_json=as_json)
 
 
@@ -130,7 +90,7 @@ def scan(
     return scan(read_paths(paths, exclude or (), scanning=True), context, strict_pii=strict_pii, as_json=as_json)
 
 
-def _round(options: "Options", what: What, console: Console, *, as_json: bool) -> int:
+def _round(options: "Options", what: SourceFlags, console: Console, *, as_json: bool) -> int:
     from manyeyes.review.commands.review import review
 
     return _finish(review(options, what.source(optional=options.ask).read, console), console, as_json=as_json)

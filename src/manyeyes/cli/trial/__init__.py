@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import typer
 
-from manyeyes.cli.flags import command
+from manyeyes.cli.command import command
 from manyeyes.cli.trial import advise, cycle, prune, score, sweep, tasks, upkeep
 
 COMMANDS: dict[str, tuple[Callable[..., int | None], ...]] = {

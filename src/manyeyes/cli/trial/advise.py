@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from manyeyes.cli import flags
-from manyeyes.cli.flags import command, flag
+from manyeyes.cli.command import command
+from manyeyes.cli.flags import flag
 from manyeyes.cli.trial.shared import in_store, with_engine
 from manyeyes.core.problems import Exit
 from manyeyes.core.wording import columns, count, shorten, some_of

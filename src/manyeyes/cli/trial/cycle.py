@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from manyeyes.cli import flags
-from manyeyes.cli.flags import Who, flag
+from manyeyes.cli.flag_groups import PanelFlags
+from manyeyes.cli.flags import flag
 from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, with_engine, workers
 from manyeyes.record.console import Console
 
@@ -34,7 +35,7 @@ def evolve(
     drafter: Annotated[str, flag("--drafter", "Who drafts; else the first usable channel.", "CHANNEL")] = "",
     parallel: Parallel = "auto",
     max_rollouts: MaxRollouts = None,
-    who: Who,
+    who: PanelFlags,
     dry_run: flags.DryRun = False,
     as_json: flags.JsonFlag = False,
     console: Console,

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from manyeyes.cli import flags
-from manyeyes.cli.flags import Who, command, flag
+from manyeyes.cli.command import command
+from manyeyes.cli.flag_groups import PanelFlags
+from manyeyes.cli.flags import flag
 from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, with_engine, workers
 from manyeyes.core.problems import Exit
 from manyeyes.record.console import Console
@@ -27,7 +29,7 @@ def plan(
     everything: Annotated[bool, flag("--all", "Test every item.")] = False,
     swaps: Annotated[list[str] | None, flag("--swap", "Test a candidate in their place.", "NEW=OLD,OLD")] = None,
     max_rollouts: MaxRollouts = None,
-    who: Who,
+    who: PanelFlags,
     as_json: flags.JsonFlag = False,
     console: Console,
 ) -> None:
@@ -65,7 +67,7 @@ def approve(
 def run(
     *,
     parallel: Parallel = "auto",
-    who: Who,
+    who: PanelFlags,
     dry_run: flags.DryRun = False,
     as_json: flags.JsonFlag = False,
     console: Console,

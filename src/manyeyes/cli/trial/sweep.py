@@ -7,7 +7,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from manyeyes.cli import flags
-from manyeyes.cli.flags import Who, flag, one_of
+from manyeyes.cli.flag_groups import PanelFlags
+from manyeyes.cli.flags import flag, one_of
 from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, with_engine, workers
 from manyeyes.core.problems import Exit, bad_input
 from manyeyes.record.console import Console
@@ -32,7 +33,7 @@ def sweep(
     max_rollouts: MaxRollouts = None,
     shard: Annotated[str, flag("--shard", "Run one share, as a job of a CI matrix.", "I/N")] = "1/1",
     detach: Annotated[bool, flag("--detach", "Go on after the terminal closes.")] = False,
-    who: Who,
+    who: PanelFlags,
     dry_run: flags.DryRun = False,
     as_json: flags.JsonFlag = False,
     console: Console,
@@ -57,7 +58,7 @@ def sweep(
 
 
 async def _sweep(
-    store: "TrialStore", request: "SweepOptions", who: Who, console: Console, *, detach: bool, as_json: bool
+    store: "TrialStore", request: "SweepOptions", who: PanelFlags, console: Console, *, detach: bool, as_json: bool
 ) -> int:
     from manyeyes.trials.sweep.run import run_sweep
 
