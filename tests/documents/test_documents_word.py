@@ -7,8 +7,9 @@ import pytest
 from made_documents import docx, para, run, table
 
 from manyeyes.documents.files import read_bytes
-from manyeyes.documents.word import Package, body_paragraphs
+from manyeyes.documents.word.document import body_paragraphs
 from manyeyes.documents.word.numerals import numeral
+from manyeyes.documents.word.package import Package
 
 DELETED_END = "<w:rPr><w:del/></w:rPr>"
 

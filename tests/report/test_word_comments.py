@@ -15,7 +15,7 @@ from made_documents import docx, para, run, table, zipped
 from made_rounds import answer, finding, reviewed
 
 from manyeyes.core.result import Result
-from manyeyes.documents.word import read_word
+from manyeyes.documents.word.document import read_word
 from manyeyes.documents.word.package import W
 from manyeyes.report.word.comments import with_comments
 

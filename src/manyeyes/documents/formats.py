@@ -69,7 +69,7 @@ def read_content(path: str, data: bytes, *, scanning: bool = False) -> Material:
         return read_pdf(path, data)
 
     if _may_be_word(suffix, data):
-        from manyeyes.documents.word import read_word
+        from manyeyes.documents.word.document import read_word
 
         material = read_word(path, data)
         if material is None:

@@ -11,7 +11,8 @@ from datetime import UTC, datetime
 from lxml import etree
 
 from manyeyes.core.wording import printable
-from manyeyes.documents.word import Package, body_paragraphs
+from manyeyes.documents.word.document import body_paragraphs
+from manyeyes.documents.word.package import Package
 
 Element = etree._Element
 

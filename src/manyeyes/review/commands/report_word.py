@@ -6,7 +6,7 @@ from typing import NamedTuple
 from manyeyes.core.problems import bad_input
 from manyeyes.documents.limits import UnusableError
 from manyeyes.documents.material import Material, Piece
-from manyeyes.documents.word import read_word
+from manyeyes.documents.word.document import read_word
 from manyeyes.privacy.redact import Redactor
 from manyeyes.privacy.secrets.find import mask_secrets
 from manyeyes.report.formats import ReportSource
