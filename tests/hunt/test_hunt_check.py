@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from manyeyes.hunt.check import prose
-from manyeyes.hunt.check.diagnosis import FileLine
+from manyeyes.hunt.check.file_lines import FileLine
 from manyeyes.hunt.check.script_folder import read_script
 from manyeyes.hunt.check.stamps import stamp_of
 from manyeyes.testing.standin import CLEAN_REVIEW, ScriptedReply
@@ -212,7 +212,7 @@ def test_loose_wording(text):
     lines = [FileLine("report.md", 1, line) for line in text.split("\n") if line]
     assert prose.repositories(lines) == [REPO]
     assert prose.window_start(lines, 10 * 86_400) == 7 * 86_400
-    assert (prose.pr_count(lines)[0], prose.failed_lanes(lines)[:2]) == (4, (1, 3))
+    assert (prose.pr_count(lines).number, prose.failure_count(lines)[:2]) == (4, (1, 3))
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from manyeyes.forges.github.client import GitHub
 from manyeyes.forges.github.errors import unexpected
 from manyeyes.workspace.git import Git
 
-_UNITS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+SECONDS_IN = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _PAGE = 100
 
 
@@ -55,7 +55,7 @@ def parse_target(text: str) -> Target:
 
 def parse_since(text: str, now: float) -> float:
     if found := re.fullmatch(r"(\d{1,5}(?:\.\d+)?) ?([mhdw])(?:in|inutes?|ours?|ays?|eeks?)?", text.strip().lower()):
-        return max(0, now - float(found[1]) * _UNITS[found[2]])
+        return max(0, now - float(found[1]) * SECONDS_IN[found[2]])
     if (moment := timestamp(text)) is not None and moment < now:
         return moment
     raise bad_input(

@@ -49,7 +49,7 @@ class HuntSettings:
 class HuntOptions:
     targets: Sequence[str]
     since: str
-    options: Options
+    round_options: Options
     lanes: int | None = None
     exclude: Sequence[str] = ()
     queue_fixes: bool = False
@@ -59,7 +59,7 @@ async def run_hunt(request: HuntOptions, console: Console) -> tuple[Json, Exit]:
     now = time.time()
     tally = HuntTally(now, parse_since(request.since, now))
     ledgers = list({ledger.folder: ledger for ledger in map(PullLedger, map(parse_target, request.targets))}.values())
-    closing = HuntFinisher(request.options.out or hunt_home() / "reports", request.options.dry_run)
+    closing = HuntFinisher(request.round_options.out or hunt_home() / "reports", request.round_options.dry_run)
     closing.webhook = _webhook(console)
     code = None
     with contextlib.ExitStack() as locks:
@@ -110,12 +110,14 @@ def _begin(ledgers: list[PullLedger], tally: HuntTally, *, save: bool) -> None:
 async def _hunt(
     request: HuntOptions, ledgers: list[PullLedger], tally: HuntTally, closing: HuntFinisher, console: Console
 ) -> None:
-    context = load_context(request.options.channels, console)
+    context = load_context(request.round_options.channels, console)
     where = f"{context.settings.path}: hunt"
     settings = HuntSettings(**read_fields(context.settings.section("hunt"), HuntSettings, where))
     closing.mentions = settings.mention
     closing.queue_fixes = request.queue_fixes or settings.queue_fixes
-    options = replace(request.options.with_settings(context.settings), system=request.options.system or "code")
+    options = replace(
+        request.round_options.with_settings(context.settings), system=request.round_options.system or "code"
+    )
     load_instructions(options.system or "", "", options.marker, ask=False)  # a bad preset is no fault of each diff
     async with open_engine(context, options.max_cost) as engine:
         github = GitHub(

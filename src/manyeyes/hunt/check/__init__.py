@@ -1,1 +1,1 @@
-"""`hunt check`: is this all-zero report right?"""
+"""`hunt check`: is this all-zero report right? Start reading at command.py."""

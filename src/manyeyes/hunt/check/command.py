@@ -5,130 +5,152 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, StopError, bad_input
 from manyeyes.core.stamps import iso
-from manyeyes.core.wording import count, shorten
+from manyeyes.core.wording import shorten
 from manyeyes.drivers.http import Http
 from manyeyes.engine.context import load_context
 from manyeyes.forges.github.client import GitHub, api_url_in
-from manyeyes.hunt.check.diagnosis import BUCKETS, Diagnosis, FileLine
+from manyeyes.hunt.check.diagnosis import Bucket, Diagnosis
 from manyeyes.hunt.check.find import read_last, read_path
 from manyeyes.hunt.check.next_step import next_step
-from manyeyes.hunt.check.recount import failed_row, recount, whose_limit
+from manyeyes.hunt.check.rate_limit import whose_limit
+from manyeyes.hunt.check.recount import compare_with_report, failed_recount, recount_target, total_merged
+from manyeyes.hunt.check.result import CheckVerdict, EvidenceLine, HuntCheckResult, Recount, TargetRecount
 from manyeyes.hunt.check.screen import show
 from manyeyes.hunt.discovery import parse_since, parse_target
 from manyeyes.record.console import Console
 
-USUAL_WINDOW = 2 * 86_400
-MOST_LINES = 8  # for each bucket
+ASSUMED_WINDOW = 2 * 86_400  # in seconds, for a report that names none
+MOST_LINES = 8  # of evidence for each bucket
+MOST_IN_A_LINE = 400
 
 
 class HuntCheckOptions(NamedTuple):
-    path: Path | None
+    path: Path | None  # None makes the check a watchdog for the last hunt
     repos: Sequence[str]
     since: str | None
     period: str
     channels: Path | None
 
 
-async def check_hunt(question: HuntCheckOptions, console: Console) -> tuple[Json, Exit]:
+async def check_hunt(options: HuntCheckOptions, console: Console) -> tuple[HuntCheckResult, Exit]:
     now = time.time()
-    period = _seconds(question.period, now)
+    diagnosis = _read_files(options, now)
+    until = diagnosis.ran_at or now
+    if options.repos:
+        names = [parse_target(repo).name for repo in options.repos]
+        diagnosis.targets = list(dict.fromkeys(names))
+    if options.since:
+        diagnosis.since = parse_since(options.since, until)
+        diagnosis.window_starts = {}
+
+    recounts, rate_limit = await _ask_github(diagnosis, until, options.channels, console)
+    compare_with_report(diagnosis, recounts)
+
+    result = HuntCheckResult(
+        verdict=_verdict(diagnosis),
+        buckets=tuple(diagnosis.buckets),
+        report=str(diagnosis.report.absolute()) if diagnosis.report else None,
+        ran_at=iso(diagnosis.ran_at) if diagnosis.ran_at else None,
+        reported_prs=diagnosis.reported_prs,
+        evidence=_quoted_evidence(diagnosis, console),
+        faults=tuple(diagnosis.faults),
+        doubts=tuple(diagnosis.doubts),
+        lane_files=diagnosis.lane_file_sizes,
+        recount=Recount(
+            merged=total_merged(recounts),
+            window_assumed=diagnosis.since is None,
+            targets=tuple(recounts),
+        ),
+        rate_limit=rate_limit,
+        next_step=next_step(diagnosis, recounts),
+    )
+    show(result, console)
+    return result, _exit_code(result.verdict, is_watchdog=options.path is None)
+
+
+def _read_files(options: HuntCheckOptions, now: float) -> Diagnosis:
+    period = _period_seconds(options.period, now)
     try:
-        reading = read_path(question.path.expanduser(), period, now) if question.path else read_last(period, now)
+        if options.path:
+            return read_path(options.path.expanduser(), period, now)
+        return read_last(period, now)
     except OSError as error:
         raise bad_input(f"cannot read {error.filename}: {error.strerror}", "Check its permissions.") from None
-    reading.targets = list(dict.fromkeys(parse_target(name).name for name in question.repos)) or reading.targets
-    until = reading.ran_at or now
-    if question.since:
-        reading.since, reading.starts = parse_since(question.since, until), {}
-    counts, limit = await _recount(reading, until, question.channels, console)
-    _compare(reading, counts)
-    wrong = bool(reading.evidence or reading.faults)
-    result = {
-        "schema": 1,
-        "verdict": "wrong" if wrong else "cannot_tell" if reading.doubts else "right",
-        "buckets": [name for name in BUCKETS if name in reading.evidence],
-        "report": reading.report and str(reading.report.absolute()),
-        "ran_at": reading.ran_at and iso(reading.ran_at),
-        "reported_prs": reading.prs,
-        "evidence": _evidence(reading, console),
-        "faults": reading.faults,
-        "doubts": reading.doubts,
-        "lane_files": reading.sizes,
-        "recount": {"merged": _total(counts), "window_assumed": reading.since is None, "targets": counts},
-        "rate_limit": limit,
-        "next_step": next_step(reading, counts)._asdict(),
-    }
-    show(result, console)
-    # A watchdog must not bark at a hunt that is under way, or because GitHub is down at this moment.
-    return result, Exit.FAILED if wrong else Exit.INCONCLUSIVE if reading.doubts and question.path else Exit.DONE
 
 
-def _seconds(period: str, now: float) -> float:
+def _period_seconds(period: str, now: float) -> float:
+    """A period is written like a --since, but cannot be a date."""
+    refusal = bad_input(f"--period {period} is not a length of time", "Write it like 12h, 24h or 1w.")
+    ends_in_unit = period.strip()[-1:].islower()
+    if not ends_in_unit:
+        raise refusal
     try:
-        seconds = now - parse_since(period, now) if period.strip()[-1:].islower() else 0
+        seconds = now - parse_since(period, now)
     except StopError:
-        seconds = 0
+        raise refusal from None
     if seconds <= 0:
-        raise bad_input(f"--period {period} is not a length of time", "Write it like 12h, 24h or 1w.")
+        raise refusal
     return seconds
 
 
-async def _recount(
-    reading: Diagnosis, until: float, channels: Path | None, console: Console
-) -> tuple[list[Json], str | None]:
-    since = until - USUAL_WINDOW if reading.since is None else reading.since
-    starts = {name: reading.starts.get(name, since) for name in reading.targets}
+async def _ask_github(
+    diagnosis: Diagnosis, until: float, channels: Path | None, console: Console
+) -> tuple[list[TargetRecount], str | None]:
+    """The recount of each target and, if a rate limit was hit, whose it is."""
+    since = diagnosis.since
+    if since is None:
+        since = until - ASSUMED_WINDOW
+    starts = {name: diagnosis.window_starts.get(name, since) for name in diagnosis.targets}
+
     try:
         context = load_context(channels, console)
         async with Http() as http:
             github = GitHub(http, api_url_in(context.machine.environ), context.github_token, max_wait=0)
-            counts = [await recount(github, name, start, until) for name, start in starts.items()]
-            messages = [line.text for line in (*reading.evidence.get("A", []), *reading.hints)]
-            messages += [row["error"]["detail"] for row in counts if row["error"]]
-            return counts, await whose_limit(github, bool(context.github_token), messages)
+            recounts = []
+            for name, start in starts.items():
+                recounts.append(await recount_target(github, name, start, until))
+            messages = _github_messages(diagnosis, recounts)
+            return recounts, await whose_limit(github, messages, has_token=bool(context.github_token))
     except StopError as stop:  # broken settings may be the very reason that the hunt failed
-        reading.doubts.append(str(stop))
-        return [failed_row(name, start, stop.problems[0]) for name, start in starts.items()], None
+        diagnosis.doubts.append(str(stop))
+        recounts = [failed_recount(name, start, stop) for name, start in starts.items()]
+        return recounts, None
 
 
-def _compare(reading: Diagnosis, counts: Sequence[Json]) -> None:
-    total, at_least = _total(counts), sum(row["merged"] or 0 for row in counts)
-    if total is None and reading.ran_at:
-        reading.doubts.append("the recount failed" if counts else "no repository is named, so nothing was recounted")
-    if reading.ours:
-        for row in counts:
-            name, merged = row["target"], row["merged"] or 0
-            # A pull into a local repository brings commits with earlier dates; the next hunt takes them.
-            comparable = name in reading.listed and name in reading.starts and not Path(name).is_absolute()
-            if comparable and merged > reading.listed[name]:
-                reading.show("A", FileLine("recount", None, f"{name}: {merged} merged, {reading.listed[name]} listed"))
-        return
-    borne_out = bool(total) and total == reading.prs  # two zeros would agree on any window that is too short
-    if reading.since is None and reading.report and not borne_out:
-        reading.doubts.append("the report names no window, so 2d is assumed")
-    short = reading.prs is not None and at_least > reading.prs and (reading.since is not None or not reading.prs)
-    if short:
-        reading.show(
-            "A", *reading.prs_line, FileLine("recount", None, f"{count(at_least, 'PR')} merged in that window")
-        )
-    if short or "A" in reading.evidence or (not reading.prs and total != 0):
-        reading.show("A", *(reading.prs_line if reading.hints else ()), *reading.hints)
-    if total is not None and reading.prs is not None and total < reading.prs:
-        reading.doubts.append("the recount is lower than the report's, so the repositories or the window differ")
+def _github_messages(diagnosis: Diagnosis, recounts: Sequence[TargetRecount]) -> list[str]:
+    """Every text that may quote an error of GitHub's."""
+    lines = diagnosis.evidence.get(Bucket.DISCOVERY, []) + diagnosis.nearby_errors
+    messages = [line.text for line in lines]
+    for recount in recounts:
+        if recount.error:
+            messages.append(recount.error.detail)
+    return messages
 
 
-def _total(counts: Sequence[Json]) -> int | None:
-    return sum(row["merged"] for row in counts) if counts and not any(row["error"] for row in counts) else None
+def _verdict(diagnosis: Diagnosis) -> CheckVerdict:
+    if diagnosis.shows_failure:
+        return "wrong"
+    if diagnosis.doubts:
+        return "cannot_tell"
+    return "right"
 
 
-def _evidence(reading: Diagnosis, console: Console) -> list[Json]:
-    """Redacted before it is cut, since half a secret would not be recognised."""
-    return [
-        {"bucket": name, "file": line.file, "line": line.number}
-        | {"text": shorten(console.redactor.shareable(line.text), 400)}
-        for name in BUCKETS
-        for line in reading.evidence.get(name, [])[:MOST_LINES]
-    ]
+def _quoted_evidence(diagnosis: Diagnosis, console: Console) -> tuple[EvidenceLine, ...]:
+    quoted = []
+    for bucket in diagnosis.buckets:
+        for line in diagnosis.evidence[bucket][:MOST_LINES]:
+            # It is redacted before it is cut, since half a secret would not be recognised.
+            redacted = console.redactor.shareable(line.text)
+            quoted.append(EvidenceLine(bucket, line.file, line.number, shorten(redacted, MOST_IN_A_LINE)))
+    return tuple(quoted)
+
+
+def _exit_code(verdict: CheckVerdict, *, is_watchdog: bool) -> Exit:
+    if verdict == "wrong":
+        return Exit.FAILED
+    # A watchdog must raise no alarm over a hunt that is under way, or because GitHub is down at this moment.
+    if verdict == "cannot_tell" and not is_watchdog:
+        return Exit.INCONCLUSIVE
+    return Exit.DONE

@@ -1,72 +1,124 @@
-"""Which hunt is meant, and whether the job still runs (bucket D)."""
+"""Which hunt is meant, and whether the job still runs."""
 
 from pathlib import Path
 
-from manyeyes.core.lookup import count_at, number_at, text_at
 from manyeyes.core.problems import bad_input
 from manyeyes.core.stamps import iso
 from manyeyes.drivers.alive import runs_since
-from manyeyes.hunt.check.diagnosis import Diagnosis, FileLine, lines_of
+from manyeyes.hunt.check.diagnosis import Bucket, Diagnosis
+from manyeyes.hunt.check.file_lines import FileLine, lines_of
 from manyeyes.hunt.check.own_report import own_files, read_own
 from manyeyes.hunt.check.script_folder import read_script, script_files
 from manyeyes.hunt.check.stamps import written_at
-from manyeyes.hunt.ledger import heartbeat
+from manyeyes.hunt.heartbeat import FinalHeartbeat, RunningHeartbeat, heartbeat_store, read_heartbeat
 
-SLACK_SHARE = 0.05  # of the period: at 24 h, enough for a change of the clocks and a late start
+GRACE = 0.05  # as a share of the period: at 24 h, enough for a change of the clocks and a late start
+_HOUR = 3600
+_RUN_AGAIN = "Run the hunt again; nothing is bought twice. The scheduler's log may say what ended it."
 
 
 def read_path(path: Path, period: float, now: float) -> Diagnosis:
-    if not path.is_dir() and not path.is_file():
-        raise bad_input(f"{path} is neither a report nor a folder", "Give a hunt's report, or its folder.")
-    folder = path if path.is_dir() else path.parent
-    if path.is_dir() and not own_files(path) and not script_files(path) and (path / "reports").is_dir():
-        folder = path / "reports"
-    files = [*own_files(folder), *script_files(folder), *([path] if path.is_file() else [])]
+    """The hunt of this report, or the newest one in this folder."""
+    folder = _reports_folder(path)
+    files = _hunt_files(folder)
+    if path.is_file():
+        files.append(path)
     if not files:
-        reading = Diagnosis(ours=False)
-        reading.show("D", FileLine(str(folder), None, "holds no hunt-* or bug-hunt-* report"), *_log_ends(folder))
-        return reading
-    newest = max(files, key=lambda each: (written_at(each), each.name))
+        diagnosis = Diagnosis(ours=False)
+        nothing = FileLine(str(folder), None, "holds no hunt-* or bug-hunt-* report")
+        diagnosis.add_evidence(Bucket.NOT_RUN, nothing, *_last_log_lines(folder))
+        return diagnosis
+
+    newest = max(files, key=lambda file: (written_at(file), file.name))
     chosen = path if path.is_file() else newest
-    reading = read_own(chosen) or read_script(chosen)
-    last_run = reading.ran_at if chosen == newest and reading.ran_at else written_at(newest)
-    if lateness := _lateness(last_run, period, now):
-        reading.show("D", FileLine(newest.name, None, f"the newest run {lateness}"), *_log_ends(folder))
-    return reading
+    diagnosis = read_own(chosen) or read_script(chosen)
+
+    last_run = written_at(newest)
+    if chosen == newest and diagnosis.ran_at:
+        last_run = diagnosis.ran_at
+    lateness = _lateness(last_run, period, now)
+    if lateness:
+        late = FileLine(newest.name, None, f"the newest run {lateness}")
+        diagnosis.add_evidence(Bucket.NOT_RUN, late, *_last_log_lines(folder))
+    return diagnosis
 
 
 def read_last(period: float, now: float) -> Diagnosis:
-    store, reading = heartbeat(), Diagnosis(ours=True)
+    """The last hunt that ran with this home folder."""
+    path = heartbeat_store().path
     try:
-        last = store.read()
+        last = read_heartbeat()
     except OSError as error:
-        reading.show("D", FileLine(str(store.path), None, f"no hunt can be shown to have run: {error}"))
-        return reading
-    if (started := number_at(last, "started_at")) is None:
-        reading.show("D", FileLine(str(store.path), None, "no hunt has ever run with this home folder"))
-        return reading
-    report, status = Path(text_at(last, "report")), text_at(last, "status")
-    if report.name and (read := read_own(report)):
-        reading = read
-    elif "ended_at" in last:
-        reading.faults.append(f"the last hunt ended as {status}, and its report is missing")
-    elif (pid := count_at(last, "pid")) and runs_since(pid, started):
-        reading.doubts.append(f"the hunt that started at {iso(started)} is still running")
+        return _never_ran(path, f"no hunt can be shown to have run: {error}")
+    if last is None:
+        return _never_ran(path, "no hunt has ever run with this home folder")
+
+    diagnosis = _read_ended(last) if isinstance(last, FinalHeartbeat) else _read_unended(last, path)
+    if not diagnosis.ran_at:
+        diagnosis.ran_at = last.started_at
+    if not diagnosis.targets:
+        diagnosis.targets = list(last.targets)
+
+    lateness = _lateness(last.started_at, period, now)
+    if lateness:
+        late = FileLine(path.name, None, f"the last hunt {lateness}")
+        diagnosis.add_evidence(Bucket.NOT_RUN, late, *_last_log_lines(path.parent))
+    return diagnosis
+
+
+def _reports_folder(path: Path) -> Path:
+    if path.is_file():
+        return path.parent
+    if not path.is_dir():
+        raise bad_input(f"{path} is neither a report nor a folder", "Give a hunt's report, or its folder.")
+    reports = path / "reports"
+    if not _hunt_files(path) and reports.is_dir():
+        return reports
+    return path
+
+
+def _hunt_files(folder: Path) -> list[Path]:
+    return own_files(folder) + script_files(folder)
+
+
+def _never_ran(heartbeat_path: Path, why: str) -> Diagnosis:
+    diagnosis = Diagnosis(ours=True)
+    diagnosis.add_evidence(Bucket.NOT_RUN, FileLine(str(heartbeat_path), None, why))
+    return diagnosis
+
+
+def _read_ended(last: FinalHeartbeat) -> Diagnosis:
+    if last.report:
+        diagnosis = read_own(Path(last.report))
+        if diagnosis:
+            return diagnosis
+    return Diagnosis(ours=True, faults=[f"the last hunt ended as {last.status}, and its report is missing"])
+
+
+def _read_unended(last: RunningHeartbeat, heartbeat_path: Path) -> Diagnosis:
+    diagnosis = Diagnosis(ours=True)
+    hunt = f"the hunt that started at {iso(last.started_at)}"
+    if runs_since(last.pid, last.started_at):
+        diagnosis.doubts.append(f"{hunt} is still running")
     else:
-        reading.show("D", FileLine(store.path.name, None, f"the hunt that started at {iso(started)} died half-way"))
-        reading.fixes["D"] = "Run the hunt again; nothing is bought twice. The scheduler's log may say what ended it."
-    reading.ran_at = reading.ran_at or started
-    reading.targets = reading.targets or [str(name) for name in last.get("targets") or ()]
-    if lateness := _lateness(started, period, now):
-        reading.show("D", FileLine(store.path.name, None, f"the last hunt {lateness}"), *_log_ends(store.path.parent))
-    return reading
+        diagnosis.add_evidence(Bucket.NOT_RUN, FileLine(heartbeat_path.name, None, f"{hunt} died half-way"))
+        diagnosis.fixes[Bucket.NOT_RUN] = _RUN_AGAIN
+    return diagnosis
 
 
-def _lateness(moment: float, period: float, now: float) -> str:
-    if now - moment <= period * (1 + SLACK_SHARE):
+def _lateness(last_run: float, period: float, now: float) -> str:
+    """How late the next run is, in words. It is empty if that run is not yet overdue."""
+    age = now - last_run
+    if age <= period * (1 + GRACE):
         return ""
-    return f"started at {iso(moment)}, {(now - moment) / 3600:,.1f}h ago; the period is {period / 3600:g}h"
+    return f"started at {iso(last_run)}, {age / _HOUR:,.1f}h ago; the period is {period / _HOUR:g}h"
 
 
-def _log_ends(folder: Path) -> list[FileLine]:
-    return [line for path in sorted(folder.glob("*hunt*.log"))[-2:] if path.is_file() for line in lines_of(path)[-1:]]
+def _last_log_lines(folder: Path) -> list[FileLine]:
+    """The last line of each of the last two logs, which may say why the job stopped."""
+    logs = sorted(folder.glob("*hunt*.log"))
+    last_lines = []
+    for log in logs[-2:]:
+        if log.is_file():
+            last_lines += lines_of(log)[-1:]
+    return last_lines

@@ -1,72 +1,90 @@
-"""The one next step: `apply_now` is small and reversible, `delegate` changes code, `hand_over` needs a person."""
+"""The one thing to do next. It is for the most urgent bucket, and failing that for a fault or a doubt."""
 
 import shlex
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from manyeyes.core.lookup import Json
+from msgspec.structs import replace
+
 from manyeyes.hunt.check import markers
-from manyeyes.hunt.check.diagnosis import BUCKETS, Diagnosis
+from manyeyes.hunt.check.diagnosis import Bucket, Diagnosis
+from manyeyes.hunt.check.result import NextStep, TargetRecount
+
+_DOCTOR = "manyeyes doctor"
 
 
-class NextStep(NamedTuple):
-    kind: str
-    text: str
-    command: str | None = None
-
-
-def next_step(reading: Diagnosis, counts: Sequence[Json]) -> NextStep:
-    bucket = next((name for name in BUCKETS if name in reading.evidence), "")
-    said, own_fix = "\n".join(line.text for line in reading.evidence.get(bucket, [])), reading.fixes.get(bucket, "")
-    if bucket == "D":
-        if own_fix:
-            return NextStep("hand_over", own_fix, _rerun(counts))
-        text = "Enable the job, or install it afresh, and confirm that the next run leaves a report."
-        return NextStep("apply_now", text, shlex.join(["manyeyes", "hunt", "schedule", "cron", *reading.targets]))
-    if bucket == "A":
-        limited = markers.GITHUB_LIMIT.search(said)
-        first = "Wait for the rate limit's reset." if limited else "See that the job's token can reach GitHub."
-        return NextStep(
-            "hand_over", f"{own_fix or first} Then run that window again, which may cost money.", _rerun(counts)
-        )
-    if bucket == "E":
-        text = "Give each lane a CLI of its own, or start them in turn. Reinstalling or logging in will not help."
-        return NextStep("apply_now" if reading.ours else "delegate", text)
-    if bucket:
-        step = _lane_step(bucket, said)
-        return step._replace(text=own_fix or step.text)
-    if reading.faults:
-        return NextStep("hand_over", own_fix or "Read the job's log, then run that window again.", _rerun(counts))
-    if error := next((row["error"] for row in counts if row["error"]), None):
-        return NextStep("apply_now", f"{error['suggested_fix']} Then check again.")
-    if reading.doubts and reading.ours:
+def next_step(diagnosis: Diagnosis, recounts: Sequence[TargetRecount]) -> NextStep:
+    if diagnosis.buckets:
+        return _for_bucket(diagnosis.buckets[0], diagnosis, recounts)
+    if diagnosis.faults:
+        text = diagnosis.fixes.get(None) or "Read the job's log, then run that window again."
+        return NextStep("hand_over", text, _rerun_command(recounts))
+    for recount in recounts:
+        if recount.error:
+            return NextStep("apply_now", f"{recount.error.suggested_fix} Then check again.")
+    if not diagnosis.doubts:
+        return NextStep("none", "Nothing to do.")
+    if diagnosis.ours:
         return NextStep("apply_now", "Check again once a hunt has ended and left its report.")
-    if reading.doubts and (not counts or reading.since is None):
+    if not recounts or diagnosis.since is None:
         return NextStep("apply_now", "Check again with --repo OWNER/REPO and --since TIME, as the job has them.")
-    if reading.doubts:
-        return NextStep("delegate", "Have the script record its count of PRs, and each lane's output and exit code.")
-    return NextStep("none", "Nothing to do.")
+    return NextStep("delegate", "Have the script record its count of PRs, and each lane's output and exit code.")
 
 
-def _lane_step(bucket: str, said: str) -> NextStep:
-    doctor = "manyeyes doctor"
-    if markers.MISSING.search(said):
-        return NextStep("apply_now", "Install the CLI, or put its folder on the job's PATH; its lanes failed.", doctor)
-    if markers.OUTDATED.search(said):
-        return NextStep("apply_now", "Upgrade the CLI, which lacks a flag that the job uses; its lanes failed.", doctor)
-    if markers.LOGIN.search(said):
-        return NextStep("hand_over", "Log in again, or renew the key, as the user that runs the job.", doctor)
-    if bucket == "B":
-        return NextStep("apply_now", "Install or upgrade the CLI, and count its lanes as failed.", doctor)
-    if markers.LIMITED.search(said):
+def _for_bucket(bucket: Bucket, diagnosis: Diagnosis, recounts: Sequence[TargetRecount]) -> NextStep:
+    """A hunt of ours has said what to do, and its advice is more exact than any guess from the evidence."""
+    own_fix = diagnosis.fixes.get(bucket)
+    evidence = "\n".join(line.text for line in diagnosis.evidence[bucket])
+
+    if bucket is Bucket.NOT_RUN:
+        if own_fix:
+            return NextStep("hand_over", own_fix, _rerun_command(recounts))
+        text = "Enable the job, or install it afresh, and confirm that the next run leaves a report."
+        command = shlex.join(["manyeyes", "hunt", "schedule", "cron", *diagnosis.targets])
+        return NextStep("apply_now", text, command)
+
+    if bucket is Bucket.DISCOVERY:
+        fix = own_fix or _discovery_fix(evidence)
+        text = f"{fix} Then run that window again, which may cost money."
+        return NextStep("hand_over", text, _rerun_command(recounts))
+
+    if bucket is Bucket.COLLISION:
+        text = "Give each lane a CLI of its own, or start them in turn. Reinstalling or logging in will not help."
+        return NextStep("apply_now" if diagnosis.ours else "delegate", text)
+
+    step = _for_lanes(bucket, evidence)
+    if own_fix:
+        return replace(step, text=own_fix)
+    return step
+
+
+def _discovery_fix(evidence: str) -> str:
+    if markers.GITHUB_LIMIT.search(evidence):
+        return "Wait for the rate limit's reset."
+    return "See that the job's token can reach GitHub."
+
+
+def _for_lanes(bucket: Bucket, evidence: str) -> NextStep:
+    """For lanes that failed, in their preflight or later."""
+    if markers.MISSING.search(evidence):
+        text = "Install the CLI, or put its folder on the job's PATH; its lanes failed."
+        return NextStep("apply_now", text, _DOCTOR)
+    if markers.OUTDATED.search(evidence):
+        text = "Upgrade the CLI, which lacks a flag that the job uses; its lanes failed."
+        return NextStep("apply_now", text, _DOCTOR)
+    if markers.LOGIN.search(evidence):
+        return NextStep("hand_over", "Log in again, or renew the key, as the user that runs the job.", _DOCTOR)
+    if bucket is Bucket.PREFLIGHT:
+        return NextStep("apply_now", "Install or upgrade the CLI, and count its lanes as failed.", _DOCTOR)
+    if markers.LIMITED.search(evidence):
         return NextStep("apply_now", "Switch the lane to another model, or wait for its limit to reset.")
-    if markers.SLOW.search(said):
+    if markers.SLOW.search(evidence):
         return NextStep("apply_now", "Give the lane more time, or a faster model.")
-    return NextStep("delegate", "Run one failed lane by hand, and mend what its stderr names.", doctor)
+    return NextStep("delegate", "Run one failed lane by hand, and mend what its stderr names.", _DOCTOR)
 
 
-def _rerun(counts: Sequence[Json]) -> str | None:
-    if not counts:
+def _rerun_command(recounts: Sequence[TargetRecount]) -> str | None:
+    if not recounts:
         return None
-    since = min(row["since"] for row in counts)
-    return shlex.join(["manyeyes", "hunt", "run", *(row["target"] for row in counts), "--since", since])
+    targets = [recount.target for recount in recounts]
+    since = min(recount.since for recount in recounts)
+    return shlex.join(["manyeyes", "hunt", "run", *targets, "--since", since])

@@ -1,49 +1,93 @@
-"""The live recount of merged PRs. One that fails has no number."""
+"""The live recount of merged PRs, and what it says about the report's count."""
 
-import re
 from collections.abc import Sequence
+from pathlib import Path
 
-from manyeyes.core.lookup import Json, count_at, text_at
-from manyeyes.core.problems import Problem, StopError
+from manyeyes.core.problems import StopError
+from manyeyes.core.result import ReportedProblem
 from manyeyes.core.stamps import iso
+from manyeyes.core.wording import count
 from manyeyes.forges.github.client import GitHub
+from manyeyes.hunt.check.diagnosis import Bucket, Diagnosis
+from manyeyes.hunt.check.file_lines import FileLine
+from manyeyes.hunt.check.result import TargetRecount
 from manyeyes.hunt.discovery import discover, parse_target
 
-_LIMITED = re.compile(r"(?i)rate limit (?:already )?exceeded for (?:(user|installation) ID (\d+)|[\d.:a-f]{7,})")
 
-
-def failed_row(name: str, since: float, problem: Problem) -> Json:
-    return {"target": name, "since": iso(since), "merged": None, "merged_later": None, "error": problem.as_json()}
-
-
-async def recount(github: GitHub, name: str, since: float, until: float) -> Json:
-    """What was merged after the hunt is counted apart: the hunt cannot have missed it."""
+async def recount_target(github: GitHub, name: str, since: float, until: float) -> TargetRecount:
     try:
-        pulls = (await discover(parse_target(name), since, github)).pulls
+        discovery = await discover(parse_target(name), since, github)
     except StopError as stop:
-        return failed_row(name, since, stop.problems[0])
-    merged = sum(pull.merged_at <= until for pull in pulls)
-    return {"target": name, "since": iso(since), "merged": merged, "merged_later": len(pulls) - merged, "error": None}
+        return failed_recount(name, since, stop)
+    merged = sum(pull.merged_at <= until for pull in discovery.pulls)
+    merged_later = len(discovery.pulls) - merged
+    return TargetRecount(target=name, since=iso(since), merged=merged, merged_later=merged_later)
 
 
-async def whose_limit(github: GitHub, has_token: bool, messages: Sequence[str]) -> str | None:
-    """Compares the user in GitHub's message with the owner of the token at hand."""
-    if not (found := next(filter(None, map(_LIMITED.search, messages)), None)):
+def failed_recount(name: str, since: float, stop: StopError) -> TargetRecount:
+    error = ReportedProblem.of(stop.problems[0])
+    return TargetRecount(target=name, since=iso(since), error=error)
+
+
+def total_merged(recounts: Sequence[TargetRecount]) -> int | None:
+    """None unless every target was counted, since a failed recount is no zero."""
+    if not recounts or any(recount.error for recount in recounts):
         return None
-    if not found[1]:
-        return "The limit is that of calls without a token, shared by everyone at that address."
-    if found[1].lower() == "installation":
-        return f"The limited token is that of a GitHub App or of Actions (installation ID {found[2]})."
-    opening = f"The limited token belongs to user ID {found[2]}"
-    if not has_token:
-        return f"{opening}; no token is set here to compare it with."
-    try:
-        user = await github.get("/user")
-        own, login = str(count_at(user, "id")), f" ({text_at(user, 'login')})"
-    except StopError as stop:
-        if not (refused := _LIMITED.search(str(stop))) or not refused[2]:  # a refusal names the caller too
-            return f"{opening}; whose token is set here could not be learned: {stop}"
-        own, login = refused[2], ""
-    if own == found[2]:
-        return f"{opening}{login}, the same user as the token set here."
-    return f"{opening}; the token set here is another user's, ID {own}{login}."
+    return _merged_at_least(recounts)
+
+
+def compare_with_report(diagnosis: Diagnosis, recounts: Sequence[TargetRecount]) -> None:
+    """Adds the evidence and the doubts that follow from the recount."""
+    if diagnosis.ran_at:
+        if not recounts:
+            diagnosis.doubts.append("no repository is named, so nothing was recounted")
+        elif total_merged(recounts) is None:
+            diagnosis.doubts.append("the recount failed")
+    if diagnosis.ours:
+        _compare_each_target(diagnosis, recounts)
+    else:
+        _compare_totals(diagnosis, recounts)
+
+
+def _compare_each_target(diagnosis: Diagnosis, recounts: Sequence[TargetRecount]) -> None:
+    for recount in recounts:
+        name = recount.target
+        if name not in diagnosis.listed or name not in diagnosis.window_starts:
+            continue
+        # A pull into a local repository brings commits with earlier dates; the next hunt takes them.
+        if Path(name).is_absolute():
+            continue
+        listed = diagnosis.listed[name]
+        if recount.merged and recount.merged > listed:
+            text = f"{name}: {recount.merged} merged, {listed} listed"
+            diagnosis.add_evidence(Bucket.DISCOVERY, FileLine("recount", None, text))
+
+
+def _compare_totals(diagnosis: Diagnosis, recounts: Sequence[TargetRecount]) -> None:
+    """A script's report has one count for all its targets."""
+    reported = diagnosis.reported_prs
+    total = total_merged(recounts)
+    at_least = _merged_at_least(recounts)
+    names_window = diagnosis.since is not None
+
+    is_borne_out = bool(total) and total == reported  # two zeros would agree on any window that is too short
+    if diagnosis.report and not names_window and not is_borne_out:
+        diagnosis.doubts.append("the report names no window, so 2d is assumed")
+
+    is_comparable = names_window or reported == 0
+    if reported is not None and is_comparable and at_least > reported:
+        text = f"{count(at_least, 'PR')} merged in that window"
+        diagnosis.add_evidence(Bucket.DISCOVERY, *diagnosis.pr_count_lines, FileLine("recount", None, text))
+
+    # An error in another job's file counts only where this hunt's own count is in question.
+    is_unconfirmed_zero = not reported and total != 0
+    is_in_question = is_unconfirmed_zero or Bucket.DISCOVERY in diagnosis.evidence
+    if diagnosis.nearby_errors and is_in_question:
+        diagnosis.add_evidence(Bucket.DISCOVERY, *diagnosis.pr_count_lines, *diagnosis.nearby_errors)
+
+    if total is not None and reported is not None and total < reported:
+        diagnosis.doubts.append("the recount is lower than the report's, so the repositories or the window differ")
+
+
+def _merged_at_least(recounts: Sequence[TargetRecount]) -> int:
+    return sum(recount.merged or 0 for recount in recounts)

@@ -5,13 +5,15 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-_STAMP = re.compile(
-    r"(?<!\d)(?:(?P<date>20\d\d[-_.]?[01]\d[-_.]?[0-3]\d)"
-    r"(?:[-T_ .]{0,2}(?P<hour>[0-2]\d)[-_:.h]?(?P<minute>[0-5]\d)(?:[-_:.m]?(?P<second>[0-5]\d)(?:[-.,]\d{3,9})?)?"
-    r"(?:[-_ ]?(?P<utc>Z|UTC)|(?P<offset>[+-][01]\d:?[0-5]\d))?)?|(?P<epoch>1\d{9})(?:\d{3})?)(?!\d)",
-    re.IGNORECASE,
-)
 DAY = 86_400
+
+_DATE = r"(?P<date>20\d\d[-_.]?[01]\d[-_.]?[0-3]\d)"
+_SECOND = r"[-_:.m]?(?P<second>[0-5]\d)(?:[-.,]\d{3,9})?"
+_CLOCK = rf"(?P<hour>[0-2]\d)[-_:.h]?(?P<minute>[0-5]\d)(?:{_SECOND})?"
+_ZONE = r"[-_ ]?(?P<utc>Z|UTC)|(?P<offset>[+-][01]\d:?[0-5]\d)"
+_DATE_AND_TIME = rf"{_DATE}(?:[-T_ .]{{0,2}}{_CLOCK}(?:{_ZONE})?)?"
+_UNIX_TIME = r"(?P<epoch>1\d{9})(?:\d{3})?"  # in seconds or milliseconds
+_STAMP = re.compile(rf"(?<!\d)(?:{_DATE_AND_TIME}|{_UNIX_TIME})(?!\d)", re.IGNORECASE)
 
 
 class Stamp(NamedTuple):
@@ -19,25 +21,45 @@ class Stamp(NamedTuple):
     moment: float
 
 
+def written_at(path: Path) -> float:
+    """The name outranks the file's date, which copying resets."""
+    stamp = stamp_of(path)
+    if stamp:
+        return stamp.moment
+    return path.stat().st_mtime
+
+
 def stamp_of(path: Path) -> Stamp | None:
-    """Local time, unless it names a zone. The name outranks the file's date, which copying resets."""
-    if not (every := list(_STAMP.finditer(path.name))):
+    """A stamp is in local time, unless it names a zone."""
+    matches = list(_STAMP.finditer(path.name))
+    if not matches:
         return None
-    found = every[-1]  # a lane may be named after a dated model
-    before = path.name[: found.start()].rstrip("-_. ")
-    if found["epoch"]:
-        return Stamp(before, float(found["epoch"]))
-    day, clock = re.sub(r"\D", "", found["date"]), (found[part] or "00" for part in ("hour", "minute", "second"))
+    match = matches[-1]  # a lane may be named after a dated model
+    before = path.name[: match.start()].rstrip("-_. ")
+    if match["epoch"]:
+        return Stamp(before, float(match["epoch"]))
+
     try:
-        moment = datetime.fromisoformat(f"{day}T{''.join(clock)}{'Z' if found['utc'] else found['offset'] or ''}")
+        parsed = datetime.fromisoformat(_as_iso(match))
     except ValueError:
         return None
-    start = moment.timestamp()
-    if found["hour"]:
-        return Stamp(before, start)
-    written = path.stat().st_mtime
-    return Stamp(before, written if start <= written < start + DAY else start + DAY / 2)
+    moment = parsed.timestamp()
+    if not match["hour"]:
+        moment = _time_within_day(path, midnight=moment)
+    return Stamp(before, moment)
 
 
-def written_at(path: Path) -> float:
-    return stamp.moment if (stamp := stamp_of(path)) else path.stat().st_mtime
+def _as_iso(stamp: re.Match[str]) -> str:
+    day = re.sub(r"\D", "", stamp["date"])
+    clock = "".join(stamp[part] or "00" for part in ("hour", "minute", "second"))
+    if stamp["utc"]:
+        return f"{day}T{clock}Z"
+    return f"{day}T{clock}{stamp['offset'] or ''}"
+
+
+def _time_within_day(path: Path, midnight: float) -> float:
+    """For a name that gives only the day: the file's own time if it falls on that day, and otherwise noon."""
+    modified = path.stat().st_mtime
+    if midnight <= modified < midnight + DAY:
+        return modified
+    return midnight + DAY / 2

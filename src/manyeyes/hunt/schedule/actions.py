@@ -11,11 +11,16 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from manyeyes.channels.plan import Plan
+from manyeyes.core.channel import Channel
 from manyeyes.core.lookup import at, parse_json, text_at
 from manyeyes.core.problems import bad_input
 from manyeyes.engine.context import Context
 from manyeyes.hunt.schedule.local import NAME, comments
 from manyeyes.workspace.git import Git
+
+_SSH_PREFIX = re.compile(r"^(?:ssh://)?git@([\w.-]+)[:/]")
+_CREDENTIALS = re.compile(r"//[^/]*@")
+_PLAIN_HTTPS_URL = re.compile(r"https://[\w.:-]+/[\w./~%+@-]+", re.ASCII)
 
 _HOME = "${{ runner.temp }}/manyeyes"
 _WORKFLOW = """\
@@ -47,7 +52,9 @@ jobs:
         run: python -P -m pip install "git+${{MANYEYES_GIT_URL:?set this repository variable}}"
       - uses: actions/cache/restore@v5
         with:
-{cache}
+          path: |
+{cached_paths}
+          key: {name}-${{{{ github.run_id }}}}-${{{{ github.run_attempt }}}}
           restore-keys: {name}-
       - name: Hunt
         timeout-minutes: 300 # less than the job's limit, so that the state is still saved
@@ -60,7 +67,9 @@ jobs:
       - uses: actions/cache/save@v5
         if: always()
         with:
-{cache}
+          path: |
+{cached_paths}
+          key: {name}-${{{{ github.run_id }}}}-${{{{ github.run_attempt }}}}
       - uses: actions/upload-artifact@v6
         if: always()
         with:
@@ -70,10 +79,59 @@ jobs:
 """
 
 
-def workflow(context: Context, plan: Plan, words: Sequence[str], out: str | None, when: time, source: str) -> str:
-    if any("${{" in word for word in words):
+def workflow(
+    context: Context, plan: Plan, arguments: Sequence[str], *, out: str | None, time_of_day: time, source: str
+) -> str:
+    """`out` is the folder of the reports, and `source` the git URL that manyeyes is installed from."""
+    if any("${{" in argument for argument in arguments):
         raise bad_input("Actions would evaluate the ${{ in an argument", "Leave it out.")
-    keys, programs = _needs(context, plan)
+    keys = _needed_keys(context, plan)
+    secrets = [f"          {key}: ${{{{ secrets.{_secret_name(key)} }}}}" for key in keys]
+    command = ["manyeyes", *map(_quoted, arguments)]
+
+    cached_paths = [_HOME]
+    reports = f"{_HOME}/hunt/reports"
+    if out:
+        cached_paths.append(out)
+        reports = out
+
+    text = _WORKFLOW.format(
+        at=time_of_day,
+        name=NAME,
+        home=_HOME,
+        source=json.dumps(source) if source else "${{ vars.MANYEYES_GIT_URL }}",
+        cached_paths="\n".join(f"            {path}" for path in cached_paths),
+        secrets="\n".join(secrets),
+        command=" ".join(command),
+        reports=json.dumps(f"{reports}/hunt-*"),
+    )
+    return comments(_notes(plan, keys, source)) + text
+
+
+def path_in_checkout(path: Path, checkout: Path) -> str:
+    """The path from the top of the repository, where the workflow's steps start."""
+    resolved = path.expanduser().resolve()
+    if not resolved.is_relative_to(checkout):
+        fix = "Run this in the repository that gets the workflow, keep files inside it, and name others as owner/repo."
+        raise bad_input(f"{path} will not exist on the runner", fix)
+    if resolved == checkout:
+        return "."
+    return "./" + resolved.relative_to(checkout).as_posix()
+
+
+async def install_source(given: str | None) -> str:
+    """A git URL without credentials, or "" if none is known."""
+    if not given:
+        url = _CREDENTIALS.sub("//", _as_https(await _origin_of_this_install()))
+        return url if _PLAIN_HTTPS_URL.fullmatch(url) else ""
+    url = _as_https(given)
+    if not _PLAIN_HTTPS_URL.fullmatch(url):
+        detail = "--install-from needs an https git URL without credentials"
+        raise bad_input(detail, "Like https://HOST/OWNER/REPO@TAG.")
+    return url
+
+
+def _notes(plan: Plan, keys: Sequence[str], source: str) -> list[str]:
     notes = [
         f"Save this as .github/workflows/{NAME}.yml. It reads these repository secrets; an unset one is skipped:",
         f"  {', '.join(keys)}",
@@ -81,65 +139,77 @@ def workflow(context: Context, plan: Plan, words: Sequence[str], out: str | None
     ]
     if not source:
         notes.append("Set the repository variable MANYEYES_GIT_URL to the git URL that manyeyes is installed from.")
-    if programs:
-        notes.append(f"The runner lacks what these need, so add a step that installs it: {', '.join(programs)}")
-    paths = "".join(f"\n            {path}" for path in (_HOME, out) if path)
-    return comments(notes) + _WORKFLOW.format(
-        at=when,
-        name=NAME,
-        home=_HOME,
-        source=json.dumps(source) if source else "${{ vars.MANYEYES_GIT_URL }}",
-        cache=f"          path: |{paths}\n          key: {NAME}-${{{{ github.run_id }}}}-${{{{ github.run_attempt }}}}",
-        secrets="\n".join(f"          {key}: ${{{{ secrets.{_secret(key)} }}}}" for key in keys),
-        command=" ".join(map(_quoted, ["manyeyes", *words])),
-        reports=json.dumps(f"{out or _HOME + '/hunt/reports'}/hunt-*"),
-    )
+
+    need_a_program = []
+    for channel in _seated_channels(plan):
+        if channel.local or not channel.provider:
+            need_a_program.append(channel.name)
+    if need_a_program:
+        names = ", ".join(dict.fromkeys(need_a_program))
+        notes.append(f"The runner lacks what these need, so add a step that installs it: {names}")
+    return notes
 
 
-def _secret(key: str) -> str:
-    return f"HUNT_{key}" if key.upper().startswith("GITHUB_") else key  # GitHub keeps that prefix for itself
+def _seated_channels(plan: Plan) -> list[Channel]:
+    channels: list[Channel] = []
+    for seat in plan.seats:
+        channels += seat.routes
+    return channels
+
+
+def _needed_keys(context: Context, plan: Plan) -> list[str]:
+    """The keys of the selected channels, whether or not this machine has them."""
+    channels = _seated_channels(plan)
+    channels += [skip.channel for skip in plan.skipped if skip.wanted]
+    keys = ["SLACK_WEBHOOK_URL"]
+    for channel in channels:
+        if channel.provider and channel.provider.key_env:
+            keys.append(_name_in_use(context, channel.provider.key_env))
+        keys += channel.env
+    return [key for key in dict.fromkeys(keys) if key != "GITHUB_TOKEN"]  # the workflow sets that one itself
+
+
+def _name_in_use(context: Context, names: Sequence[str]) -> str:
+    """A key may go by several names. The one that is set on this machine is preferred."""
+    for name in names:
+        if context.machine.keys.get(name):
+            return name
+    return names[0]
+
+
+def _secret_name(key: str) -> str:
+    if key.upper().startswith("GITHUB_"):  # GitHub keeps that prefix for itself
+        return f"HUNT_{key}"
+    return key
 
 
 def _quoted(word: str) -> str:
     """shellcheck, which actionlint runs, takes a $ or a ` in single quotes for a mistake."""
-    return '"' + re.sub(r'([$`"\\])', r"\\\1", word) + '"' if set(word) & set("$`") else shlex.quote(word)
+    if "$" not in word and "`" not in word:
+        return shlex.quote(word)
+    escaped = re.sub(r'([$`"\\])', r"\\\1", word)
+    return f'"{escaped}"'
 
 
-def _needs(context: Context, plan: Plan) -> tuple[list[str], list[str]]:
-    """The keys of the selected channels, whether or not this machine has them, and the channels that are programs."""
-    seated = [route for seat in plan.seats for route in seat.routes]
-    keys = ["SLACK_WEBHOOK_URL"]
-    for channel in (*seated, *(skip.channel for skip in plan.skipped if skip.wanted)):
-        names = channel.provider.key_env if channel.provider else ()
-        keys += [*([name for name in names if context.machine.keys.get(name)] or names)[:1], *channel.env]
-    programs = [channel.name for channel in seated if channel.local or not channel.provider]
-    return [key for key in dict.fromkeys(keys) if key != "GITHUB_TOKEN"], list(dict.fromkeys(programs))
+def _as_https(url: str) -> str:
+    return _SSH_PREFIX.sub(r"https://\1/", url.removeprefix("git+"))
 
 
-async def install_source(given: str | None) -> str:
-    """A git URL without credentials, or "" if none is known."""
-    url = (given or await _origin()).removeprefix("git+")
-    url = re.sub(r"^(?:ssh://)?git@([\w.-]+)[:/]", r"https://\1/", url)
-    if not given:
-        url = re.sub(r"//[^/]*@", "//", url)
-    if re.fullmatch(r"https://[\w.:-]+/[\w./~%+@-]+", url, re.ASCII):
-        return url
-    if given:
-        raise bad_input(
-            "--install-from needs an https git URL without credentials", "Like https://HOST/OWNER/REPO@TAG."
-        )
-    return ""
-
-
-async def _origin() -> str:
+async def _origin_of_this_install() -> str:
+    """The git URL that pip recorded or, for an install from a clone, that clone's origin."""
     try:
-        record = parse_json(metadata.distribution("manyeyes").read_text("direct_url.json") or "")
+        record = metadata.distribution("manyeyes").read_text("direct_url.json")
     except metadata.PackageNotFoundError:
         return ""
-    url = text_at(record, "url")
-    if text_at(record, "vcs_info", "vcs") == "git":
-        return f"{url}@{text_at(record, 'vcs_info', 'commit_id')}"
+    origin = parse_json(record or "")
+    url = text_at(origin, "url")
+    if text_at(origin, "vcs_info", "vcs") == "git":
+        commit = text_at(origin, "vcs_info", "commit_id")
+        return f"{url}@{commit}"
+
     clone = Path(url2pathname(urlsplit(url).path))
-    if at(record, "dir_info") is None or not (clone / ".git").exists():
+    is_from_folder = at(origin, "dir_info") is not None
+    if not is_from_folder or not (clone / ".git").exists():
         return ""
-    return (await Git(clone).attempt("remote", "get-url", "origin")).stdout.decode("utf-8", "replace").strip()
+    remote = await Git(clone).attempt("remote", "get-url", "origin")
+    return remote.stdout.decode("utf-8", "replace").strip()

@@ -1,7 +1,7 @@
 """What a scheduler lacks: the paths and the environment of this shell, without its secrets."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from manyeyes.agents import AGENTS, adapter_for
@@ -10,47 +10,104 @@ from manyeyes.core.places import expand, home
 from manyeyes.engine.context import SERVICE_KEYS, Context, key_names
 from manyeyes.sandbox.environment import allowed
 
-_OURS = ("GITHUB_API_URL", "PYTHONPATH", "LD_LIBRARY_PATH")
+_READ_BY_MANYEYES = ("GITHUB_API_URL", "PYTHONPATH", "LD_LIBRARY_PATH")
 _OF_THIS_LOGIN = ("SHELL", "TMPDIR", "TEMP", "TMP", "XDG_SESSION", "XDG_SEAT", "XDG_VTNR", "XDG_CURRENT", "XDG_MENU")
-_PATHS = ("_FILE", "_DIR", "_BUNDLE", "_CERTS", "_CERTIFICATE", "_HOME")
-_SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
+_ENDINGS_OF_KEYS = ("KEY", "TOKEN", "SECRET")
+_ENDINGS_OF_PATHS = ("_FILE", "_DIR", "_BUNDLE", "_CERTS", "_CERTIFICATE", "_HOME")
+_SYSTEM_FOLDERS = ("/usr/local/bin", "/usr/bin", "/bin")
 
 
 def job_environment(context: Context) -> tuple[dict[str, str], list[str]]:
-    """The variables, and a note for whatever is withheld."""
-    machine, channels = context.machine, context.registry.channels.values()
-    adapters = [*AGENTS.values(), *(adapter_for(channel) for channel in channels if not channel.provider)]
-    passed = allowed(machine.environ, [*_OURS, *(name for adapter in adapters for name in adapter.pass_env)])
-    keys = {*SERVICE_KEYS, *key_names(context.registry), *(name for channel in channels for name in channel.env)}
-    keys = (keys - allowed(machine.environ).keys()) | {n for n in passed if n.endswith(("KEY", "TOKEN", "SECRET"))}
-    env = {"PATH": _search_path(context), "HOME": str(Path.home()), "MANYEYES_HOME": str(home())}
-    notes = []
-    if loose := sorted(name for name in keys if machine.keys.get(name) and machine.keys.source(name) == "environment"):
-        notes.append(f"The job will not see these, which only this shell has: {', '.join(loose)}.")
-        notes.append(f"Put them in {keys_file()}, as NAME=value lines.")
-    for name, value in sorted(passed.items()):
-        if name in env or name in keys or name.startswith(_OF_THIS_LOGIN) or not value:
+    """The job's variables, and notes on whatever is withheld."""
+    machine = context.machine
+    wanted = _variables_that_a_hunt_reads(context)
+    keys = _names_of_keys(context, wanted)
+    notes = _notes_on_keys(context, keys)
+
+    env = {
+        "PATH": _search_path(context),
+        "HOME": str(Path.home()),
+        "MANYEYES_HOME": str(home()),
+    }
+    for name, value in sorted(wanted.items()):
+        if not value or name in env or name in keys or name.startswith(_OF_THIS_LOGIN):
             continue
-        signs_in = "@" in value and ("://" in value or name.upper().endswith("_PROXY"))
-        if signs_in or context.console.redactor.deliverable(value) != value:
+        if _is_address_with_login(name, value) or context.console.redactor.deliverable(value) != value:
             notes.append(f"{name} holds a password, so it is left out. Add it yourself, and keep the file private.")
+        elif name.endswith(_ENDINGS_OF_PATHS):
+            env[name] = str(expand(value).absolute())
         else:
-            env[name] = str(expand(value).absolute()) if name.endswith(_PATHS) else value
+            env[name] = value
+
     for agent in AGENTS:
-        if given := machine.environ.get(name := f"{agent.upper()}_BIN"):
+        name = f"{agent.upper()}_BIN"
+        given = machine.environ.get(name)
+        if given:
             env[name] = machine.agent_program(agent) or given
     return env, notes
 
 
+def _variables_that_a_hunt_reads(context: Context) -> dict[str, str]:
+    """Those of this shell that manyeyes reads itself, or passes on to an agent CLI."""
+    names = list(_READ_BY_MANYEYES)
+    for adapter in AGENTS.values():
+        names += adapter.pass_env
+    for channel in context.registry.channels.values():
+        if not channel.provider:
+            names += adapter_for(channel).pass_env
+    return allowed(context.machine.environ, names)
+
+
+def _names_of_keys(context: Context, wanted: Iterable[str]) -> set[str]:
+    keys = {*SERVICE_KEYS, *key_names(context.registry)}
+    for channel in context.registry.channels.values():
+        keys.update(channel.env)
+    keys.difference_update(allowed(context.machine.environ))  # what every program gets is no key
+    for name in wanted:
+        if name.endswith(_ENDINGS_OF_KEYS):
+            keys.add(name)
+    return keys
+
+
+def _notes_on_keys(context: Context, names: Iterable[str]) -> list[str]:
+    keys = context.machine.keys
+    only_in_shell = []
+    for name in sorted(names):
+        if keys.get(name) and keys.source(name) == "environment":
+            only_in_shell.append(name)
+    if not only_in_shell:
+        return []
+    return [
+        f"The job will not see these, which only this shell has: {', '.join(only_in_shell)}.",
+        f"Put them in {keys_file()}, as NAME=value lines.",
+    ]
+
+
+def _is_address_with_login(name: str, value: str) -> bool:
+    is_address = "://" in value or name.upper().endswith("_PROXY")
+    return is_address and "@" in value
+
+
 def _search_path(context: Context) -> str:
-    """In this shell's order, so that the same copy of each program wins."""
-    needed = list(dict.fromkeys(str(Path(program).parent) for program in _programs(context) if program))
-    current = [str(Path(folder)) for folder in context.machine.environ.get("PATH", "").split(os.pathsep)]
-    return os.pathsep.join(dict.fromkeys([*(folder for folder in current if folder in needed), *needed, *_SYSTEM_PATH]))
+    """The folders of the programs that a hunt starts, in this shell's order, so that the same copy of each wins."""
+    needed = [str(Path(program).parent) for program in _programs(context) if program]
+    folders = []
+    for entry in context.machine.environ.get("PATH", "").split(os.pathsep):
+        folder = str(Path(entry))
+        if folder in needed:
+            folders.append(folder)
+    folders += needed
+    folders += _SYSTEM_FOLDERS
+    return os.pathsep.join(dict.fromkeys(folders))
 
 
-def _programs(context: Context) -> Iterator[str | None]:
+def _programs(context: Context) -> list[str | None]:
+    """None stands for one that is not installed."""
     machine = context.machine
-    yield from map(machine.agent_program, AGENTS)
-    yield from (machine.program(channel) for channel in context.registry.channels.values() if channel.command)
-    yield from map(machine.which, ("node", "git"))
+    programs = [machine.agent_program(agent) for agent in AGENTS]
+    for channel in context.registry.channels.values():
+        if channel.command:
+            programs.append(machine.program(channel))
+    programs.append(machine.which("node"))
+    programs.append(machine.which("git"))
+    return programs

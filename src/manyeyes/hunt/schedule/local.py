@@ -10,13 +10,34 @@ from typing import NamedTuple
 NAME = "manyeyes-hunt"
 MOST_CRON_BYTES = 990  # Vixie cron refuses or cuts a command of 1,000
 
+_SYSTEMD_UNITS = """
+# ~/.config/systemd/user/{name}.service
+[Unit]
+Description=manyeyes bug hunt
+
+[Service]
+Type=oneshot
+{service}
+
+# ~/.config/systemd/user/{name}.timer
+[Unit]
+Description=Daily manyeyes bug hunt
+
+[Timer]
+OnCalendar=*-*-* {at:%H:%M}:00
+Persistent=true
+
+[Install]
+WantedBy=timers.target
+"""
+
 
 class ScheduledJob(NamedTuple):
     argv: Sequence[str]
     env: Mapping[str, str]
     at: time
     log: Path
-    notes: Sequence[str]
+    notes: Sequence[str]  # for the user, as comments
 
 
 def comments(lines: Iterable[str]) -> str:
@@ -24,50 +45,52 @@ def comments(lines: Iterable[str]) -> str:
 
 
 def cron(job: ScheduledJob) -> str:
-    def quoted(*words: str) -> str:
-        # cron turns a bare % into a line end. Outside the quotes, \% means the same to cron and to sh.
-        return " ".join("\\%".join(map(shlex.quote, word.split("%"))) for word in words)
+    words = []
+    for name, value in job.env.items():
+        words.append(f"{name}={_cron_quoted(value)}")
+    for word in job.argv:
+        words.append(_cron_quoted(word))
+    hunt = " ".join(words)
+    log = _cron_quoted(str(job.log))
+    log_folder = _cron_quoted(str(job.log.parent))
+    command = f"/bin/mkdir -p -m 700 {log_folder} && {hunt} >> {log} 2>&1"
 
-    settings = " ".join(f"{name}={quoted(value)}" for name, value in job.env.items())
-    command = f"/bin/mkdir -p -m 700 {quoted(str(job.log.parent))} && {settings} {quoted(*job.argv)}"
-    command += f" >> {quoted(str(job.log))} 2>&1"
     notes = ["Add this with `crontab -e`. cron skips a run while the machine is off; the next hunt covers the gap."]
     if len(command.encode()) > MOST_CRON_BYTES:
         notes.append("Some crons refuse a command this long. If yours does, call it from a script.")
-    return f"{comments([*notes, *job.notes])}{job.at.minute} {job.at.hour} * * * {command}\n"
+    notes += job.notes
+    return comments(notes) + f"{job.at.minute} {job.at.hour} * * * {command}\n"
+
+
+def _cron_quoted(word: str) -> str:
+    # cron turns a bare % into a line end. Outside the quotes, \% means the same to cron and to sh.
+    parts = word.split("%")
+    return "\\%".join(map(shlex.quote, parts))
 
 
 def systemd(job: ScheduledJob) -> str:
-    def quoted(word: str) -> str:
-        return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'
+    service = []
+    for name, value in job.env.items():
+        service.append("Environment=" + _systemd_quoted(f"{name}={value}"))
 
     # $ is expanded in arguments, but neither in the program's path nor in Environment=.
-    command = " ".join([quoted(job.argv[0]), *(quoted(word.replace("$", "$$")) for word in job.argv[1:])])
-    settings = "".join(f"Environment={quoted(f'{name}={value}')}\n" for name, value in job.env.items())
-    steps = [
+    program, *arguments = job.argv
+    words = [_systemd_quoted(program)]
+    for argument in arguments:
+        words.append(_systemd_quoted(argument.replace("$", "$$")))
+    service.append("ExecStart=" + " ".join(words))
+
+    notes = [
         f"Save the two units, then: systemctl --user daemon-reload && systemctl --user enable --now {NAME}.timer",
         "To have it run while you are logged out: loginctl enable-linger",
+        *job.notes,
     ]
-    return f"""{comments([*steps, *job.notes])}
-# ~/.config/systemd/user/{NAME}.service
-[Unit]
-Description=manyeyes bug hunt
+    return comments(notes) + _SYSTEMD_UNITS.format(name=NAME, service="\n".join(service), at=job.at)
 
-[Service]
-Type=oneshot
-{settings}ExecStart={command}
 
-# ~/.config/systemd/user/{NAME}.timer
-[Unit]
-Description=Daily manyeyes bug hunt
-
-[Timer]
-OnCalendar=*-*-* {job.at:%H:%M}:00
-Persistent=true
-
-[Install]
-WantedBy=timers.target
-"""
+def _systemd_quoted(word: str) -> str:
+    escaped = word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%")
+    return f'"{escaped}"'
 
 
 def launchd(job: ScheduledJob) -> str:
@@ -79,9 +102,20 @@ def launchd(job: ScheduledJob) -> str:
         "StandardOutPath": str(job.log),
         "StandardErrorPath": str(job.log),
     }
+    plist = plistlib.dumps(definition, sort_keys=False).decode()
+
     path = f"~/Library/LaunchAgents/{NAME}.plist"
-    load = f"mkdir -p {shlex.quote(str(job.log.parent))} && launchctl bootstrap gui/$(id -u) {path}"
-    notes = "".join(f"  {line}\n" for line in (f"Save this as {path}, then:", load, *job.notes))
-    while "--" in notes:  # no XML comment may hold it; the empty quotes mean nothing to a shell
-        notes = notes.replace("--", "-''-")
-    return plistlib.dumps(definition, sort_keys=False).decode().replace("<plist ", f"<!--\n{notes}-->\n<plist ", 1)
+    log_folder = shlex.quote(str(job.log.parent))
+    notes = [
+        f"Save this as {path}, then:",
+        f"mkdir -p {log_folder} && launchctl bootstrap gui/$(id -u) {path}",
+        *job.notes,
+    ]
+    return plist.replace("<plist ", _xml_comment(notes) + "<plist ", 1)
+
+
+def _xml_comment(lines: Iterable[str]) -> str:
+    text = "".join(f"  {line}\n" for line in lines)
+    while "--" in text:  # no XML comment may hold it; the empty quotes mean nothing to a shell
+        text = text.replace("--", "-''-")
+    return f"<!--\n{text}-->\n"
