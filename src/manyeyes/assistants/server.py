@@ -17,7 +17,7 @@ from manyeyes.core.problems import Exit, StopError
 from manyeyes.core.result import (
     Result,
 )
-from manyeyes.health.doctor import Visit
+from manyeyes.health.doctor import DoctorOptions
 from manyeyes.health.doctor import doctor as run_doctor
 from manyeyes.record.console import Console
 
@@ -75,7 +75,7 @@ class Tools:
     async def doctor(self) -> str:
         """Show which keys and agent CLIs manyeyes has on this machine, and what is broken. Free."""
         screen = io.StringIO()
-        await asyncio.to_thread(run_doctor, Console.on(screen), Visit(self._channels))
+        await asyncio.to_thread(run_doctor, Console.on(screen), DoctorOptions(self._channels))
         return screen.getvalue()
 
     def _keywords(

@@ -27,9 +27,11 @@ def doctor(
     console: Console,
 ) -> int:
     """Show which keys and agent CLIs this machine has, and what is broken."""
-    from manyeyes.health.doctor import Visit, doctor
+    from manyeyes.health.doctor import DoctorOptions, doctor
 
-    return doctor(console, Visit(who.channels, who.selection(), who.max_cost, online, ping, fix), as_json=as_json)
+    return doctor(
+        console, DoctorOptions(who.channels, who.selection(), who.max_cost, online, ping, fix), as_json=as_json
+    )
 
 
 def diagnose(

@@ -34,7 +34,7 @@ from manyeyes.workspace.claude_commands import outdated_rows
 
 
 @dataclass
-class Checkup:
+class DoctorReport:
     facts: Json = field(default_factory=dict)
     sections: dict[str, list[tuple[str, ...]]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
@@ -45,7 +45,7 @@ class Checkup:
         self.problems += problems
 
 
-class Visit(NamedTuple):
+class DoctorOptions(NamedTuple):
     """What the user asked of the doctor."""
 
     channels: Path | None = None
@@ -56,8 +56,8 @@ class Visit(NamedTuple):
     fix: str | None = None
 
 
-def doctor(console: Console, visit: Visit, *, as_json: bool = False) -> int:
-    checkup, missing = Checkup(), missing_dependencies()
+def doctor(console: Console, visit: DoctorOptions, *, as_json: bool = False) -> int:
+    checkup, missing = DoctorReport(), missing_dependencies()
     if missing:
         detail = f"{sys.executable} lacks {', '.join(missing)}, so manyeyes is not installed for it"
         checkup.problems.append(Problem("no_binary", detail, fix=f"In the manyeyes folder, run: {INSTALL}"))
@@ -84,7 +84,7 @@ def doctor(console: Console, visit: Visit, *, as_json: bool = False) -> int:
     return Exit.DONE if healthy else Exit.FAILED
 
 
-def _context(channels: Path | None, console: Console, checkup: Checkup) -> Context:
+def _context(channels: Path | None, console: Console, checkup: DoctorReport) -> Context:
     try:
         return load_context(channels, console)
     except StopError as stop:
@@ -95,7 +95,7 @@ def _context(channels: Path | None, console: Console, checkup: Checkup) -> Conte
     return Context(console, settings, load_registry(None, settings), Machine(os.environ, Keys(os.environ)))
 
 
-async def _check_agents(context: Context, checkup: Checkup) -> None:
+async def _check_agents(context: Context, checkup: DoctorReport) -> None:
     async def check(name: str) -> tuple[str, ...]:
         agent, machine = AGENTS[name], context.machine
         if not (program := machine.agent_program(name)):
@@ -119,7 +119,7 @@ async def _check_agents(context: Context, checkup: Checkup) -> None:
     checkup.add("Windows", *await windows_checks(context))
 
 
-def _check_keys(context: Context, checkup: Checkup) -> None:
+def _check_keys(context: Context, checkup: DoctorReport) -> None:
     keys, rows = context.machine.keys, checkup.sections.setdefault("Keys", [])
     for provider in context.registry.providers.values():
         present = [name for name in provider.key_env if keys.get(name)]
@@ -135,7 +135,7 @@ def _check_keys(context: Context, checkup: Checkup) -> None:
                 checkup.problems.append(Problem("no_key", f"{name} {flaw}", fix=fix))
 
 
-def _check_panel(context: Context, selection: Selection, checkup: Checkup) -> list[str]:
+def _check_panel(context: Context, selection: Selection, checkup: DoctorReport) -> list[str]:
     try:
         plan = make_plan(context.registry, selection, context.machine)
     except StopError as stop:
@@ -150,7 +150,7 @@ def _check_panel(context: Context, selection: Selection, checkup: Checkup) -> li
     return [seat.channel.name for seat in plan.seats]
 
 
-async def _reach_out(context: Context, visit: Visit, checkup: Checkup) -> None:
+async def _reach_out(context: Context, visit: DoctorOptions, checkup: DoctorReport) -> None:
     from manyeyes.health.online import check_online
     from manyeyes.health.ping import ping
 
@@ -162,7 +162,7 @@ async def _reach_out(context: Context, visit: Visit, checkup: Checkup) -> None:
             checkup.add("Ping", *await ping(context, engine, visit.selection))
 
 
-def _next_step(context: Context, checkup: Checkup, ready: list[str]) -> str:
+def _next_step(context: Context, checkup: DoctorReport, ready: list[str]) -> str:
     if checkup.problems:
         return "mend the above, then run `manyeyes doctor` again"
     if ready:
@@ -171,7 +171,7 @@ def _next_step(context: Context, checkup: Checkup, ready: list[str]) -> str:
     return f"manyeyes review FILE --only {local[0]}" if local else "manyeyes channels set-key openrouter"
 
 
-def _show(checkup: Checkup, step: str, console: Console) -> None:
+def _show(checkup: DoctorReport, step: str, console: Console) -> None:
     facts = checkup.facts
     console.say(f"manyeyes {facts['manyeyes']}, Python {facts['python']}, {facts['os']}")
     for title, rows in checkup.sections.items():

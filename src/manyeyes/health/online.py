@@ -32,13 +32,15 @@ async def check_online(context: Context, engine: Engine, named: Sequence[str] = 
     for channel in context.registry.channels.values():
         if channel.provider and (channel.enabled or channel.name in named) and not context.machine.obstacle(channel):
             by_provider.setdefault(channel.provider.name, []).append(channel)
-    visits = [_Visit(engine, context.registry.providers[name], channels) for name, channels in by_provider.items()]
+    visits = [
+        _ProviderCheck(engine, context.registry.providers[name], channels) for name, channels in by_provider.items()
+    ]
     await asyncio.gather(*(visit.run() for visit in visits))
     rows: Rows = [(visit.provider.name, "; ".join(visit.facts)) for visit in visits]
     return rows, [problem for visit in visits for problem in visit.problems]
 
 
-class _Visit:
+class _ProviderCheck:
     def __init__(self, engine: Engine, provider: Provider, channels: list[Channel]) -> None:
         self._engine, self.provider, self._channels = engine, provider, channels
         self._replies: dict[str, Any] = {}
