@@ -88,7 +88,7 @@ def environ(tmp_path):
 
 
 def checks(environ):
-    rows, problems = asyncio.run(windows_checks(SimpleNamespace(machine=Machine(environ, Keys(environ)))))
+    rows, problems = windows_checks(SimpleNamespace(machine=Machine(environ, Keys(environ))))
     return dict(rows), problems
 
 

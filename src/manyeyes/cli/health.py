@@ -29,9 +29,15 @@ def doctor(
     """Show which keys and agent CLIs this machine has, and what is broken."""
     from manyeyes.health.doctor import DoctorOptions, doctor
 
-    return doctor(
-        console, DoctorOptions(who.channels, who.selection(), who.max_cost, online, ping, fix), as_json=as_json
+    options = DoctorOptions(
+        channels=who.channels,
+        selection=who.selection(),
+        max_cost=who.max_cost,
+        online=online,
+        ping=ping,
+        fix=fix,
     )
+    return doctor(console, options, as_json=as_json)
 
 
 def diagnose(

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
 from manyeyes.agents import agy
 from manyeyes.agents.base import version_numbers
 from manyeyes.core.channel import Channel
 from manyeyes.core.files import backup_path, write_whole
-from manyeyes.core.lookup import at, number_at, objects_at, parse_json, text_at
+from manyeyes.core.lookup import number_at, objects_at, parse_json, text_at
 from manyeyes.core.problems import Exit, Problem, StopError, bad_config, stop_on_disk_error
 from manyeyes.core.wording import count
 from manyeyes.drivers.process import Finished
@@ -16,88 +18,133 @@ from manyeyes.drivers.signals import run_interruptible
 from manyeyes.engine.child_env import child_env
 from manyeyes.engine.context import Context
 from manyeyes.engine.probe import ask_program, probe
+from manyeyes.health.doctor_report import Section
 
-Checks = tuple[list[tuple[str, ...]], list[Problem]]
+_FIRST_WITH_FREE_USAGE = (1, 1, 11)  # an older agy sends /usage to the model, as a prompt
+_USAGE_ARGUMENTS = ("-p", "/usage", "--output-format", "json")
+_LONGEST_ERROR = 300  # characters
 
-_FREE_USAGE = (1, 1, 11)  # an older agy sends /usage to the model, as a prompt
 
-
-async def agy_checks(context: Context) -> Checks:
-    """Both questions reach Google, and neither spends any allowance. Faults of the probe are doctor's to report."""
-    if not (program := context.machine.agent_program("agy")):
-        return [], []
+async def agy_checks(context: Context) -> Section:
+    """Asks agy for its models and its usage. Both questions reach Google, and neither spends any allowance."""
+    program = context.machine.agent_program("agy")
+    if not program:
+        return Section()
     env = _env(context)
-    version = (await probe(agy.AGENT, program, env, live=False)).version
+    found = await probe(agy.AGENT, program, env, live=False)  # doctor has reported its faults already
+
     listed = await ask_program(program, ["models"], env)
     if listed.exit_code != 0:
-        return [("agy models", "failed")], [_problem("agy models", listed)]
-    rows, problems = _models(context, listed.stdout)
-    if version_numbers(version) < _FREE_USAGE:
-        return [*rows, ("agy usage", "not asked: this version would bill the question")], problems
-    limits, used_up = _usage(await ask_program(program, ["-p", "/usage", "--output-format", "json"], env))
-    return rows + limits, problems + used_up
+        return Section([("agy models", "failed")], [_failure("agy models", listed)])
+    models = _check_models(context, listed.stdout)
+
+    if version_numbers(found.version) < _FIRST_WITH_FREE_USAGE:
+        usage = Section([("agy usage", "not asked: this version would bill the question")])
+    else:
+        answer = await ask_program(program, _USAGE_ARGUMENTS, env)
+        usage = _check_usage(answer)
+    return Section([*models.rows, *usage.rows], [*models.problems, *usage.problems])
 
 
 def fix_agy(context: Context) -> str:
     """Adds the missing rules to agy's settings, and says what it did. Call it outside an event loop."""
-    if not (program := context.machine.agent_program("agy")):
+    program = context.machine.agent_program("agy")
+    if not program:
         raise StopError(Exit.FAILED, context.machine.missing_agent("agy"))
     env = _env(context)
-    version = run_interruptible(probe(agy.AGENT, program, env, live=False)).version
-    if agy.takes_settings(version):
-        return f"agy {version} is given its permissions with each call, so nothing was changed."
-    path = (home_of(env) / agy.SETTINGS_FILE).resolve()  # a link into a folder of dotfiles stays a link
+    found = run_interruptible(probe(agy.AGENT, program, env, live=False))
+    if agy.takes_settings(found.version):
+        return f"agy {found.version} is given its permissions with each call, so nothing was changed."
+
+    settings_file = home_of(env) / agy.SETTINGS_FILE
+    path = settings_file.resolve()  # a link into a folder of dotfiles stays a link
     with stop_on_disk_error(f"cannot update {path}", "Make it readable and writable.", Exit.FAILED):
-        before = path.read_bytes() if path.exists() else None
-        settings = parse_json((before or b"").decode("utf-8-sig", "replace").strip() or "{}")
-        if not (missing := agy.missing_rules(settings)):
-            return f"{path} has the rules already, so nothing was changed."
-        permissions = settings.setdefault("permissions", {}) if isinstance(settings, dict) else None
-        if not isinstance(permissions, dict) or not isinstance(at(permissions, "deny") or [], list):
-            raise bad_config(f"{path} is not JSON of the shape that agy uses", "Correct or remove it, and try again.")
-        permissions["deny"] = [*(permissions.get("deny") or []), *missing]
+        return _add_missing_rules(path)
+
+
+def _add_missing_rules(path: Path) -> str:
+    exists = path.exists()
+    before = path.read_bytes() if exists else b""
+    text = before.decode("utf-8-sig", "replace").strip()
+    settings = parse_json(text or "{}")
+    missing = agy.missing_rules(settings)
+    if not missing:
+        return f"{path} has the rules already, so nothing was changed."
+    if not _has_usual_shape(settings):
+        raise bad_config(f"{path} is not JSON of the shape that agy uses", "Correct or remove it, and try again.")
+
+    permissions = settings.setdefault("permissions", {})
+    denied = permissions.get("deny") or []
+    permissions["deny"] = [*denied, *missing]
+
+    undo = "delete the file"
+    if exists:
         backup = backup_path(path)
-        if before is not None:
-            write_whole(backup, before, private=True)
-        write_whole(path, json.dumps(settings, indent=2, ensure_ascii=False) + "\n", private=True)
-    undo = f"restore {backup}" if before is not None else "delete the file"
+        write_whole(backup, before, private=True)
+        undo = f"restore {backup}"
+    after = json.dumps(settings, indent=2, ensure_ascii=False)
+    write_whole(path, after + "\n", private=True)
     return f"{path} denies {', '.join(missing)}. That binds your own agy sessions too; to undo it, {undo}."
 
 
+def _has_usual_shape(settings: Any) -> bool:
+    if not isinstance(settings, dict):
+        return False
+    permissions = settings.get("permissions", {})
+    if not isinstance(permissions, dict):
+        return False
+    denied = permissions.get("deny") or []
+    return isinstance(denied, list)
+
+
 def _env(context: Context) -> Mapping[str, str]:
-    return child_env(Channel("agy", "google", "subscription", agent="agy"), context.machine) | agy.ENV
+    channel = Channel("agy", "google", "subscription", agent="agy")
+    return child_env(channel, context.machine) | agy.ENV
 
 
-def _models(context: Context, listing: str) -> Checks:
-    lines = [line for line in listing.splitlines() if line.strip()]
-    fix = "`agy models` lists this account's models; name one in the channel's `model` field."
-    problems = [
-        Problem("unknown_model", f"agy does not offer {channel.model} to this account", channel.name, fix)
-        for channel in context.registry.channels.values()
-        if channel.agent == "agy" and lines and channel.model not in listing
-    ]
-    return [("agy models", f"{count(len(lines), 'model')} offered")], problems
+def _check_models(context: Context, listing: str) -> Section:
+    models = [line for line in listing.splitlines() if line.strip()]
+    rows = [("agy models", f"{count(len(models), 'model')} offered")]
+    if not models:
+        return Section(rows)
 
-
-def _usage(told: Finished) -> Checks:
-    if told.exit_code != 0:
-        return [("agy usage", "failed")], [_problem("agy -p /usage", told)]
-    rows: list[tuple[str, ...]] = []
     problems = []
-    for group in objects_at(parse_json(told.stdout), "command", "data", "groups"):
+    for channel in context.registry.channels.values():
+        if channel.agent == "agy" and channel.model not in listing:
+            detail = f"agy does not offer {channel.model} to this account"
+            fix = "`agy models` lists this account's models; name one in the channel's `model` field."
+            problems.append(Problem("unknown_model", detail, channel.name, fix))
+    return Section(rows, problems)
+
+
+def _check_usage(answer: Finished) -> Section:
+    if answer.exit_code != 0:
+        return Section([("agy usage", "failed")], [_failure("agy -p /usage", answer)])
+
+    usage = parse_json(answer.stdout)
+    rows = []
+    problems = []
+    for group in objects_at(usage, "command", "data", "groups"):
         for bucket in objects_at(group, "buckets"):
-            if (left := number_at(bucket, "remaining_fraction")) is None:
+            left = number_at(bucket, "remaining_fraction")
+            if left is None:
                 continue
-            limit, resets = f"{text_at(group, 'name')}, {text_at(bucket, 'window')}", text_at(bucket, "reset_time")
+            limit = f"{text_at(group, 'name')}, {text_at(bucket, 'window')}"
+            resets = text_at(bucket, "reset_time")
             rows.append(("agy usage", f"{limit}: {left:.0%} left, resets {resets}"))
             if left == 0:
                 detail = f"agy's limit is used up ({limit}), so a call may spend AI credits"
-                problems.append(Problem("quota", detail, "agy", f"Leave agy out until {resets or 'it resets'}."))
-    return rows or [("agy usage", "unknown: its answer lists no limits")], problems
+                fix = f"Leave agy out until {resets or 'it resets'}."
+                problems.append(Problem("quota", detail, "agy", fix))
+
+    if not rows:
+        rows.append(("agy usage", "unknown: its answer lists no limits"))
+    return Section(rows, problems)
 
 
-def _problem(command: str, told: Finished) -> Problem:
-    if told.exit_code is None:
+def _failure(command: str, answer: Finished) -> Problem:
+    if answer.exit_code is None:
         return Problem("timeout", f"`{command}` did not answer", "agy", "Start `agy` by itself, and check its login.")
-    fault = agy.fault_of((told.stderr.strip() or told.stdout.strip() or f"exit {told.exit_code}")[:300])
+    message = answer.stderr.strip() or answer.stdout.strip() or f"exit {answer.exit_code}"
+    fault = agy.fault_of(message[:_LONGEST_ERROR])
     return Problem(fault.code, f"`{command}` failed: {fault.detail}", "agy", fault.fix)

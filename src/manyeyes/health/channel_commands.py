@@ -1,13 +1,16 @@
-"""`manyeyes channels`: what is there, and what is ready."""
+"""`manyeyes channels`: lists the channels, stores a key, and forgets used-up allowances."""
 
 import getpass
 import shutil
 import sys
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from manyeyes.channels.keys import Keys, keys_file, store_key
-from manyeyes.channels.plan import make_plan
+from manyeyes.channels.plan import Plan, make_plan
+from manyeyes.channels.registry import Registry
 from manyeyes.channels.selection import Selection
-from manyeyes.core.channel import Channel
+from manyeyes.core.channel import Channel, Provider
 from manyeyes.core.held import SHORTEST_KNOWN, bare
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, bad_input, nearest, stop_on_disk_error
@@ -16,74 +19,151 @@ from manyeyes.engine.context import Context
 from manyeyes.record.console import Console
 from manyeyes.state import quota
 
+_MARKS = {"run": "*", "standby": "+", "skip": " "}
+
+
+class _ChannelState(NamedTuple):
+    """What a round would do with a channel."""
+
+    action: Literal["run", "standby", "skip"]
+    text: str
+
 
 def list_channels(context: Context, selection: Selection, *, as_json: bool) -> None:
-    registry, console = context.registry, context.console
-    plan = make_plan(registry, selection.with_settings(context.settings), context.machine)
-    states = {skip.channel.name: ("", skip.barrier.reason) for skip in plan.skipped}
-    states |= {c.name: ("+", f"ready, fallback for {seat.channel.name}") for seat in plan.seats for c in seat.standbys}
-    states |= {seat.channel.name: ("*", "ready") for seat in plan.seats}
-    channels = registry.channels.values()
+    selection = selection.with_settings(context.settings)
+    plan = make_plan(context.registry, selection, context.machine)
+    states = _states_in(plan)
+    channels = list(context.registry.channels.values())
     if as_json:
-        console.print_json({"schema": 1, "channels": [_entry(context, c, *states[c.name]) for c in channels]})
-        return
-    rows = [(states[c.name][0] or " ", c.name, c.model_label, _billing(c), states[c.name][1]) for c in channels]
-    table = [(" ", "CHANNEL", "MODEL", "BILLING", "STATE"), *rows]
-    lines = columns(table, indent="")
-    cramped = console.is_terminal and max(map(len, lines)) > shutil.get_terminal_size().columns
-    console.say("\n".join(columns([(*row[:2], *row[3:]) for row in table], indent="") if cramped else lines))
-    if cramped:
-        console.say("\nA wider window, or --json, shows each channel's model.")
-    console.say("\n* takes a seat, + stands by. Prices: USD a million tokens, in/out.")
-    console.say("Add a key with `manyeyes channels set-key PROVIDER`; `manyeyes doctor` shows how to install a CLI.")
+        entries = [_json_entry(context, channel, states[channel.name]) for channel in channels]
+        context.console.print_json({"schema": 1, "channels": entries})
+    else:
+        _show_table(context.console, channels, states)
 
 
 def set_key(context: Context, name: str) -> None:
-    keyed = {provider.name: provider for provider in context.registry.providers.values() if provider.key_env}
-    channel = context.registry.channels.get(name)
-    aliases = {variable.lower().removesuffix("_api_key"): p for p in keyed.values() for variable in p.key_env}
-    provider = (
-        keyed.get(name.lower()) or aliases.get(name.lower().removesuffix("_api_key")) or (channel and channel.provider)
-    )
-    if not provider or not provider.key_env:
-        raise bad_input(f"there is no provider '{name}' that takes a key. {nearest(name, keyed)}")
+    provider = _provider_called(name, context.registry)
     variable = provider.key_env[0]
-    try:
-        value = bare(getpass.getpass(f"{variable} (hidden): ") if sys.stdin.isatty() else sys.stdin.readline())
-    except EOFError:
-        value = ""
-    value = bare(value.removeprefix("export ").removeprefix(f"{variable}="))
-    if flaw := Keys({variable: value}).flaw(variable):
-        raise bad_input(
-            f"nothing was stored: the key {'is empty' if not value else flaw}", "Paste the key alone, and press Enter."
-        )
-    if len(value) < SHORTEST_KNOWN and not provider.key_optional:  # a stray key press must not replace a real key
-        raise bad_input("nothing was stored: that is too short to be a key", "Paste the whole key, and press Enter.")
+    key = _read_key(variable)
+    _refuse_unusable(key, variable, provider)
     with stop_on_disk_error(f"cannot write {keys_file()}", "Check that folder."):
-        store_key(variable, value)
-    context.console.say(f"Stored {variable} ({len(value)} characters) in {keys_file()}")
-    if Keys(context.machine.environ).usable([variable]) not in ("", value):
-        context.console.say(f"Note: {variable} is also set in the environment, and that value wins. Unset it.")
-    context.console.say("Next: manyeyes doctor --online")
+        store_key(variable, key)
+
+    console = context.console
+    console.say(f"Stored {variable} ({len(key)} characters) in {keys_file()}")
+    in_environment = Keys(context.machine.environ).usable([variable])
+    if in_environment and in_environment != key:
+        console.say(f"Note: {variable} is also set in the environment, and that value wins. Unset it.")
+    console.say("Next: manyeyes doctor --online")
 
 
 def forget_quota(console: Console) -> None:
     with stop_on_disk_error("QUOTA: the record could not be cleared", exit_code=Exit.FAILED, name_file=True):
         groups = quota.forget()
-    console.say(f"QUOTA: the record is cleared for {', '.join(groups)}" if groups else "QUOTA: nothing was on record")
+    if groups:
+        console.say(f"QUOTA: the record is cleared for {', '.join(groups)}")
+    else:
+        console.say("QUOTA: nothing was on record")
+
+
+def _states_in(plan: Plan) -> dict[str, _ChannelState]:
+    states = {}
+    for skip in plan.skipped:
+        states[skip.channel.name] = _ChannelState("skip", skip.barrier.reason)
+    for seat in plan.seats:
+        for standby in seat.standbys:
+            states[standby.name] = _ChannelState("standby", f"ready, fallback for {seat.channel.name}")
+    # A channel that has a seat, and stands by for another too, is shown with its seat.
+    for seat in plan.seats:
+        states[seat.channel.name] = _ChannelState("run", "ready")
+    return states
+
+
+def _json_entry(context: Context, channel: Channel, state: _ChannelState) -> Json:
+    price = None
+    if channel.price:
+        price = channel.price._asdict()
+    return {
+        "name": channel.name,
+        "model": channel.model,
+        "vendor": channel.vendor,
+        "billing": channel.billing,
+        "enabled": channel.enabled,
+        "aliases": channel.aliases,
+        "panel": channel.panel,
+        "fallback": channel.fallback,
+        "trains_on_input": channel.trains_on_input,
+        "price": price,
+        "ready": context.machine.obstacle(channel) is None,
+        "action": state.action,
+        "state": state.text,
+    }
+
+
+def _show_table(console: Console, channels: Sequence[Channel], states: dict[str, _ChannelState]) -> None:
+    table = [(" ", "CHANNEL", "MODEL", "BILLING", "STATE")]
+    for channel in channels:
+        state = states[channel.name]
+        table.append((_MARKS[state.action], channel.name, channel.model_label, _billing(channel), state.text))
+    lines = columns(table, indent="")
+
+    width = max(map(len, lines))
+    if console.is_terminal and width > shutil.get_terminal_size().columns:
+        without_models = [(mark, name, billing, text) for mark, name, _, billing, text in table]
+        console.say("\n".join(columns(without_models, indent="")))
+        console.say("\nA wider window, or --json, shows each channel's model.")
+    else:
+        console.say("\n".join(lines))
+    console.say("\n* takes a seat, + stands by. Prices: USD a million tokens, in/out.")
+    console.say("Add a key with `manyeyes channels set-key PROVIDER`; `manyeyes doctor` shows how to install a CLI.")
 
 
 def _billing(channel: Channel) -> str:
     if not channel.paid:
         return channel.billing
-    return f"PAID {channel.price.input:g}/{channel.price.output:g}" if channel.price else "PAID unknown"
+    if not channel.price:
+        return "PAID unknown"
+    return f"PAID {channel.price.input:g}/{channel.price.output:g}"
 
 
-def _entry(context: Context, channel: Channel, mark: str, state: str) -> Json:
-    names = ("name", "model", "vendor", "billing", "enabled", "aliases", "panel", "fallback", "trains_on_input")
-    return {name: getattr(channel, name) for name in names} | {
-        "price": channel.price._asdict() if channel.price else None,
-        "ready": context.machine.obstacle(channel) is None,
-        "action": {"*": "run", "+": "standby", "": "skip"}[mark],
-        "state": state,
-    }
+def _provider_called(name: str, registry: Registry) -> Provider:
+    """The user may name the provider, the variable of its key, or one of its channels."""
+    by_name = {}
+    by_variable = {}
+    for provider in registry.providers.values():
+        for variable in provider.key_env:
+            by_name[provider.name] = provider
+            by_variable[_stem(variable)] = provider
+
+    if name.lower() in by_name:
+        return by_name[name.lower()]
+    if _stem(name) in by_variable:
+        return by_variable[_stem(name)]
+    channel = registry.channels.get(name)
+    if channel and channel.provider and channel.provider.key_env:
+        return channel.provider
+    raise bad_input(f"there is no provider '{name}' that takes a key. {nearest(name, by_name)}")
+
+
+def _stem(variable: str) -> str:
+    return variable.lower().removesuffix("_api_key")
+
+
+def _read_key(variable: str) -> str:
+    """A whole line such as `export NAME="key"` may be pasted too."""
+    try:
+        line = getpass.getpass(f"{variable} (hidden): ") if sys.stdin.isatty() else sys.stdin.readline()
+    except EOFError:
+        return ""
+    assignment = bare(line).removeprefix("export ")
+    return bare(assignment.removeprefix(f"{variable}="))
+
+
+def _refuse_unusable(key: str, variable: str, provider: Provider) -> None:
+    flaw = "is empty"
+    if key:
+        flaw = Keys({variable: key}).flaw(variable)
+    if flaw:
+        raise bad_input(f"nothing was stored: the key {flaw}", "Paste the key alone, and press Enter.")
+    if len(key) < SHORTEST_KNOWN and not provider.key_optional:  # a stray key press must not replace a real key
+        raise bad_input("nothing was stored: that is too short to be a key", "Paste the whole key, and press Enter.")

@@ -28,6 +28,7 @@ def missing_dependencies() -> list[str]:
 
 
 def run_from_checkout(command: str) -> None:
+    """Runs that command of manyeyes with the script's arguments, or exits and says what to install."""
     missing = missing_dependencies()
     if missing:
         sys.exit(

@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import replace
 
-from manyeyes.channels.cost import fit_budget, refuse_over_budget
+from manyeyes.channels.cost import Estimate, fit_budget, refuse_over_budget
 from manyeyes.channels.plan import Plan, Seat, make_plan
 from manyeyes.channels.selection import Selection
 from manyeyes.core.answer import MARKER
@@ -14,41 +14,73 @@ from manyeyes.core.wording import count, dollars, duration, some_of
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.task import QUICK_ANSWER, Task
+from manyeyes.health.doctor_report import Section
 
 PING_TOKENS = 1_000
 PING_SECONDS = 180
+_MOST_NAMED = 20
 
 
-async def ping(context: Context, engine: Engine, selection: Selection) -> tuple[list[tuple[str, ...]], list[Problem]]:
-    chosen = selection.panel or selection.only or selection.route
-    selections = [selection] if chosen else [selection, replace(selection, panel="standard")]
-    channels: dict[str, Channel] = {}
-    for each in selections:
-        channels |= make_plan(context.registry, each, context.machine).startable
+async def ping(context: Context, engine: Engine, selection: Selection) -> Section:
+    channels = _channels_to_ping(context, selection)
     if not channels:
-        return [], [Problem("no_channel", "there is no channel to ping")]
+        return Section(problems=[Problem("no_channel", "there is no channel to ping")])
+
     prompt = context.gate().clear("This is a connection test.", f"Reply with the word OK, then a line {MARKER}")
     task = Task(prompt, QUICK_ANSWER)
     timeout = selection.timeout or PING_SECONDS
-    seats = (
-        Seat(replace(c, effort="", max_tokens=min(c.max_tokens, PING_TOKENS), timeout=timeout))
-        for c in channels.values()
-    )
-    plan, estimate = fit_budget(Plan(tuple(seats)), {name: [task.tokens] for name in channels}, engine.ledger.limit)
-    paid = [name for name, channel in channels.items() if channel.paid]
-    ceiling = dollars(None if None in estimate.by_channel.values() else estimate.ceiling)
-    price = f"; PAID: {some_of(paid, 20)}, at most {ceiling}" if paid else ""
-    context.console.say(f"Pinging {count(len(channels), 'channel')}{price}")
+    seats = [_cheap_seat(channel, timeout) for channel in channels.values()]
+    prompt_tokens = {name: [task.tokens] for name in channels}
+    plan, estimate = fit_budget(Plan(tuple(seats)), prompt_tokens, engine.ledger.limit)
+    context.console.say(_announcement(channels, estimate))
     refuse_over_budget(plan, estimate)
-    pings = await asyncio.gather(*(engine.ask(seat, task) for seat in plan.seats))
-    outcomes = [asked.outcome for asked in pings]
-    rows: list[tuple[str, ...]] = [
-        (each.channel.name, "pass" if _alive(each) else "FAIL", duration(each.seconds), each.model) for each in outcomes
-    ]
-    return rows, [each.problem for each in outcomes if each.problem and not _alive(each)]
+
+    calls = [engine.ask(seat, task) for seat in plan.seats]
+    rows = []
+    problems = []
+    for asked in await asyncio.gather(*calls):
+        outcome = asked.outcome
+        verdict = "pass"
+        if outcome.problem and not _answered_anyway(outcome, outcome.problem):
+            verdict = "FAIL"
+            problems.append(outcome.problem)
+        rows.append((outcome.channel.name, verdict, duration(outcome.seconds), outcome.model))
+    return Section(rows, problems)
 
 
-def _alive(outcome: Outcome) -> bool:
+def _channels_to_ping(context: Context, selection: Selection) -> dict[str, Channel]:
+    """Those that the user chose, or else those of the default and the standard panel."""
+    selections = [selection]
+    if not (selection.panel or selection.only or selection.route):
+        selections.append(replace(selection, panel="standard"))
+
+    channels: dict[str, Channel] = {}
+    for wanted in selections:
+        plan = make_plan(context.registry, wanted, context.machine)
+        channels.update(plan.startable)
+    return channels
+
+
+def _cheap_seat(channel: Channel, timeout: float) -> Seat:
+    """A seat with a tiny output cap, and without a fallback."""
+    max_tokens = min(channel.max_tokens, PING_TOKENS)
+    return Seat(replace(channel, effort="", max_tokens=max_tokens, timeout=timeout))
+
+
+def _announcement(channels: dict[str, Channel], estimate: Estimate) -> str:
+    text = f"Pinging {count(len(channels), 'channel')}"
+    paid = [name for name, channel in channels.items() if channel.paid]
+    if not paid:
+        return text
+
+    ceiling = None
+    if None not in estimate.by_channel.values():
+        ceiling = estimate.ceiling
+    return f"{text}; PAID: {some_of(paid, _MOST_NAMED)}, at most {dollars(ceiling)}"
+
+
+def _answered_anyway(outcome: Outcome, problem: Problem) -> bool:
     """A model that ran into the tiny cap, or left the marker out, has answered all the same."""
-    answered = bool(outcome.text.strip() or outcome.output_tokens)
-    return outcome.problem is None or (outcome.problem.code == "truncated" and answered)
+    if problem.code != "truncated":
+        return False
+    return bool(outcome.text.strip() or outcome.output_tokens)

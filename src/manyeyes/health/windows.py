@@ -9,28 +9,39 @@ from manyeyes.drivers import windows
 from manyeyes.drivers.programs import find_on_path
 from manyeyes.engine.child_env import child_env, codex_shell_folder
 from manyeyes.engine.context import Context
+from manyeyes.health.doctor_report import Section
 
+_STORE_FOLDER = r"(?i)[\\/]WindowsApps[\\/]"
 _SETX = "a key set with setx reaches only terminals opened afterwards: open a new one"
 _STORE_FIX = (
     "Unzip PowerShell 7 into the folder pwsh7 in your home folder, or set CODEX_SHELL_DIR to a folder with pwsh.exe."
 )
 
 
-async def windows_checks(context: Context) -> tuple[list[tuple[str, ...]], list[Problem]]:
-    """Nothing, on another system."""
+def windows_checks(context: Context) -> Section:
+    """On another system, the section is empty."""
     if not windows.is_windows():
-        return [], []
-    machine, problems = context.machine, list[Problem]()
-    rows: list[tuple[str, ...]] = [("keys", _SETX)]
+        return Section()
+    machine = context.machine
+    rows = [("keys", _SETX)]
     if not machine.agent_program("codex"):
-        return rows, problems
-    named = machine.environ.get("CODEX_SHELL_DIR")
-    if named and codex_shell_folder(machine.environ) != Path(named):
-        detail = f"CODEX_SHELL_DIR is {named}, which is not the full path of a folder with pwsh.exe"
+        return Section(rows)
+
+    problems = []
+    named_folder = machine.environ.get("CODEX_SHELL_DIR")
+    if named_folder and codex_shell_folder(machine.environ) != Path(named_folder):
+        detail = f"CODEX_SHELL_DIR is {named_folder}, which is not the full path of a folder with pwsh.exe"
         problems.append(Problem("bad_config", detail, "codex", "Correct or unset CODEX_SHELL_DIR."))
-    shell = find_on_path("pwsh", child_env(Channel("codex", "openai", "subscription", agent="codex"), machine))
-    if shell and re.search(r"(?i)[\\/]WindowsApps[\\/]", shell):
+
+    codex = Channel("codex", "openai", "subscription", agent="codex")
+    shell = find_on_path("pwsh", child_env(codex, machine))
+    if not shell:
+        sandbox = "uses Windows PowerShell"
+    elif re.search(_STORE_FOLDER, shell):
+        sandbox = "cannot start the Microsoft Store's pwsh"
         detail = f"{shell} is from the Microsoft Store: codex's sandbox cannot start it, and runs until its timeout"
         problems.append(Problem("bad_config", detail, "codex", _STORE_FIX))
-        return [*rows, ("codex sandbox", "cannot start the Microsoft Store's pwsh")], problems
-    return [*rows, ("codex sandbox", f"uses {shell or 'Windows PowerShell'}")], problems
+    else:
+        sandbox = f"uses {shell}"
+    rows.append(("codex sandbox", sandbox))
+    return Section(rows, problems)

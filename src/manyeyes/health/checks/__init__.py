@@ -1,5 +1,12 @@
-"""The scenarios of `selftest`. Each plays the user, and yields its claims with whether they hold."""
+"""The scenarios of `selftest`. Each plays the user, and yields what it expects, with whether that holds."""
 
 from manyeyes.health.checks import hunts, leaks, money, pipelines, rounds, trials
 
-SCENARIOS = [scenario for module in (rounds, leaks, money, hunts, pipelines, trials) for scenario in module.SCENARIOS]
+SCENARIOS = [
+    *rounds.SCENARIOS,
+    *leaks.SCENARIOS,
+    *money.SCENARIOS,
+    *hunts.SCENARIOS,
+    *pipelines.SCENARIOS,
+    *trials.SCENARIOS,
+]
