@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,19 +13,17 @@ from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.fields import Amount, AnyAsText, Flag, Positive, Text, Texts, Whole, one_of, read_fields
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import StopError, bad_input
-from manyeyes.core.result import (
-    Result,
-)
+from manyeyes.core.result import Result
 from manyeyes.documents.files import read_bytes
 from manyeyes.documents.material import Material
 from manyeyes.engine.context import Context
 from manyeyes.privacy.gate import Policy
 from manyeyes.record.console import Console
 from manyeyes.report.markdown import render_markdown
-from manyeyes.review.commands import review as command
+from manyeyes.review.commands.review import review as run_review
 from manyeyes.review.conclude import empty_result
 from manyeyes.review.options import Options
-from manyeyes.review.source import MaterialSource
+from manyeyes.review.source import STDIN, MaterialSource
 from manyeyes.review.store import redacted
 from manyeyes.workspace.changes import reviewable
 
@@ -32,7 +31,7 @@ __all__ = ["Round", "ask", "ask_async", "review", "review_async"]
 
 PathLike = str | os.PathLike[str]
 
-# The keywords, by the object that each goes into.
+# The type of each keyword, in one table for each object that the keywords fill.
 _SOURCE = {
     "uncommitted": Flag,
     "staged": Flag,
@@ -75,6 +74,8 @@ _POLICY = {
 
 @dataclass(frozen=True)
 class Round:
+    """How a review or a question ended."""
+
     result: Json  # result.json
     exit_code: int  # what the command line would have exited with
 
@@ -93,18 +94,22 @@ class Round:
 
 
 def review(*paths: PathLike, **keywords: Any) -> Round:
+    """Reviews files, a diff or a text. A failure comes back as an inconclusive round; only a wrong keyword raises."""
     return asyncio.run(review_async(*paths, **keywords))
 
 
 def ask(question: str, *paths: PathLike, **keywords: Any) -> Round:
+    """Puts a question to the panel. The answers are in `result["prose"]`."""
     return asyncio.run(ask_async(question, *paths, **keywords))
 
 
 async def review_async(*paths: PathLike, **keywords: Any) -> Round:
+    """Like `review`. Cancelling it ends the reviewers, and keeps the answers that have arrived."""
     return await _run(paths, asking=False, **keywords)
 
 
 async def ask_async(question: str, *paths: PathLike, **keywords: Any) -> Round:
+    """Like `ask`, inside an event loop."""
     return await _run(paths, asking=True, question=question, **keywords)
 
 
@@ -117,43 +122,67 @@ async def _run(
     progress: Callable[[str], None] | None = None,
     **keywords: Any,
 ) -> Round:
-    """A failure comes back as an inconclusive round. Only a wrong keyword raises, and cancellation."""
-    source, options = _understand(tuple(os.fspath(path) for path in paths), keywords, asking=asking)
+    path_names = tuple(os.fspath(path) for path in paths)
+    given = _check_keywords(keywords)
+    source = MaterialSource(path_names, optional=asking, **_pick(given, _SOURCE))
+    options = _options_from(given, asking=asking)
     console = Console.on(None)
-    console.listeners += [progress] if progress else []
+    if progress:
+        console.listeners.append(progress)
 
-    async def read(context: Context) -> Material:
-        nothing_else = source == MaterialSource(optional=asking, exclude=source.exclude)
-        both = text is not None and not nothing_else
-        neither = text is None and nothing_else and not asking
-        if "-" in source.paths or both or neither:
-            raise bad_input("give exactly one of: paths, a git option, or text")
-        if text is None:
-            return await source.read(context)
-        if not text.strip():
-            raise bad_input("there is nothing to review: the text is empty")
-        return replace(reviewable(read_bytes(name, text.encode("utf-8", "replace"))), root=str(Path.cwd()))
-
+    read_material = partial(_read_material, source, text, name)
     try:
-        result, code = await command.review(options, read, console)
+        result, exit_code = await run_review(options, read_material, console)
     except StopError as stop:  # there is no folder to keep a record in
-        result = redacted(empty_result(None, "refused", stop.problems), console.redactor)
-        code = stop.exit_code
-    if (task := asyncio.current_task()) and task.cancelling():  # the round has ended in good order, and can be resumed
+        result = empty_result(None, "refused", stop.problems)
+        result = redacted(result, console.redactor)
+        exit_code = stop.exit_code
+
+    # A round that is cancelled ends in good order, so that it can be resumed. The caller must still hear of it.
+    task = asyncio.current_task()
+    if task and task.cancelling():
         raise asyncio.CancelledError
-    return Round(result.as_json(), int(code))
+    return Round(result.as_json(), int(exit_code))
 
 
-def _understand(paths: tuple[str, ...], keywords: Json, *, asking: bool) -> tuple[MaterialSource, Options]:
-    listed = {name: list(value) if isinstance(value, tuple) else value for name, value in keywords.items()}
+def _check_keywords(keywords: Json) -> Json:
+    """They are read like the fields of a configuration file, in which a tuple would be a list."""
+    fields = dict(keywords)
+    for name, value in keywords.items():
+        if isinstance(value, tuple):
+            fields[name] = list(value)
     try:
-        given = read_fields(listed, _SOURCE | _SELECTION | _OPTIONS | _POLICY, "manyeyes.api")
+        return read_fields(fields, _SOURCE | _SELECTION | _OPTIONS | _POLICY, "manyeyes.api")
     except StopError as stop:
         raise TypeError(str(stop)) from None
 
-    def those_of(names: Iterable[str]) -> Json:
-        return {name: given[name] for name in names if name in given}
 
-    policy = Policy(given.get("pii", ""), given.get("mask_secrets", False), given.get("mask", ()))
-    options = Options(ask=asking, selection=Selection(**those_of(_SELECTION)), policy=policy, **those_of(_OPTIONS))
-    return MaterialSource(paths, optional=asking, **those_of(_SOURCE)), options
+def _options_from(given: Json, *, asking: bool) -> Options:
+    selection = Selection(**_pick(given, _SELECTION))
+    policy = Policy(
+        pii=given.get("pii", ""),
+        mask_secrets=given.get("mask_secrets", False),
+        terms=given.get("mask", ()),
+    )
+    return Options(ask=asking, selection=selection, policy=policy, **_pick(given, _OPTIONS))
+
+
+def _pick(given: Json, names: Iterable[str]) -> Json:
+    return {name: given[name] for name in names if name in given}
+
+
+async def _read_material(source: MaterialSource, text: str | None, name: str, context: Context) -> Material:
+    empty_source = MaterialSource(optional=source.optional, exclude=source.exclude)
+    has_source = source != empty_source
+    has_text = text is not None
+    has_both = has_source and has_text
+    lacks_material = not (has_source or has_text or source.optional)
+    if has_both or lacks_material or STDIN in source.paths:
+        raise bad_input("give exactly one of: paths, a git option, or text")
+
+    if text is None:
+        return await source.read(context)
+    if not text.strip():
+        raise bad_input("there is nothing to review: the text is empty")
+    material = read_bytes(name, text.encode("utf-8", "replace"))
+    return replace(reviewable(material), root=str(Path.cwd()))

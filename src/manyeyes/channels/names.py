@@ -40,7 +40,7 @@ def resolve(word: str, registry: Registry) -> NameMatch:
     by_group = []
     by_model = []
     for name, channel in registry.channels.items():
-        if key in _own_names(channel):
+        if key in own_names(channel):
             by_name.append(name)
         if key == channel.agent:
             by_agent.append(name)
@@ -105,14 +105,15 @@ def vocabulary(registry: Registry) -> set[str]:
     """Every word that resolves, in lower case."""
     words = set(_BUILT_IN_GROUPS)
     for channel in registry.channels.values():
-        words.update(_own_names(channel))
+        words.update(own_names(channel))
         words.update(_group_names(channel))
         words.add(channel.model.lower())
     words.discard("")
     return words
 
 
-def _own_names(channel: Channel) -> set[str]:
+def own_names(channel: Channel) -> set[str]:
+    """Its name and aliases, in lower case."""
     return {word.lower() for word in (channel.name, *channel.aliases)}
 
 

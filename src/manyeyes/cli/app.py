@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from manyeyes import __version__
-from manyeyes.cli.coercion import without_pydantic
+from manyeyes.cli.coercion import bypass_pydantic
 from manyeyes.cli.command import command
 from manyeyes.cli.flags import flag
-from manyeyes.cli.help import plain_help
+from manyeyes.cli.help import use_plain_help
 
-# By heading, each command with its function, or its group of subcommands, in this package.
+# Under each heading of --help, every command with the "module.name" of its function or its group of subcommands.
 COMMANDS = {
     "Start here": {"review": "review.review", "ask": "review.ask"},
     "After a round": {
@@ -38,20 +38,36 @@ Start with `manyeyes review FILE`. Add --dry-run to see who would review it and 
 
 
 def build_app(first_word: str) -> Callable[..., Any]:
-    rows = [(heading, name, where) for heading, commands in COMMANDS.items() for name, where in commands.items()]
-    wanted = [row for row in rows if row[1] == first_word]
-    settings = {"help_option_names": ["-h", "--help"], "max_content_width": 120}
-    app = typer.Typer(help=SUMMARY, rich_markup_mode=None, add_completion=not wanted, context_settings=settings)
-    app.callback()(_top)
-    for heading, name, where in wanted or rows:
-        module, _, attribute = where.partition(".")
-        body = getattr(import_module(f"manyeyes.cli.{module}"), attribute)
-        if isinstance(body, typer.Typer):
-            app.add_typer(body, name=name, rich_help_panel=heading)
-        else:
-            app.command(name, rich_help_panel=heading)(command(body))
-    built: Callable[..., Any] = without_pydantic(typer.main.get_command(plain_help(app)))
-    return built
+    """If the first word is no command, all of them are built, for --help and for the hint after a typo."""
+    is_command = any(first_word in commands for commands in COMMANDS.values())
+    app = typer.Typer(
+        help=SUMMARY,
+        rich_markup_mode=None,
+        add_completion=not is_command,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+    )
+    app.callback()(_top_level_flags)
+
+    for heading, commands in COMMANDS.items():
+        for name, location in commands.items():
+            if name == first_word or not is_command:
+                _add_command(app, name, location, heading)
+
+    use_plain_help(app)
+    parser = typer.main.get_command(app)
+    bypass_pydantic(parser)
+    return parser
+
+
+def _add_command(app: typer.Typer, name: str, location: str, heading: str) -> None:
+    module_name, attribute = location.split(".")
+    module = import_module(f"manyeyes.cli.{module_name}")
+    body = getattr(module, attribute)
+    if isinstance(body, typer.Typer):
+        app.add_typer(body, name=name, rich_help_panel=heading)
+    else:
+        register = app.command(name, rich_help_panel=heading)
+        register(command(body))
 
 
 def _print_version(wanted: bool) -> None:
@@ -60,7 +76,8 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-def _top(
-    version: Annotated[bool, flag("--version", "Show the version.", callback=_print_version, is_eager=True)] = False,
-) -> None:
+Version = Annotated[bool, flag("--version", "Show the version.", callback=_print_version, is_eager=True)]
+
+
+def _top_level_flags(version: Version = False) -> None:
     pass

@@ -1,8 +1,7 @@
-"""skill and mcp."""
+"""The commands skill and mcp."""
 
-from collections.abc import Iterable
 from importlib.util import find_spec
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +10,9 @@ from manyeyes.cli.command import command
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import columns
 from manyeyes.record.console import Console
+
+if TYPE_CHECKING:
+    from manyeyes.assistants.skill import SkillChange
 
 skill_app = typer.Typer(help='Teach your coding agent to "get a second opinion on this".')
 
@@ -27,7 +29,8 @@ def install(
     """Put the skill where each agent looks for one."""
     from manyeyes.assistants import skill
 
-    _tell(skill.install(agents or ()), console, as_json=as_json)
+    changes = skill.install(agents or ())
+    _show(changes, console, as_json=as_json)
 
 
 @skill_app.command("remove", hidden=True)
@@ -39,7 +42,8 @@ def uninstall(
     """Remove it again."""
     from manyeyes.assistants import skill
 
-    _tell(skill.uninstall(agents or ()), console, as_json=as_json)
+    changes = skill.uninstall(agents or ())
+    _show(changes, console, as_json=as_json)
 
 
 def mcp(*, channels: flags.ChannelsFile = None, max_cost: flags.MaxCost = None) -> None:
@@ -47,17 +51,22 @@ def mcp(*, channels: flags.ChannelsFile = None, max_cost: flags.MaxCost = None) 
     if not find_spec("mcp"):
         fix = "Run pip install '.[mcp]' in the manyeyes folder."
         raise StopError(Exit.USAGE, Problem("no_binary", "the mcp extra is not installed", fix=fix))
+
     from manyeyes.assistants.server import serve
     from manyeyes.drivers.signals import run_interruptible
 
     run_interruptible(serve(channels, max_cost))
 
 
-def _tell(changes: Iterable[tuple[str, str, str]], console: Console, *, as_json: bool) -> None:
-    rows = list(changes)
+def _show(changes: "list[SkillChange]", console: Console, *, as_json: bool) -> None:
     if as_json:
-        console.print_json(
-            {"schema": 1, "skills": [dict(zip(("agent", "path", "state"), row, strict=True)) for row in rows]}
-        )
-    else:
-        console.say("\n".join(columns([tuple(map(console.redactor.shareable, row)) for row in rows], "")))
+        skills = [change._asdict() for change in changes]
+        console.print_json({"schema": 1, "skills": skills})
+        return
+
+    redact = console.redactor.shareable  # before the columns are measured, since it shortens the home folder to ~
+    rows = []
+    for agent, path, state in changes:
+        rows.append((redact(agent), redact(path), redact(state)))
+    lines = columns(rows, indent="")
+    console.say("\n".join(lines))

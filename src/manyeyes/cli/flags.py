@@ -1,4 +1,4 @@
-"""Flags that several commands share."""
+"""Single flags that several commands share. A parameter is annotated with one of these types."""
 
 import math
 from collections.abc import Callable
@@ -10,8 +10,15 @@ import typer
 from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.places import expand
 
+# The headings under which --help lists flags.
+WHAT = "What to review"
+WHO = "Who reviews"
+LIMITS = "Limits"
+PRIVACY = "Privacy"
+
 
 def flag(name: str, help: str, metavar: str | None = None, panel: str | None = None, **more: Any) -> Any:
+    """`panel` is the heading under which --help lists the flag. Other keywords go to `typer.Option`."""
     return typer.Option(name, help=help, metavar=metavar, rich_help_panel=panel, show_default=False, **more)
 
 
@@ -22,24 +29,29 @@ def _finite(value: float | None) -> float | None:
 
 
 def one_of(*choices: str) -> Callable[[str | None], str | None]:
+    """A callback that takes one of the choices in any case, and gives it in lower case."""
+
     def check(value: str | None) -> str | None:
-        if value is not None and value.lower() not in choices:
+        if value is None:
+            return None
+        choice = value.lower()
+        if choice not in choices:
             raise typer.BadParameter(f"choose from {', '.join(choices)}")
-        return value and value.lower()
+        return choice
 
     return check
 
 
-WHO, LIMITS, PRIVACY = "Who reviews", "Limits", "Privacy"
 JsonFlag = Annotated[bool, flag("--json", "Print one JSON document on stdout.")]
 DryRun = Annotated[bool, flag("--dry-run", "Run the free checks and show the plan; send nothing.")]
 Out = Annotated[Path | None, flag("--out", "Where rounds are kept (./reviews).", "DIR")]
 ChannelsFile = Annotated[Path | None, flag("--channels", "Use this registry in place of the shipped one.", "FILE", WHO)]
+# Commands with no use for --channels accept it all the same, so that a script may pass it to every command.
+Unused = Annotated[Path | None, flag("--channels", "", hidden=True)]
 Paths = Annotated[
     list[str] | None, typer.Argument(metavar="PATH", help="Files, folders, or - for stdin.", show_default=False)
 ]
-Exclude = Annotated[list[str] | None, flag("--exclude", "Leave out matching files.", "GLOB", "What to review")]
-Unused = Annotated[Path | None, flag("--channels", "", hidden=True)]  # so that a script may pass it to every command
+Exclude = Annotated[list[str] | None, flag("--exclude", "Leave out matching files.", "GLOB", WHAT)]
 RoundName = Annotated[
     str | None, typer.Argument(metavar="ROUND", help="Its folder or id; the newest by default.", show_default=False)
 ]
@@ -59,4 +71,6 @@ FailOn = Annotated[
 def out_folder(given: Path | None) -> Path:
     from manyeyes.channels.settings import load_settings
 
-    return expand(given or load_settings().choose("out", None, "reviews"))
+    if given:
+        return expand(given)
+    return expand(load_settings().choose("out", None, otherwise="reviews"))

@@ -1,4 +1,4 @@
-"""doctor, diagnose, selftest and channels."""
+"""The commands doctor, diagnose, selftest and channels."""
 
 from typing import Annotated
 
@@ -12,17 +12,19 @@ from manyeyes.record.console import Console
 
 channels_app = typer.Typer()
 
+Online = Annotated[bool, flag("--online", "Check keys, credit and model ids on the vendors' free endpoints.")]
+Ping = Annotated[bool, flag("--ping", "Send each channel a tiny prompt; paid ones cost a little.")]
+Fix = Annotated[
+    str | None, flag("--fix", "Mend an agent CLI's settings, with a backup.", "agy", callback=one_of("agy"))
+]
+
 
 def doctor(
     *,
-    online: Annotated[
-        bool, flag("--online", "Check keys, credit and model ids on the vendors' free endpoints.")
-    ] = False,
-    ping: Annotated[bool, flag("--ping", "Send each channel a tiny prompt; paid ones cost a little.")] = False,
-    fix: Annotated[
-        str | None, flag("--fix", "Mend an agent CLI's settings, with a backup.", "agy", callback=one_of("agy"))
-    ] = None,
-    who: PanelFlags,
+    online: Online = False,
+    ping: Ping = False,
+    fix: Fix = None,
+    panel_flags: PanelFlags,
     as_json: flags.JsonFlag = False,
     console: Console,
 ) -> int:
@@ -30,9 +32,9 @@ def doctor(
     from manyeyes.health.doctor import DoctorOptions, doctor
 
     options = DoctorOptions(
-        channels=who.channels,
-        selection=who.selection(),
-        max_cost=who.max_cost,
+        channels=panel_flags.channels,
+        selection=panel_flags.selection(),
+        max_cost=panel_flags.max_cost,
         online=online,
         ping=ping,
         fix=fix,
@@ -64,14 +66,17 @@ def selftest(*, console: Console) -> int:
 
 @channels_app.callback(invoke_without_command=True)
 @command
-def channels(*, context: typer.Context, who: PanelFlags, as_json: flags.JsonFlag = False, console: Console) -> None:
+def channels(
+    *, context: typer.Context, panel_flags: PanelFlags, as_json: flags.JsonFlag = False, console: Console
+) -> None:
     """List the channels and what is ready; store a key."""
     from manyeyes.engine.context import load_context
     from manyeyes.health.channel_commands import list_channels
 
-    context.meta["channels"] = who.channels
+    context.meta["channels"] = panel_flags.channels  # so that --channels may also stand before `set-key`
     if context.invoked_subcommand is None:
-        list_channels(load_context(who.channels, console), who.selection(), as_json=as_json)
+        runtime = load_context(panel_flags.channels, console)
+        list_channels(runtime, panel_flags.selection(), as_json=as_json)
 
 
 @channels_app.command()
@@ -87,7 +92,9 @@ def set_key(
     from manyeyes.engine.context import load_context
     from manyeyes.health.channel_commands import set_key
 
-    set_key(load_context(channels or context.meta["channels"], console), provider)
+    registry_file = channels or context.meta["channels"]
+    runtime = load_context(registry_file, console)
+    set_key(runtime, provider)
 
 
 @channels_app.command()

@@ -1,58 +1,79 @@
-"""--help as plain text under headings. Typer groups only in its boxed layout, which is wide and slow to load."""
+"""Prints --help as plain text under headings. Typer has headings only in its boxed layout, which is wide and slow."""
 
 import re
+from collections import defaultdict
 from typing import Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+Sections = dict[str, list[tuple[str, str]]]  # under each heading, rows of a name and its help
 
-def _write(formatter: Any, rows: list[tuple[str, tuple[str, str]]], order: list[str]) -> None:
-    for heading in dict.fromkeys([*order, *(heading for heading, _ in rows)]):
-        if section := [row for each, row in rows if each == heading]:
-            with formatter.section(heading):
-                formatter.write_dl(section)
-
-
-def _options(command: Any, context: Any) -> list[tuple[str, tuple[str, str]]]:
-    rows = []
-    for parameter in command.get_params(context):
-        if record := parameter.get_help_record(context):
-            heading = parameter.rich_help_panel if getattr(parameter, "rich_help_panel", None) else "Options"
-            words = re.sub(r"\s*\[x>=?[\d.]+\]$", "", record[1])
-            rows.append(
-                (
-                    "Arguments" if parameter.param_type_name == "argument" else heading,
-                    (re.sub(r" <.*>$", "", record[0]), words),
-                )
-            )
-    return rows
+# Typer lists groups after plain commands, which would put "Workflows" after "Setting up".
+_FIRST_HEADINGS = ("Start here", "After a round", "Without calling a model", "Workflows")
+_TYPE_NOTE = r" <.*>$"
+_RANGE_NOTE = r"\s*\[x>=?[\d.]+\]$"
 
 
-class _Command(TyperCommand):
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        _write(formatter, _options(self, ctx), ["Arguments"])
-
-
-class _Group(TyperGroup):
-    def format_options(self, ctx: Any, formatter: Any) -> None:
-        shown = [(name, command) for name, command in self.commands.items() if not command.hidden]
-        rows = [
-            (getattr(c, "rich_help_panel", None) or "Commands", (name, c.get_short_help_str(100))) for name, c in shown
-        ]
-        _write(
-            formatter,
-            rows + _options(self, ctx),
-            ["Start here", "After a round", "Without calling a model", "Workflows"],
-        )
-
-
-def plain_help(app: typer.Typer) -> typer.Typer:
-    app.info.cls = _Group
+def use_plain_help(app: typer.Typer) -> None:
+    app.info.cls = _PlainGroup
     for command in app.registered_commands:
-        command.cls = _Command
+        command.cls = _PlainCommand
     for group in app.registered_groups:
-        group.cls = _Group
+        group.cls = _PlainGroup
         if group.typer_instance:
-            plain_help(group.typer_instance)
-    return app
+            use_plain_help(group.typer_instance)
+
+
+class _PlainCommand(TyperCommand):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections = _sections_starting_with("Arguments")
+        _add_parameters(sections, self, ctx)
+        _write(sections, formatter)
+
+
+class _PlainGroup(TyperGroup):
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections = _sections_starting_with(*_FIRST_HEADINGS)
+        for name, command in self.commands.items():
+            if command.hidden:
+                continue
+            heading = _heading_of(command, otherwise="Commands")
+            summary = command.get_short_help_str(limit=100)
+            sections[heading].append((name, summary))
+        _add_parameters(sections, self, ctx)
+        _write(sections, formatter)
+
+
+def _sections_starting_with(*headings: str) -> Sections:
+    """Any other heading follows these, in the order of its first row."""
+    sections: Sections = defaultdict(list)
+    for heading in headings:
+        sections[heading] = []
+    return sections
+
+
+def _add_parameters(sections: Sections, command: Any, context: Any) -> None:
+    for parameter in command.get_params(context):
+        record = parameter.get_help_record(context)
+        if not record:  # it is hidden
+            continue
+        usage, text = record
+        usage = re.sub(_TYPE_NOTE, "", usage)
+        text = re.sub(_RANGE_NOTE, "", text)
+        if parameter.param_type_name == "argument":
+            heading = "Arguments"
+        else:
+            heading = _heading_of(parameter, otherwise="Options")
+        sections[heading].append((usage, text))
+
+
+def _heading_of(item: Any, *, otherwise: str) -> str:
+    return getattr(item, "rich_help_panel", None) or otherwise
+
+
+def _write(sections: Sections, formatter: Any) -> None:
+    for heading, rows in sections.items():
+        if rows:
+            with formatter.section(heading):
+                formatter.write_dl(rows)

@@ -1,4 +1,4 @@
-"""dismiss and stats."""
+"""The commands dismiss and stats."""
 
 from typing import Annotated
 

@@ -15,49 +15,80 @@ from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.drivers.signals import interrupt, on_signals
 from manyeyes.record.console import Console
 
+_COMMANDS_WITH_A_VERDICT = ("review", "ask", "resume", "merge")
+
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
     gc.set_threshold(100_000)  # start-up makes many objects and no garbage
-    words = list(sys.argv[1:] if argv is None else argv)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    as_json = "--json" in words
+    if argv is None:
+        argv = sys.argv[1:]
+    words = list(argv)
+    _escape_what_cannot_be_encoded()
+
+    as_json = "--json" in words  # then stdout is kept for the one JSON document
     console = Console.on(sys.stderr if as_json else sys.stdout)
-    code, problems = _run(words, console)
+    exit_code, problems = _run(words, console)
     console.fatal(*problems)
     if as_json and problems:
-        console.print_json(_failure(words, problems))
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        try:
-            stream.flush()
-        except OSError:  # the reader has gone; without this Python would change the exit code
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        console.print_json(_failure_document(words[0], problems))
+
+    _flush_output()
     gc.freeze()  # spares a last collection on the way out
-    sys.exit(code)
+    sys.exit(exit_code)
 
 
 def _run(words: list[str], console: Console) -> tuple[int, Sequence[Problem]]:
+    """The exit code, and the problems that stopped the command, if any did."""
     try:
         with on_signals(interrupt):
             args = split_name_runs(words) or ["--help"]
-            code = build_app(args[0])(args, prog_name="manyeyes", standalone_mode=False, obj=console)
-        return int(code or 0), ()
+            app = build_app(args[0])
+            exit_code = app(args, prog_name="manyeyes", standalone_mode=False, obj=console)
+        return int(exit_code or Exit.DONE), ()
     except StopError as stop:
         return stop.exit_code, stop.problems
     except (KeyboardInterrupt, typer.Abort):
         return Exit.INTERRUPTED, [Problem("cancelled", "interrupted", fix="Run it again.")]
     except typer.TyperException as error:
-        command = getattr(getattr(error, "ctx", None), "command_path", "manyeyes")
-        message = getattr(error, "format_message", error.__str__)()
-        return Exit.USAGE, [Problem("bad_input", message, fix=f"`{command} --help` shows the usage.")]
+        return Exit.USAGE, [_usage_problem(error)]
     except Exception as error:
         from manyeyes.record.run_log import record_crash
 
         return Exit.CRASH, [record_crash(error, console)]
 
 
-def _failure(words: list[str], problems: Sequence[Problem]) -> dict[str, object]:
-    """No list of findings or hits: a script must not be able to read a failure as "none"."""
-    verdict = {"verdict": "inconclusive"} if words[0] in ("review", "ask", "resume", "merge") else {"status": "failed"}
-    return {"schema": 1, **verdict, "problems": [problem.as_json() for problem in problems]}
+def _usage_problem(error: typer.TyperException) -> Problem:
+    """Not every error of Typer's knows its command, or has a message of its own."""
+    context = getattr(error, "ctx", None)
+    command = getattr(context, "command_path", "manyeyes")
+    message = error.format_message() if hasattr(error, "format_message") else str(error)
+    return Problem("bad_input", message, fix=f"`{command} --help` shows the usage.")
+
+
+def _failure_document(command: str, problems: Sequence[Problem]) -> dict[str, object]:
+    """It has no list of findings or hits, so that a script cannot read a failure as "none were found"."""
+    document: dict[str, object] = {"schema": 1}
+    if command in _COMMANDS_WITH_A_VERDICT:
+        document["verdict"] = "inconclusive"
+    else:
+        document["status"] = "failed"
+    document["problems"] = [problem.as_json() for problem in problems]
+    return document
+
+
+def _escape_what_cannot_be_encoded() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _flush_output() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if not stream:  # it was closed before we started
+            continue
+        try:
+            stream.flush()
+        except OSError:
+            # The reader has gone. Python would flush again on its way out, fail, and change the exit code.
+            nowhere = os.open(os.devnull, os.O_WRONLY)
+            os.dup2(nowhere, stream.fileno())

@@ -1,13 +1,16 @@
-"""merge."""
+"""The command merge."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from manyeyes.cli import flags
 from manyeyes.cli.flags import flag
 from manyeyes.record.console import Console
+
+if TYPE_CHECKING:
+    from manyeyes.core.result import Result
 
 
 def merge(
@@ -24,22 +27,32 @@ def merge(
     """Merge reviews from anywhere into one list. Calls nobody."""
     from manyeyes.documents.files import read_paths
     from manyeyes.engine.context import load_context
-    from manyeyes.report.summary import summary_lines
     from manyeyes.review.commands.merge import merge_files
     from manyeyes.review.ending import exit_code
     from manyeyes.review.store import redacted
 
     load_context(channels, console)  # so that the console knows the user's keys, and redacts them
-    result = merge_files(answers, read_paths(against) if against else None, gate=bool(fail_on))
+    material = None
+    if against:
+        material = read_paths(against)
+    result = merge_files(answers, material, gate=bool(fail_on))
     result = redacted(result, console.redactor)
     if as_json:
         console.print_json(result.as_json())
     else:
-        for line in summary_lines(result):
-            console.show(line.text, line.style)
-        # There is no report to hold these.
-        for title, remarks in (("Free prose", result.prose), ("Unasked points", result.unasked)):
-            for remark in remarks:
-                console.show(f"\n{title} from {remark.channel}", "bold")
-                console.show(remark.text)
+        _show(result, console)
     return exit_code(result, fail_on)
+
+
+def _show(result: "Result", console: Console) -> None:
+    from manyeyes.report.summary import summary_lines
+
+    for line in summary_lines(result):
+        console.show(line.text, line.style)
+
+    # A merge writes no report, so what a round's report would hold is printed here.
+    remarks_by_title = {"Free prose": result.prose, "Unasked points": result.unasked}
+    for title, remarks in remarks_by_title.items():
+        for remark in remarks:
+            console.show(f"\n{title} from {remark.channel}", "bold")
+            console.show(remark.text)

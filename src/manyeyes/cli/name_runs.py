@@ -1,55 +1,88 @@
-"""`--only a b` becomes `--only a --only b`, which the parser understands."""
+"""Rewrites `--only a b` as `--only a --only b`, since the parser takes one value a flag."""
 
 import os
 import re
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
-_LISTS = ("--only", "--skip", "--tasks", "--theme-tasks")
+_LIST_FLAGS = ("--only", "--skip", "--tasks", "--theme-tasks")
 _LONGEST_NAME = 80
+_QUESTION_MARKS = ("?", "\uff1f")
+_LIKE_A_PATH = r"/|\.[A-Za-z]{1,5}$"
+
+
+class _KnownWords(NamedTuple):
+    channel_names: set[str]  # aliases too
+    selectors: set[str]  # also groups and model ids
 
 
 def split_name_runs(words: list[str]) -> list[str]:
-    split: list[str] = []
-    flag, has_value = "", False
+    """A run of names ends at the next flag, or at a word that is more likely a path or a question."""
+    registry_file = _registry_file(words)
+    rewritten: list[str] = []
+    list_flag = None  # the flag whose run we are in
+    has_value = False
     for index, word in enumerate(words):
         if word == "--":
-            return split + words[index:]
+            return rewritten + words[index:]
         if word.startswith("-"):
             name, equals, _ = word.partition("=")
-            flag, has_value = name if name in _LISTS else "", bool(equals)
-        elif flag and has_value and _ends_run(word, tuple(words)):
-            flag = ""
-        elif flag and has_value:
-            split.append(flag)
-        else:
+            list_flag = name if name in _LIST_FLAGS else None
+            has_value = bool(equals)
+        elif not list_flag or not has_value:
             has_value = True
-        split.append(word)
-    return split
+        elif _ends_run(word, registry_file):
+            list_flag = None
+        else:
+            rewritten.append(list_flag)
+        rewritten.append(word)
+    return rewritten
 
 
-def _ends_run(word: str, words: tuple[str, ...]) -> bool:
-    if len(word.split()) > 1 or word.endswith(("?", "\uff1f")) or max(map(len, word.split(","))) > _LONGEST_NAME:
-        return True  # a question, or a task
+def _ends_run(word: str, registry_file: Path | None) -> bool:
+    if _is_prose(word):
+        return True
     if os.path.exists(word):  # noqa: PTH110 (Path raises if the word is too long for a name)
-        return word.lower() not in _known(words)[0]
-    looks_like_a_path = re.search(r"/|\.[A-Za-z]{1,5}$", word)  # a mistyped one is then reported as such
-    return bool(looks_like_a_path) and not _known(words)[1].issuperset(word.lower().split(","))
+        known = _known_words(registry_file)
+        return word.lower() not in known.channel_names
+    if re.search(_LIKE_A_PATH, word):  # a mistyped path is then reported as one, but model ids look the same
+        known = _known_words(registry_file)
+        return not known.selectors.issuperset(word.lower().split(","))
+    return False
+
+
+def _is_prose(word: str) -> bool:
+    """Whether the argument is a question or a task."""
+    if len(word.split()) > 1 or word.endswith(_QUESTION_MARKS):
+        return True
+    longest = max(word.split(","), key=len)
+    return len(longest) > _LONGEST_NAME
+
+
+def _registry_file(words: list[str]) -> Path | None:
+    """The value of --channels, which is needed before the parser has run."""
+    for index, word in enumerate(words):
+        if word.startswith("--channels="):
+            return Path(word.removeprefix("--channels="))
+        if word == "--channels" and index + 1 < len(words):
+            return Path(words[index + 1])
+    return None
 
 
 @cache
-def _known(words: tuple[str, ...]) -> tuple[set[str], set[str]]:
-    """The channels' names, and every word that selects."""
-    from manyeyes.channels.names import vocabulary
+def _known_words(registry_file: Path | None) -> _KnownWords:
+    from manyeyes.channels.names import own_names, vocabulary
     from manyeyes.channels.registry import load_registry
     from manyeyes.channels.settings import load_settings
     from manyeyes.core.problems import StopError
 
-    flat = [part for word in words for part in (word.split("=", 1) if word.startswith("--channels=") else [word])]
-    path = Path(flat[flat.index("--channels") + 1]) if "--channels" in flat[:-1] else None
     try:
-        registry = load_registry(path, load_settings())
+        registry = load_registry(registry_file, load_settings())
     except StopError:  # the command meets this error too, and records it
-        return set(), set()
-    names = {name.lower() for channel in registry.channels.values() for name in (channel.name, *channel.aliases)}
-    return names, vocabulary(registry)
+        return _KnownWords(set(), set())
+
+    channel_names = set()
+    for channel in registry.channels.values():
+        channel_names.update(own_names(channel))
+    return _KnownWords(channel_names, vocabulary(registry))

@@ -1,4 +1,4 @@
-"""report."""
+"""The command report."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,14 +10,18 @@ from manyeyes.cli.flags import flag, one_of
 from manyeyes.record.console import Console
 from manyeyes.report.formats import FORMAT_ALIASES, FORMAT_NAMES, JSON_FORMATS
 
+_FORMAT_HELP = ", ".join(FORMAT_NAMES) + "."
+_STDOUT = Path("-")
+
+Format = Annotated[
+    str | None, flag("--format", _FORMAT_HELP, "FORMAT", callback=one_of(*FORMAT_NAMES, *FORMAT_ALIASES))
+]
+
 
 def report(
     *,
     name: flags.RoundName = None,
-    form: Annotated[
-        str | None,
-        flag("--format", f"{', '.join(FORMAT_NAMES)}.", "FORMAT", callback=one_of(*FORMAT_NAMES, *FORMAT_ALIASES)),
-    ] = None,
+    form: Format = None,
     output: Annotated[Path | None, flag("--output", "Write it here, not to stdout.", "FILE")] = None,
     post: Annotated[bool, flag("--post", "Post the github format to the pull request.")] = False,
     pr: Annotated[str | None, flag("--pr", "Where to post; the reviewed one by default.", "REF")] = None,
@@ -29,10 +33,25 @@ def report(
     """Show a round again, or as HTML, SARIF, a pull-request review or Word comments."""
     from manyeyes.review.commands.report import report
 
-    form = FORMAT_ALIASES.get(form or "", form) or ("github" if post or pr else "json" if as_json else "summary")
-    if (post or pr) and form != "github":
+    for_pull_request = post or bool(pr)
+    form = _chosen_format(form, for_pull_request=for_pull_request, as_json=as_json)
+    if for_pull_request and form != "github":
         raise typer.BadParameter("--post and --pr go with --format github")
-    if as_json and (post or output or form not in JSON_FORMATS):
+    prints_json = form in JSON_FORMATS and not post and not output
+    if as_json and not prints_json:
         raise typer.BadParameter("--json goes with printing the json, sarif or github format")
-    output = output.expanduser() if output and str(output) != "-" else None
-    report(name, flags.out_folder(out), console, form=form, output=output, post=post, pr=pr)
+
+    output_file = None
+    if output and output != _STDOUT:
+        output_file = output.expanduser()
+    report(name, flags.out_folder(out), console, form=form, output=output_file, post=post, pr=pr)
+
+
+def _chosen_format(given: str | None, *, for_pull_request: bool, as_json: bool) -> str:
+    if given:
+        return FORMAT_ALIASES.get(given, given)
+    if for_pull_request:
+        return "github"
+    if as_json:
+        return "json"
+    return "summary"

@@ -1,4 +1,4 @@
-"""review, ask, resume and scan."""
+"""The commands review, ask, resume and scan."""
 
 from collections.abc import Coroutine
 from dataclasses import replace
@@ -18,38 +18,47 @@ if TYPE_CHECKING:
 
 def review(
     *,
-    what: SourceFlags,
+    source_flags: SourceFlags,
     question: Annotated[str, flag("--question", "What to look at in particular, or @FILE.", "TEXT")] = "",
     ask: Annotated[str | None, flag("--ask", "Ask a question instead of reviewing.", "TEXT")] = None,
     challenge: Annotated[bool, flag("--challenge", "Have another vendor check each lone or disputed finding.")] = False,
     check_links: Annotated[bool, flag("--check-links", "See whether each cited URL is live.")] = False,
     fail_on: flags.FailOn = None,
-    how: RoundFlags,
-    who: PanelFlags,
-    privacy: PrivacyFlags,
+    round_flags: RoundFlags,
+    panel_flags: PanelFlags,
+    privacy_flags: PrivacyFlags,
     as_json: flags.JsonFlag = False,
     console: Console,
 ) -> int:
     """Review files, a folder, a diff or a pull request with several models at once."""
-    if ask is not None and question:
+    is_asking = ask is not None
+    if is_asking and question:
         raise typer.BadParameter("give --ask or --question, not both")
-    options = replace(how.options(who, privacy), question=ask or question, ask=ask is not None, fail_on=fail_on)
-    options = replace(options, challenge=challenge and not options.ask, check_links=check_links)
-    return _round(options, what, console, as_json=as_json)
+    options = replace(
+        round_flags.options(panel_flags, privacy_flags),
+        question=ask or question,
+        ask=is_asking,
+        challenge=challenge and not is_asking,
+        check_links=check_links,
+        fail_on=fail_on,
+    )
+    return _start_round(options, source_flags, console, as_json=as_json)
 
 
 def ask(
     *,
     question: Annotated[str, typer.Argument(help="The question, or @FILE.", show_default=False)],
-    what: SourceFlags,
-    how: RoundFlags,
-    who: PanelFlags,
-    privacy: PrivacyFlags,
+    source_flags: SourceFlags,
+    round_flags: RoundFlags,
+    panel_flags: PanelFlags,
+    privacy_flags: PrivacyFlags,
     as_json: flags.JsonFlag = False,
     console: Console,
 ) -> int:
     """Put a quick question to several models, and print each answer."""
-    return _round(replace(how.options(who, privacy), question=question, ask=True), what, console, as_json=as_json)
+    options = round_flags.options(panel_flags, privacy_flags)
+    options = replace(options, question=question, ask=True)
+    return _start_round(options, source_flags, console, as_json=as_json)
 
 
 def resume(
@@ -66,10 +75,9 @@ def resume(
     """Finish a round: call only the reviewers that gave no valid review."""
     from manyeyes.review.commands.resume import resume
 
-    given = RoundFlags(out=out).options(
-        PanelFlags(models=models, channels=channels, max_cost=max_cost, timeout=timeout), PrivacyFlags()
-    )
-    return _finish(resume(name, given, console), console, as_json=as_json)
+    panel_flags = PanelFlags(models=models, channels=channels, max_cost=max_cost, timeout=timeout)
+    given = RoundFlags(out=out).options(panel_flags, PrivacyFlags())
+    return _run_to_end(resume(name, given, console), console, as_json=as_json)
 
 
 def scan(
@@ -87,19 +95,21 @@ def scan(
     from manyeyes.review.commands.scan import scan
 
     context = load_context(channels, console)
-    return scan(read_paths(paths, exclude or (), scanning=True), context, strict_pii=strict_pii, as_json=as_json)
+    material = read_paths(paths, exclude or (), scanning=True)
+    return scan(material, context, strict_pii=strict_pii, as_json=as_json)
 
 
-def _round(options: "Options", what: SourceFlags, console: Console, *, as_json: bool) -> int:
+def _start_round(options: "Options", source_flags: SourceFlags, console: Console, *, as_json: bool) -> int:
     from manyeyes.review.commands.review import review
 
-    return _finish(review(options, what.source(optional=options.ask).read, console), console, as_json=as_json)
+    source = source_flags.source(optional=options.ask)
+    return _run_to_end(review(options, source.read, console), console, as_json=as_json)
 
 
-def _finish(work: Coroutine[Any, Any, "CommandResult"], console: Console, *, as_json: bool) -> int:
+def _run_to_end(work: Coroutine[Any, Any, "CommandResult"], console: Console, *, as_json: bool) -> int:
     from manyeyes.drivers.signals import run_interruptible
 
-    ending = run_interruptible(work)
+    ended = run_interruptible(work)
     if as_json:
-        console.print_json(ending.result.as_json())
-    return ending.exit_code
+        console.print_json(ended.result.as_json())
+    return ended.exit_code
