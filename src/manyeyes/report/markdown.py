@@ -15,6 +15,7 @@ from manyeyes.report.shared.wording import (
     headline,
     place_name,
     problem_title,
+    prose_title,
     reviewer_name,
 )
 
@@ -35,20 +36,29 @@ def render_markdown(result: Result) -> str:
         if content:
             blocks.append(f"## {title}")
             blocks.append(content)
-    return "\n\n".join(blocks) + "\n"
+    return _paragraphs(blocks) + "\n"
 
 
 def _sections(result: Result) -> Iterator[tuple[str, str]]:
     yield "Not covered", _bullets(coverage_gaps(result, PATHS_IN_A_REPORT))
-    yield "Problems", "\n\n".join(map(_problem, result.problems))
+    yield "Problems", _paragraphs(map(_problem, result.problems))
     yield "Notes", _bullets(result.notes)
-    yield "Findings", "\n\n".join(_finding(finding, result) for finding in result.findings)
-    prose_title = "Answers" if result.kind == "ask" else "In free prose"
-    yield prose_title, _remarks(result.prose)
-    yield "Unasked", _remarks(result.unasked)
-    yield "Gone since the last review", _bullets(f"[{gone.severity}] {gone.title}" for gone in result.gone)
-    yield "Links", _bullets(f"{link.status}: {link.url} {link.detail}" for link in result.links)
+
+    findings = [_finding(finding, result) for finding in result.findings]
+    yield "Findings", _paragraphs(findings)
+    yield prose_title(result), _paragraphs(map(_remark, result.prose))
+    yield "Unasked", _paragraphs(map(_remark, result.unasked))
+
+    gone = [f"[{finding.severity}] {finding.title}" for finding in result.gone]
+    yield "Gone since the last review", _bullets(gone)
+
+    links = [f"{link.status}: {link.url} {link.detail}" for link in result.links]
+    yield "Links", _bullets(links)
     yield "Reviewers", _reviewer_table(result)
+
+
+def _paragraphs(blocks: Iterable[str]) -> str:
+    return "\n\n".join(blocks)
 
 
 def _bullets(items: Iterable[str]) -> str:
@@ -68,7 +78,8 @@ def _finding(finding: Finding, result: Result) -> str:
     lines = [_facts(finding, result)]
     if finding.quote:
         quote_lines = finding.quote[:QUOTE_CHARACTERS].split("\n")
-        lines.append(fenced("\n".join(quote_lines[:QUOTE_LINES])))
+        quote = "\n".join(quote_lines[:QUOTE_LINES])
+        lines.append(fenced(quote))
     if finding.why:
         lines.append(f"Why: {inline(finding.why)}")
     if finding.fix:
@@ -86,7 +97,8 @@ def _finding(finding: Finding, result: Result) -> str:
 
 def _facts(finding: Finding, result: Result) -> str:
     facts = [f"`{finding.id}`"]
-    place = inline(place_name(finding.path, finding.line, finding.place) or finding.where)
+    located = place_name(finding.path, finding.line, finding.place)
+    place = inline(located or finding.where)
     if place:
         facts.append(place)
     channels = some_of(finding.channels, MOST_CHANNELS)
@@ -101,8 +113,8 @@ def _other_titles(finding: Finding) -> list[str]:
     return [shorten(title, OTHER_TITLE_CHARACTERS) for title in titles]
 
 
-def _remarks(remarks: Sequence[Remark]) -> str:
-    return "\n\n".join(f"**{remark.channel}**\n{quoted(remark.text)}" for remark in remarks)
+def _remark(remark: Remark) -> str:
+    return f"**{remark.channel}**\n{quoted(remark.text)}"
 
 
 def _reviewer_table(result: Result) -> str:

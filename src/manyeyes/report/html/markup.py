@@ -6,6 +6,7 @@ and `Markup` escapes whatever is put between them.
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, fence, heading
@@ -16,21 +17,30 @@ from manyeyes.core.wording import printable
 
 LONGEST_LINE = 10_000  # a longer one is shown as typed, since the parser's time grows with the square of its length
 
+_WRITING = Markup('<div class="writing">{}</div>')
+_PARAGRAPH = Markup('<p dir="auto">{}</p>')
+_HEADING = Markup('<p dir="auto"><b>{}</b></p>')
+_CODE_BLOCK = Markup("<pre>{}</pre>")
+
 _WORD_CHARACTER = re.compile(r"[\w*]")
 
 
 def markdown(text: str) -> Markup:
     lines = text.strip().splitlines()  # first, or `printable` would spell out a lone carriage return
-    tokens = _BLOCK_PARSER.parse(printable("\n".join(lines)))
+    source = printable("\n".join(lines))
+
     blocks = []
-    for token in tokens:
+    for token in _BLOCK_PARSER.parse(source):
         if token.type == "paragraph":
-            blocks.append(Markup('<p dir="auto">{}</p>').format(inline_markdown(token.content)))
+            words = inline_markdown(token.content)
+            blocks.append(_PARAGRAPH.format(words))
         elif token.type == "inline":  # the text of a heading
-            blocks.append(Markup('<p dir="auto"><b>{}</b></p>').format(inline_markdown(token.content)))
+            words = inline_markdown(token.content)
+            blocks.append(_HEADING.format(words))
         elif token.type == "fence":
-            blocks.append(Markup("<pre>{}</pre>").format(token.content.removesuffix("\n")))
-    return Markup('<div class="writing">{}</div>').format(Markup().join(blocks))
+            code = token.content.removesuffix("\n")
+            blocks.append(_CODE_BLOCK.format(code))
+    return _WRITING.format(Markup().join(blocks))
 
 
 def inline_markdown(text: str) -> Markup:
@@ -43,7 +53,11 @@ def _line_as_html(line: str) -> str:
     has_markup = "`" in line or "**" in line
     if not has_markup or len(line) > LONGEST_LINE:
         return escape(line)
+    return _parsed_line(line)
 
+
+@lru_cache(maxsize=4096)  # a claim stands on the page several times: in its card, its source and the full answer
+def _parsed_line(line: str) -> str:
     tokens = _INLINE_PARSER.parseInline(line)[0].children or []
     bold = _bold_tokens(tokens)
     html = []

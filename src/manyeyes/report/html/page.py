@@ -16,8 +16,8 @@ from manyeyes.report.html.grid import grid_columns
 from manyeyes.report.html.material import highlights_by_piece, material_view
 from manyeyes.report.html.paths import private_folders
 from manyeyes.report.html.templating import TEMPLATES
-from manyeyes.report.html.timeline import timeline
-from manyeyes.report.shared.wording import PATHS_IN_A_REPORT, call_ending, coverage_gaps, headline
+from manyeyes.report.html.timeline import Timeline, timeline
+from manyeyes.report.shared.wording import PATHS_IN_A_REPORT, call_ending, coverage_gaps, headline, prose_title
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def render_page(
     # Each has a template of its name in templates/sections/.
     sections = [
         ("findings", "Findings", result.findings or result.dismissed),
-        ("prose", "Answers" if result.kind == "ask" else "In free prose", result.prose),
+        ("prose", prose_title(result), result.prose),
         ("material", "Material", shown_material),
         ("unasked", "Unasked", result.unasked),
         ("gone", "No longer reported", result.gone),
@@ -74,7 +74,7 @@ def render_page(
         script=InlineAsset.read("report.js"),
         private_folders=private_folders(result, material.root if material else ""),
         subject=_subject(result),
-        date=time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(calls.started_at)) if calls else "",
+        date=_date(calls),
         headline=headline(result),
         gaps=_gaps(result),
         sections=titles,
@@ -88,9 +88,19 @@ def render_page(
 
 def _subject(result: Result) -> str:
     name = result.material.name
-    if result.kind == "ask":
-        return f"Question about {name}" if name else "Question"
-    return f"Review of {name}" if name else "Review"
+    is_question = result.kind == "ask"
+    if not name:
+        return "Question" if is_question else "Review"
+    if is_question:
+        return f"Question about {name}"
+    return f"Review of {name}"
+
+
+def _date(calls: Timeline | None) -> str:
+    if not calls:
+        return ""
+    started_at = time.gmtime(calls.started_at)
+    return time.strftime("%Y-%m-%d %H:%M UTC", started_at)
 
 
 def _gaps(result: Result) -> list[str]:

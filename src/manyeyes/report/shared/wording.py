@@ -114,6 +114,12 @@ def cost_and_tokens(result: Result) -> str:
     return text
 
 
+def prose_title(result: Result) -> str:
+    if result.kind == "ask":
+        return "Answers"
+    return "In free prose"
+
+
 def problem_title(problem: ReportedProblem) -> str:
     if problem.channel:
         return f"{problem.channel}: {problem.code}"

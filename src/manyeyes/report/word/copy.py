@@ -38,8 +38,9 @@ class WordCopy:
         self._w = f"{{{self._namespace}}}"  # what the name of each tag starts with
         self.body = next(self._document.iter(self._w + "body"), self._document)
 
-        existing = list(self._package.related("comments"))
-        comments_part = existing[0] if existing else self._declare_comments()
+        comments_part = next(iter(self._package.related("comments")), None)
+        if comments_part is None:
+            comments_part = self._declare_comments()
         self._comments = self._edit(comments_part, blank=f'<w:comments xmlns:w="{self._namespace}"/>')
         self._comment_ids = unused_ids(self._comments, self._w + "id", first=0)
 
