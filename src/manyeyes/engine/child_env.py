@@ -14,11 +14,22 @@ from manyeyes.sandbox.environment import allowed
 
 def child_env(channel: Channel, machine: Machine) -> dict[str, str]:
     """An agent gets its vendor's key only if the channel is `paid`: a subscription must not bill a key that is set."""
-    keys = AGENTS[channel.agent].key_env if channel.agent and channel.paid else ()
-    named = {name: value for name in (*keys, *channel.env) if (value := machine.keys.get(name))}
-    env = allowed(machine.environ, adapter_for(channel).pass_env) | named | {"NO_COLOR": "1"}
-    if channel.agent == "codex" and (shell := codex_shell_folder(machine.environ)):
-        env["PATH"] = os.pathsep.join(filter(None, [str(shell), env.get("PATH")]))
+    names = list(channel.env)
+    if channel.agent and channel.paid:
+        names += AGENTS[channel.agent].key_env
+
+    env = allowed(machine.environ, adapter_for(channel).pass_env)
+    for name in names:
+        value = machine.keys.get(name)
+        if value:
+            env[name] = value
+    env["NO_COLOR"] = "1"
+
+    if channel.agent == "codex":
+        shell = codex_shell_folder(machine.environ)
+        if shell:
+            path = env.get("PATH")
+            env["PATH"] = f"{shell}{os.pathsep}{path}" if path else str(shell)
     return env
 
 
@@ -26,5 +37,8 @@ def codex_shell_folder(environ: Mapping[str, str]) -> Path | None:
     """On Windows, a PowerShell to put ahead of the Microsoft Store's, which codex's sandbox cannot start."""
     if not windows.is_windows():
         return None
-    folders = (Path(environ.get("CODEX_SHELL_DIR", "")), home_of(environ) / "pwsh7")
-    return next((folder for folder in folders if folder.is_absolute() and (folder / "pwsh.exe").is_file()), None)
+    chosen = Path(environ.get("CODEX_SHELL_DIR", ""))
+    for folder in (chosen, home_of(environ) / "pwsh7"):
+        if folder.is_absolute() and (folder / "pwsh.exe").is_file():
+            return folder
+    return None

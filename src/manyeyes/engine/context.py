@@ -2,7 +2,6 @@
 
 import os
 import platform
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from manyeyes.channels.keys import Keys, read_keys_file
 from manyeyes.channels.machine import Machine
 from manyeyes.channels.registry import Registry, load_registry
 from manyeyes.channels.settings import Settings, load_settings
-from manyeyes.core.channel import Channel
 from manyeyes.core.held import GITHUB_TOKENS
 from manyeyes.core.lookup import Json
 from manyeyes.privacy.gate import Gate, Policy
@@ -35,26 +33,49 @@ class Context:
 
     def gate(self, given: Policy | None = None) -> Gate:
         """With the flags' policy laid over that of the settings."""
-        given, defaults = given or Policy(), self.settings.defaults
-        terms = tuple(dict.fromkeys(term.strip() for term in (*given.terms, *defaults.mask) if term.strip()))
-        self.console.redactor.terms = terms
-        policy = Policy(given.pii or defaults.pii, given.mask_secrets or defaults.mask_secrets, terms)
-        return Gate(self.console.redactor.held, policy)
+        given = given or Policy()
+        defaults = self.settings.defaults
+        terms = []
+        for typed in (*given.terms, *defaults.mask):
+            term = typed.strip()
+            if term and term not in terms:
+                terms.append(term)
+        policy = Policy(
+            pii=given.pii or defaults.pii,
+            mask_secrets=given.mask_secrets or defaults.mask_secrets,
+            terms=tuple(terms),
+        )
+        redactor = self.console.redactor
+        redactor.terms = policy.terms
+        return Gate(redactor.held, policy)
 
     def present_keys(self) -> dict[str, str]:
-        return {name: value for name in key_names(self.registry) if (value := self.machine.keys.get(name))}
+        present = {}
+        for name in key_names(self.registry):
+            value = self.machine.keys.get(name)
+            if value:
+                present[name] = value
+        return present
 
     def environment(self) -> Json:
         """For diagnostics. The versions of the programs in use are added as they are probed."""
-        keys, programs = self.machine.keys, {name: self.machine.agent_program(name) for name in AGENTS}
-        names = (name for provider in self.registry.providers.values() for name in provider.key_env)
+        machine = self.machine
+        clis = {}
+        for name in AGENTS:
+            clis[name] = {"path": machine.agent_program(name), "version": None}
+        keys = {}
+        for provider in self.registry.providers.values():
+            for name in provider.key_env:
+                length = len(machine.keys.get(name))
+                keys[name] = {"present": length > 0, "length": length}
+        proxy_settings = [name for name in machine.environ if name.lower().endswith("_proxy")]
         return {
             "manyeyes": __version__,
             "python": platform.python_version(),
             "os": f"{platform.system()} {platform.release()} {platform.machine()}",
-            "clis": {name: {"path": path, "version": None} for name, path in programs.items()},
-            "keys": {name: {"present": bool(keys.get(name)), "length": len(keys.get(name))} for name in names},
-            "proxy": sorted(name for name in self.machine.environ if name.lower().endswith("_proxy")),
+            "clis": clis,
+            "keys": keys,
+            "proxy": sorted(proxy_settings),
         }
 
 
@@ -80,10 +101,14 @@ def load_context(channels_file: Path | None, console: Console) -> Context:
 
 
 def key_names(registry: Registry) -> list[str]:
-    names = [name for provider in registry.providers.values() for name in provider.key_env]
-    names += [name for agent in AGENTS.values() for name in agent.key_env]
-    return list(dict.fromkeys([*names, *_passed_keys(registry.channels.values())]))
-
-
-def _passed_keys(channels: Iterable[Channel]) -> Iterable[str]:
-    return (name for channel in channels for name in channel.env if name.upper().endswith(("KEY", "TOKEN", "SECRET")))
+    """The variables that may hold a key of some channel."""
+    names: list[str] = []
+    for provider in registry.providers.values():
+        names += provider.key_env
+    for agent in AGENTS.values():
+        names += agent.key_env
+    for channel in registry.channels.values():
+        for passed_on in channel.env:
+            if passed_on.upper().endswith(("KEY", "TOKEN", "SECRET")):
+                names.append(passed_on)
+    return list(dict.fromkeys(names))

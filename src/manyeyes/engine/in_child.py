@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import tempfile
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from manyeyes.engine.task import Task
 LINGER_SECONDS = 3  # of silence after a whole answer
 FAULT_SECONDS = 0.3  # for the usage and the reason that follow a fault
 STDERR_LINES = 40
+LONG_STDERR_LINE = 20_000  # characters
 _ESCAPES = lazy(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
@@ -36,22 +38,28 @@ async def converse(
     adapter = adapter_for(channel)
     try:
         with tempfile.TemporaryDirectory(prefix="manyeyes-", ignore_cleanup_errors=True) as folder:
-            cwd, scratch = Path(folder, "work"), Path(folder, "private")
+            cwd = Path(folder, "work")
+            scratch = Path(folder, "private")
             cwd.mkdir()
             scratch.mkdir()
-            if place := task.workplace:
-                cwd, env = place.folder, env | dict(place.env)
+            if task.workplace:
+                cwd = task.workplace.folder
+                env = env | dict(task.workplace.env)
+
             prompt = task.prompt
-            job = AgentRequest(
-                channel, prompt.system, prompt.user, cwd, scratch, env, prompt.fields, version, bool(place)
+            editing = task.workplace is not None
+            request = AgentRequest(
+                channel, prompt.system, prompt.user, cwd, scratch, env, prompt.fields, version, editing
             )
-            launch = adapter.launch(job)
+            launch = adapter.launch(request)
             for path, content in launch.files.items():
                 write_whole(path, content, private=True)
+
+            command = [program, *launch.args]
             stdin = launch.stdin.encode("utf-8", "replace")
-            async with spawn([program, *launch.args], cwd=cwd, env=env | dict(launch.env), stdin=stdin) as child:
+            async with spawn(command, cwd=cwd, env=env | dict(launch.env), stdin=stdin) as child:
                 reply.accepted = True
-                await _listen(child, adapter.decoder(), task, reply, is_whole)
+                await _Listener(child, adapter.decoder(), task, reply, is_whole).listen()
     except LineTooLongError:
         reply.fail(Fault("overflow", f"one line of its output passed {MAX_LINE_BYTES // 10**6} MB"))
     except OSError as error:
@@ -66,45 +74,88 @@ def _start_fault(program: str, error: OSError) -> Fault:
     return Fault(code, f"cannot start {program}: {error.strerror}")
 
 
-async def _listen(child: Child, decoder: AgentDecoder, task: Task, reply: Reply, is_whole: Callable[[], bool]) -> None:
-    out, err, stderr = LineSplitter(), LineSplitter(), list[str]()
+class _Listener:
+    """Takes a child's output into the reply, and does not wait for a child that has no more to say."""
 
-    def take_stderr(lines: list[str]) -> None:
-        for line in (_ESCAPES.sub("", line) for line in lines if line.strip()):
-            reply.take(decoder.stderr_line(line))
-            stderr.append(line if len(line) < 20_000 else "(a very long line)")
-        del stderr[:-STDERR_LINES]
+    def __init__(
+        self, child: Child, decoder: AgentDecoder, task: Task, reply: Reply, is_whole: Callable[[], bool]
+    ) -> None:
+        self._child = child
+        self._decoder = decoder
+        self._task = task
+        self._reply = reply
+        self._is_whole = is_whole
+        self._stdout = LineSplitter()
+        self._stderr = LineSplitter()
+        self._last_stderr: deque[str] = deque(maxlen=STDERR_LINES)
 
-    def seems_done() -> bool:
-        said = reply.tail + decoder.unfinished(out.peek())
-        return reply.ended or (not task.workplace and split_marker(said, task.marker)[1])
+    async def listen(self) -> None:
+        reply = self._reply
+        while not await self._read_until_exit():
+            if reply.fault:
+                return
+            if reply.ended or self._is_whole():
+                reply.note("LINGERED: it had answered but did not exit, and was ended")
+                return
+            # The marker was that of an echoed prompt, so the answer is still to come.
 
-    try:
-        async with asyncio.timeout(None) as patience:
-            while chunk := await child.read():
-                reply.received(len(chunk[1]))
-                if chunk[0] == STDOUT:
-                    reply.take(event for line in out.feed(chunk[1]) for event in decoder.line(line))
-                else:
-                    take_stderr(err.feed(chunk[1]))
-                now = asyncio.get_running_loop().time()
-                if reply.fault:
-                    if reply.fault.code == "overflow":
-                        return
-                    patience.reschedule(min(patience.when() or now + 1, now + FAULT_SECONDS))
-                elif chunk[0] == STDOUT and not (reply.ended and patience.when()):
-                    patience.reschedule(now + LINGER_SECONDS if seems_done() else None)
-    except TimeoutError:
-        reply.take(event for line in out.flush() for event in decoder.line(line))
-        if reply.fault:
-            return
-        if not reply.ended and not is_whole():  # the marker was that of an echoed prompt
-            await _listen(child, decoder, task, reply, is_whole)
-        else:
-            reply.note("LINGERED: it had answered but did not exit, and was ended")
-        return
-    finally:
-        reply.take(event for line in out.flush() for event in decoder.line(line))
-    take_stderr(err.flush())
-    if not (reply.ended or reply.fault):
-        reply.take(decoder.exited(child.exit_code, "\n".join(stderr)))
+        self._take_stderr(self._stderr.flush())
+        if not reply.ended and not reply.fault:
+            stderr = "\n".join(self._last_stderr)
+            reply.take(self._decoder.exited(self._child.exit_code, stderr))
+
+    async def _read_until_exit(self) -> bool:
+        """False if it gave up before the child had exited."""
+        reply = self._reply
+        try:
+            async with asyncio.timeout(None) as patience:
+                while chunk := await self._child.read():
+                    stream, data = chunk
+                    reply.received(len(data))
+                    if stream == STDOUT:
+                        self._take_stdout(self._stdout.feed(data))
+                    else:
+                        self._take_stderr(self._stderr.feed(data))
+                    if reply.fault and reply.fault.code == "overflow":
+                        return False
+                    patience.reschedule(self._deadline_after(stream, patience.when()))
+        except TimeoutError:
+            return False
+        finally:
+            self._take_stdout(self._stdout.flush())
+        return True
+
+    def _deadline_after(self, stream: int, deadline: float | None) -> float | None:
+        """When to stop waiting, now that something has come on that stream."""
+        now = asyncio.get_running_loop().time()
+        if self._reply.fault:
+            soon = now + FAULT_SECONDS
+            return min(deadline or soon, soon)
+        if stream != STDOUT or (self._reply.ended and deadline):
+            return deadline
+        if self._seems_done():
+            return now + LINGER_SECONDS
+        return None
+
+    def _seems_done(self) -> bool:
+        if self._reply.ended:
+            return True
+        if self._task.workplace:
+            return False
+        said = self._reply.tail + self._decoder.unfinished(self._stdout.peek())
+        _, has_marker = split_marker(said, self._task.marker)
+        return has_marker
+
+    def _take_stdout(self, lines: list[str]) -> None:
+        for line in lines:
+            self._reply.take(self._decoder.line(line))
+
+    def _take_stderr(self, lines: list[str]) -> None:
+        for coloured in lines:
+            if not coloured.strip():
+                continue
+            line = _ESCAPES.sub("", coloured)
+            self._reply.take(self._decoder.stderr_line(line))
+            if len(line) >= LONG_STDERR_LINE:
+                line = "(a very long line)"
+            self._last_stderr.append(line)

@@ -10,24 +10,37 @@ from manyeyes.core.wording import columns, shorten
 from manyeyes.record.console import Console
 from manyeyes.state import history
 
+_WHERE_IDS_ARE = "The id is the six characters beside each finding in the report."
 
-def dismiss(ids: Sequence[str], reason: str, console: Console, *, undo: bool, as_json: bool) -> None:
+
+def dismiss(typed_ids: Sequence[str], reason: str, console: Console, *, undo: bool, as_json: bool) -> None:
     """With no id it lists what is dismissed."""
-    ids = [each.strip("[]#").lower() for each in ids]
+    ids = [typed.strip("[]#").lower() for typed in typed_ids]
     if undo and not ids:
         raise bad_input("--undo needs a finding's id", "`manyeyes dismiss` lists them.")
+
     with stop_on_disk_error("the dismissals cannot be used", "Check the home folder.", name_file=True):
-        if not ids:
-            shown = history.dismissals()
+        if undo:
+            dismissals = _restore(ids)
+        elif ids:
+            dismissals = _dismiss(ids, console.redactor.deliverable(reason))
         else:
-            shown = _restore(ids) if undo else _dismiss(ids, console.redactor.deliverable(reason))
+            dismissals = history.dismissals()
+
+    done = "restored" if undo else "dismissed"
     if as_json:
-        console.print_json({"schema": 1, "restored" if undo else "dismissed": msgspec.to_builtins(shown)})
+        console.print_json({"schema": 1, done: msgspec.to_builtins(dismissals)})
         return
-    console.say(("Restored" if undo else "Dismissed") if shown else "Nothing is dismissed.")
-    rows = [(each.id, each.path or "", shorten(each.title, 60), each.reason) for each in shown]
-    for row in columns(rows):
-        console.show(row)
+    if not dismissals:
+        console.say("Nothing is dismissed.")
+        return
+
+    console.say(done.capitalize())
+    rows = []
+    for dismissal in dismissals:
+        rows.append((dismissal.id, dismissal.path or "", shorten(dismissal.title, 60), dismissal.reason))
+    for line in columns(rows):
+        console.show(line)
     if ids and not undo:
         console.say(f"Undo: manyeyes dismiss --undo {' '.join(ids)}")
 
@@ -35,14 +48,15 @@ def dismiss(ids: Sequence[str], reason: str, console: Console, *, undo: bool, as
 def _dismiss(ids: Sequence[str], reason: str) -> list[Dismissal]:
     with history.editing_dismissals() as stored:
         dismissed = [_new_dismissal(finding_id, reason) for finding_id in ids]
-        stored[:] = [each for each in stored if each.id not in ids] + dismissed
+        _remove(ids, stored)
+        stored.extend(dismissed)
     return dismissed
 
 
 def _restore(ids: Sequence[str]) -> list[Dismissal]:
     with history.editing_dismissals() as stored:
-        restored = [_stored(finding_id, stored) for finding_id in ids]
-        stored[:] = [each for each in stored if each.id not in ids]
+        restored = [_find(finding_id, stored) for finding_id in ids]
+        _remove(ids, stored)
     return restored
 
 
@@ -54,13 +68,15 @@ def _new_dismissal(finding_id: str, reason: str) -> Dismissal:
             if finding.id == finding_id:
                 fields = msgspec.structs.asdict(finding)
                 return Dismissal(**fields, root=summary.root, subject=summary.subject, reason=reason)
-    raise bad_input(
-        f"no round has a finding {finding_id}", "The id is the six characters beside each finding in the report."
-    )
+    raise bad_input(f"no round has a finding {finding_id}", _WHERE_IDS_ARE)
 
 
-def _stored(finding_id: str, stored: list[Dismissal]) -> Dismissal:
+def _find(finding_id: str, stored: list[Dismissal]) -> Dismissal:
     for dismissal in stored:
         if dismissal.id == finding_id:
             return dismissal
     raise bad_input(f"{finding_id} is not dismissed", "`manyeyes dismiss` lists those that are.")
+
+
+def _remove(ids: Sequence[str], stored: list[Dismissal]) -> None:
+    stored[:] = [dismissal for dismissal in stored if dismissal.id not in ids]

@@ -16,13 +16,15 @@ from manyeyes.review.store import RoundStore
 _AGAIN = "Review it again, or put back the version that was reviewed."
 
 
-class WordCopy(NamedTuple):
+class CommentedCopy(NamedTuple):
     path: Path
     content: bytes
     holds_secret: bool
 
 
-def word_copies(store: RoundStore, source: ReportSource, output: Path | None, redactor: Redactor) -> list[WordCopy]:
+def word_copies(
+    store: RoundStore, source: ReportSource, output: Path | None, redactor: Redactor
+) -> list[CommentedCopy]:
     """`output` is a file or a folder; by default, the round's folder."""
     material = source.material or Material("")
     pieces = [piece for piece in material.pieces if piece.kind == "word"]
@@ -31,7 +33,7 @@ def word_copies(store: RoundStore, source: ReportSource, output: Path | None, re
     if output and not output.is_dir() and len(pieces) > 1:
         raise bad_input(f"this round has {len(pieces)} Word files", "Give --output a folder that exists.")
 
-    copies: list[WordCopy] = []
+    copies: list[CommentedCopy] = []
     for number, piece in enumerate(pieces, 1):
         original = Path(material.root, piece.path)
         data, holds_secret = _read_unchanged(original, piece, redactor)
@@ -49,7 +51,7 @@ def word_copies(store: RoundStore, source: ReportSource, output: Path | None, re
 
         with store.blaming_damage():
             content = with_comments(data, source.result, material, piece)
-        copies.append(WordCopy(path, content, holds_secret))
+        copies.append(CommentedCopy(path, content, holds_secret))
     return copies
 
 

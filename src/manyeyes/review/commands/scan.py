@@ -1,45 +1,77 @@
 """`manyeyes scan`: the privacy gate alone."""
 
+from typing import NamedTuple
+
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit
 from manyeyes.core.wording import columns, count, some_of
 from manyeyes.documents.material import Material, Piece, Place
 from manyeyes.engine.context import Context
-from manyeyes.privacy.gate import Sighting
+from manyeyes.privacy.gate import Gate, Sighting
+from manyeyes.record.console import Console
 
 MOST_LINES = 200
 
 
-def scan(material: Material, context: Context, *, strict_pii: bool, as_json: bool) -> int:
-    gate, console = context.gate(), context.console
-    seen = [(piece, each) for piece in material.pieces for each in sorted(gate.sightings(piece.text, personal=True))]
-    names = [Piece(piece.path, piece.path, places=(Place(0, label="its name"),)) for piece in material.pieces]
-    seen += [(name, each) for name in names for each in gate.sightings(name.text, personal=False)]
-    secrets = sum(each.secret for _, each in seen)
+class ScanHit(NamedTuple):
+    piece: Piece
+    sighting: Sighting
+
+    def as_json(self) -> Json:
+        sighting = self.sighting
+        place = self.piece.place_at(sighting.line)
+        fields = {
+            "path": self.piece.path,
+            "line": place.line or sighting.line + 1,
+            "class": "secret" if sighting.secret else "personal",
+            "kind": sighting.kind,
+        }
+        if place.label:
+            fields["place"] = place.label
+        return fields
+
+
+def scan(material: Material, context: Context, *, strict_pii: bool, as_json: bool) -> Exit:
+    hits = _find_hits(material, context.gate())
+    secrets = [hit for hit in hits if hit.sighting.secret]
+    personal = [hit for hit in hits if not hit.sighting.secret]
+
     if as_json:
-        hits = [_hit(piece, each) for piece, each in seen]
-        console.print_json({"schema": 1, "hits": hits, "left_out": [entry._asdict() for entry in material.left_out]})
+        left_out = [file._asdict() for file in material.left_out]
+        context.console.print_json({"schema": 1, "hits": [hit.as_json() for hit in hits], "left_out": left_out})
     else:
-        seen.sort(key=lambda hit: not hit[1].secret)
-        shown = seen[:MOST_LINES]
-        rows = [(piece.where(line), "SECRET" if secret else "personal", kind) for piece, (line, kind, secret) in shown]
-        for row in columns(rows, ""):
-            console.say(row)
-        if material.left_out:
-            console.say(f"Not scanned: {some_of([f'{entry.path} ({entry.reason})' for entry in material.left_out])}")
-        found = f"{count(secrets, 'secret')}, {count(len(seen) - secrets, 'piece')} of personal data"
-        console.say(f"{count(len(material.pieces), 'file')} scanned: {found}", "bold red" if secrets else "bold")
-    if secrets or (strict_pii and seen):
+        _print(material, secrets, personal, context.console)
+
+    if secrets or (strict_pii and personal):
         return Exit.REFUSED
-    return Exit.INCONCLUSIVE if any(entry.unread for entry in material.left_out) else Exit.DONE
+    if any(file.unread for file in material.left_out):
+        return Exit.INCONCLUSIVE
+    return Exit.DONE
 
 
-def _hit(piece: Piece, seen: Sighting) -> Json:
-    place = piece.place_at(seen.line)
-    return {
-        "path": piece.path,
-        "line": place.line or seen.line + 1,
-        "class": "secret" if seen.secret else "personal",
-        "kind": seen.kind,
-        **({"place": place.label} if place.label else {}),
-    }
+def _find_hits(material: Material, gate: Gate) -> list[ScanHit]:
+    hits = []
+    for piece in material.pieces:
+        for sighting in sorted(gate.sightings(piece.text, personal=True)):
+            hits.append(ScanHit(piece, sighting))
+    for piece in material.pieces:
+        name = Piece(piece.path, text=piece.path, places=(Place(0, label="its name"),))
+        for sighting in gate.sightings(name.text, personal=False):
+            hits.append(ScanHit(name, sighting))
+    return hits
+
+
+def _print(material: Material, secrets: list[ScanHit], personal: list[ScanHit], console: Console) -> None:
+    rows = []
+    for piece, sighting in (secrets + personal)[:MOST_LINES]:
+        label = "SECRET" if sighting.secret else "personal"
+        rows.append((piece.where(sighting.line), label, sighting.kind))
+    for line in columns(rows, ""):
+        console.say(line)
+
+    if material.left_out:
+        left_out = [f"{file.path} ({file.reason})" for file in material.left_out]
+        console.say(f"Not scanned: {some_of(left_out)}")
+    files = count(len(material.pieces), "file")
+    found = f"{count(len(secrets), 'secret')}, {count(len(personal), 'piece')} of personal data"
+    console.say(f"{files} scanned: {found}", "bold red" if secrets else "bold")
