@@ -41,7 +41,7 @@ from manyeyes.report.html import render_html
 from manyeyes.report.markdown import render_markdown
 from manyeyes.review.saved import SavedCall, SavedPlan, SentMaterial
 from manyeyes.state.locks import BusyError, exclusive
-from manyeyes.state.store import DamagedError, Store
+from manyeyes.state.store import Store
 
 T = TypeVar("T")
 
@@ -292,10 +292,7 @@ class RoundStore:
 
     def load_sent(self) -> SentMaterial | None:
         """None once the round is complete."""
-        file = Store(self._sent / _MATERIAL)
-        if not file.path.exists():
-            return None
-        return _load(file, SentMaterial)
+        return Store(self._sent / _MATERIAL).read_as(SentMaterial)
 
     def load_calls(self) -> list[SavedCall]:
         """Oldest first."""
@@ -310,10 +307,7 @@ class RoundStore:
 
 
 def _load(file: Store, kind: type[T]) -> T:
-    try:
-        return msgspec.convert(file.read(), kind)
-    except msgspec.ValidationError:
-        raise DamagedError(f"{file.path} is damaged") from None
+    return file.convert(file.read(), kind)
 
 
 def _read_text(path: Path) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from manyeyes.core.lookup import Json, text_at
 from manyeyes.core.patterns import lazy
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.wording import count
@@ -12,86 +12,92 @@ from manyeyes.documents.material import Material
 from manyeyes.drivers.http import Http
 from manyeyes.forges.github.client import GitHub, api_url_in
 from manyeyes.forges.github.errors import GitHubError
-from manyeyes.forges.github.pull_reference import find_pull
+from manyeyes.forges.github.pull_reference import PullReference, find_pull
 from manyeyes.forges.github.pulls import read_pull
+from manyeyes.forges.github.reviews import create_review, full_commit_id, head_commit, own_review_texts
 from manyeyes.report.github.marks import PullMark, marks_in
 from manyeyes.report.github.review import PullLine, PullReview, lines_of
 
-_NAME = lazy(r"(?P<repo>[\w.-]+/[\w.-]+)#(?P<number>\d+) at (?P<commit>[0-9a-f]{7,64})")
+_PULL_NAME = lazy(r"(?P<repo>[\w.-]+/[\w.-]+)#(?P<number>\d+) at (?P<commit>[0-9a-f]{7,64})")
+
+
+class ReviewedPull(NamedTuple):
+    pull: PullReference
+    commit: str  # abbreviated
 
 
 async def post_review(review: PullReview, reference: str | None, environ: Mapping[str, str], token: str) -> str:
-    """What happened, in a sentence."""
-    repo, number = await find_pull(_reference(review.material) if reference is None else reference, Path.cwd(), environ)
+    """Says what happened, in a sentence. With no `reference`, it goes to the pull request that was reviewed."""
+    if reference is None:
+        reference = _own_reference(review.material)
+    pull = await find_pull(reference, Path.cwd(), environ)
     if not token:
         fix = "Set GITHUB_TOKEN or GH_TOKEN to a token that may write to pull requests."
         raise StopError(Exit.USAGE, Problem("no_key", "posting needs a GitHub token", fix=fix))
     async with Http() as http:
-        return await _post(GitHub(http, api_url_in(environ), token), repo, number, review)
+        github = GitHub(http, api_url_in(environ), token)
+        return await _post(github, pull, review)
 
 
-def _reference(material: Material | None) -> str:
-    if not material or not material.pull or not (named := _NAME.fullmatch(material.name)):
+def _own_reference(material: Material | None) -> str:
+    reviewed = _reviewed_pull(material)
+    if material is None or reviewed is None:
         raise bad_input("this round did not review a pull request", "Name one with --pr.")
-    # A URL also says on which GitHub, and a bare number would depend on the current folder.
-    return material.pull if "/pull/" in material.pull else f"{named['repo']}#{named['number']}"
+    if "/pull/" in material.pull:  # a URL also says on which GitHub
+        return material.pull
+    return str(reviewed.pull)  # a bare number would depend on the current folder
 
 
-async def _post(github: GitHub, repo: str, number: int, review: PullReview) -> str:
-    path = f"/repos/{repo}/pulls/{number}"
-    review = replace(review, posted=await _posted(github, path))
+def _reviewed_pull(material: Material | None) -> ReviewedPull | None:
+    if material is None or not material.pull:
+        return None
+    name = _PULL_NAME.fullmatch(material.name)
+    if name is None:
+        return None
+    pull = PullReference(name["repo"], int(name["number"]))
+    return ReviewedPull(pull, name["commit"])
+
+
+async def _post(github: GitHub, pull: PullReference, review: PullReview) -> str:
+    marks: list[PullMark] = []
+    for text in await own_review_texts(github, pull):
+        marks += marks_in(text)
+    review = replace(review, posted=marks)
     if not review.is_news():
-        return f"Nothing posted: {repo}#{number} already has this review."
-    payload, aside = review.payload(*await _footing(github, repo, number, review)), ""
+        return f"Nothing posted: {pull} already has this review."
+
+    lines, commit = await _lines_for_comments(github, pull, review)
+    payload = review.payload(lines, commit)
+    aside = ""
     try:
-        answer = await github.request("POST", f"{path}/reviews", payload)
+        where = await create_review(github, pull, payload)
     except GitHubError as error:
-        if error.status != 422 or not (payload["comments"] or "commit_id" in payload):
+        refers_to_the_diff = payload["comments"] or commit
+        if error.status != 422 or not refers_to_the_diff:
             raise
-        payload, aside = review.payload(()), f"\nAll findings are in its body, because {error}"
-        answer = await github.request("POST", f"{path}/reviews", payload)
-    where = text_at(answer.json, "html_url") or f"{repo}#{number}"
-    return f"Posted a review with {count(len(payload['comments']), 'inline comment')}: {where}{aside}"
+        payload = review.payload(())
+        aside = f"\nAll findings are in its body, because {error}"
+        where = await create_review(github, pull, payload)
+    comments = count(len(payload["comments"]), "inline comment")
+    return f"Posted a review with {comments}: {where}{aside}"
 
 
-async def _footing(github: GitHub, repo: str, number: int, review: PullReview) -> tuple[Collection[PullLine], str]:
+async def _lines_for_comments(
+    github: GitHub, pull: PullReference, review: PullReview
+) -> tuple[Collection[PullLine], str]:
     """The lines that can take a comment, and the commit that they belong to."""
-    material = review.material
-    head = text_at(await github.get(f"/repos/{repo}/pulls/{number}"), "head", "sha")
-    named = _NAME.fullmatch(material.name) if material and material.pull else None
-    if named and (named["repo"].lower(), int(named["number"])) == (repo.lower(), number):
-        commit = head if head.startswith(named["commit"]) else await _whole_name(github, repo, named["commit"])
-        return lines_of(material, review.top) if commit else (), commit
-    # Local files: only where the pull request shows the very line that was reviewed.
-    theirs = lines_of(await read_pull(github, repo, number))
-    ours = lines_of(material, review.top, ("diff", "text"))
-    return {spot for spot, text in theirs.items() if ours.get(spot) == text}, head
+    head = await head_commit(github, pull)
+    reviewed = _reviewed_pull(review.material)
+    if reviewed and str(reviewed.pull).lower() == str(pull).lower():
+        commit = head
+        if not head.startswith(reviewed.commit):
+            commit = await full_commit_id(github, pull.repo, reviewed.commit)
+        if not commit:
+            return (), ""
+        return lines_of(review.material, review.top), commit
 
-
-async def _whole_name(github: GitHub, repo: str, commit: str) -> str:
-    """Empty if a forced push has removed the commit."""
-    try:
-        return text_at(await github.get(f"/repos/{repo}/commits/{commit}"), "sha")
-    except GitHubError as error:
-        if error.status in (404, 422):
-            return ""
-        raise
-
-
-async def _posted(github: GitHub, path: str) -> list[PullMark]:
-    """Only our own marks count, or anyone could silence a finding by pasting one."""
-    try:
-        login = text_at(await github.get("/user"), "login")
-    except GitHubError as error:
-        if error.status != 403 or error.code != "auth":
-            raise
-        login = ""  # the token of an app, such as that of Actions, has no user
-
-    def is_ours(row: Json) -> bool:
-        author = text_at(row, "user", "login") == login if login else text_at(row, "user", "type") == "Bot"
-        return author and row.get("state") != "PENDING"
-
-    reviews = [row async for row in github.pages(f"{path}/reviews") if is_ours(row)]
-    ids = [row.get("id") for row in reviews]
-    comments = [row async for row in github.pages(f"{path}/comments") if row.get("pull_request_review_id") in ids]
-    return [mark for row in (*reviews, *comments) for mark in marks_in(text_at(row, "body"))]
+    # For local files, only where the pull request shows the very line that was reviewed.
+    theirs = lines_of(await read_pull(github, pull.repo, pull.number))
+    ours = lines_of(review.material, review.top, ("diff", "text"))
+    shared = {line for line, text in theirs.items() if ours.get(line) == text}
+    return shared, head
