@@ -1,71 +1,154 @@
 """Explains a run's problems, and what changed since the last good run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
-from manyeyes.core.lookup import objects_at, parse_json, text_at
+from manyeyes.core.lookup import Json, objects_at, parse_json, text_at
 from manyeyes.core.problems import Exit, bad_input
 from manyeyes.core.wording import count
 from manyeyes.documents.text import read_text
 from manyeyes.record.console import Console
 from manyeyes.record.folder import find_run
+from manyeyes.review.store import RoundStore
 from manyeyes.state import setups
+from manyeyes.state.setups import SetupFacts
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    run: str
+    state: str
+    problems: list[Json]  # as they are in the file, which may come from another version or have been edited
+
+
+@dataclass(frozen=True)
+class SetupChanges:
+    since: str | None  # the last good run, if there is one
+    changes: list[str]
 
 
 def diagnose(name: str | None, out: Path, console: Console, *, compare: bool, as_json: bool) -> int:
-    path = Path(name) if name and Path(name).is_file() else find_run(name, out) / "diagnostics.json"
-    diagnostics = parse_json(read_text(path))
-    if not isinstance(diagnostics, dict) or "problems" not in diagnostics:
-        raise bad_input(f"{path} is not a diagnostics.json of manyeyes")
-    run, problems = path.resolve().parent.name, objects_at(diagnostics, "problems")
-    state = text_at(diagnostics, "state")
-    since, changes = _compare(run) if compare else ("", [])
+    """`name` is a round, a folder of rounds, or a file of diagnostics such as one from a bug report."""
+    if name and Path(name).is_file():
+        path = Path(name)
+    else:
+        store = RoundStore(find_run(name, out), console)
+        path = store.diagnostics_file
+    diagnosis = _read_diagnosis(path)
+    comparison = None
+    if compare:
+        comparison = _compare_with_last_good(diagnosis.run)
+
     if as_json:
-        comparison = {"since": since or None, "changes": changes} if compare else {}
-        console.print_json({"schema": 1, "round": run, "state": state, "problems": problems, **comparison})
+        console.print_json(_as_json(diagnosis, comparison))
         return Exit.DONE
-    console.say(f"Round {run}: {state.replace('_', ' ')}, {count(len(problems), 'problem')}", "bold")
-    if state == "running":
-        console.say("It has not ended. If nothing is running, it was killed: `manyeyes resume` finishes it.")
-    for problem in problems:
-        who = f"{problem['channel']}: " if problem.get("channel") else ""
-        console.say(f"{who}{problem.get('code')}: {problem.get('detail')}", "red")
-        console.say(f"  Cause: {problem.get('likely_cause')}\n  Fix:   {problem.get('suggested_fix')}")
-    if compare and not since:
-        console.say("\nThere is no earlier good run to compare with.")
-    elif compare:
-        console.say(f"\nSince the last good run ({since})", "bold")
-        console.say("\n".join(f"  {change}" for change in changes or ["nothing on this machine"]))
+    _show_diagnosis(console, diagnosis)
+    if comparison:
+        _show_comparison(console, comparison)
     return Exit.DONE
 
 
-def _compare(run: str) -> tuple[str, list[str]]:
+def _read_diagnosis(path: Path) -> Diagnosis:
+    diagnostics = parse_json(read_text(path))
+    if not isinstance(diagnostics, dict) or "problems" not in diagnostics:
+        raise bad_input(f"{path} is not a diagnostics.json of manyeyes")
+    return Diagnosis(
+        run=path.resolve().parent.name,
+        state=text_at(diagnostics, "state"),
+        problems=objects_at(diagnostics, "problems"),
+    )
+
+
+def _as_json(diagnosis: Diagnosis, comparison: SetupChanges | None) -> Json:
+    document: Json = {
+        "schema": 1,
+        "round": diagnosis.run,
+        "state": diagnosis.state,
+        "problems": diagnosis.problems,
+    }
+    if comparison:
+        document.update(since=comparison.since, changes=comparison.changes)
+    return document
+
+
+def _show_diagnosis(console: Console, diagnosis: Diagnosis) -> None:
+    state = diagnosis.state.replace("_", " ")
+    problems = count(len(diagnosis.problems), "problem")
+    console.say(f"Round {diagnosis.run}: {state}, {problems}", "bold")
+    if diagnosis.state == "running":
+        console.say("It has not ended. If nothing is running, it was killed: `manyeyes resume` finishes it.")
+    for problem in diagnosis.problems:
+        _show_problem(console, problem)
+
+
+def _show_problem(console: Console, problem: Json) -> None:
+    headline = f"{problem.get('code')}: {problem.get('detail')}"
+    channel = problem.get("channel")
+    if channel:
+        headline = f"{channel}: {headline}"
+    console.say(headline, "red")
+
+    cause = problem.get("likely_cause")
+    fix = problem.get("suggested_fix")
+    console.say(f"  Cause: {cause}\n  Fix:   {fix}")
+
+
+def _show_comparison(console: Console, comparison: SetupChanges) -> None:
+    if not comparison.since:
+        console.say("\nThere is no earlier good run to compare with.")
+        return
+    console.say(f"\nSince the last good run ({comparison.since})", "bold")
+    if not comparison.changes:
+        console.say("  nothing on this machine")
+    for change in comparison.changes:
+        console.say(f"  {change}")
+
+
+def _compare_with_last_good(run: str) -> SetupChanges:
     try:
         now = setups.recall(run)
         good = setups.last_good(now) if now else None
     except OSError as error:
         raise bad_input(f"the record of earlier runs cannot be read: {error}", "Run it without --compare.") from None
     if not now or not good:
-        return "", []
-    return good.run, list(_changes(good.facts, now.facts))
+        return SetupChanges(since=None, changes=[])
+    changes = _describe_changes(good.facts, now.facts)
+    return SetupChanges(since=good.run, changes=list(changes))
 
 
-def _changes(before: setups.SetupFacts, after: setups.SetupFacts) -> Iterator[str]:
-    for name in sorted(before.key.keys() | after.key.keys()):
-        old, new = before.key.get(name), after.key.get(name)
+def _describe_changes(before: SetupFacts, after: SetupFacts) -> Iterator[str]:
+    for name in sorted({*before.key, *after.key}):
+        if name not in before.key:
+            yield f"{name} was added"
+        elif name not in after.key:
+            yield f"{name} is no longer set"
+        elif before.key[name] != after.key[name]:
+            yield f"{name} was rotated"
+
+    for name in sorted({*before.path, *after.path}):
+        if name not in before.path:
+            yield f"{name} was installed"
+        elif name not in after.path:
+            yield f"{name} is no longer found"
+
+    for name, change in _differences(before.version, after.version):
+        yield f"{name} was updated {change}"
+    for name, change in _differences(before.program, after.program):
+        yield f"{name} was updated {change}"
+    for name, change in _differences(before.path, after.path):
+        yield f"{name} moved {change}"
+    for name, change in _differences(before.model, after.model):
+        yield f"{name}: the model changed {change}"
+    for name, change in _differences(before.answered, after.answered):
+        asked_for_the_same = before.model.get(name) == after.model.get(name)
+        if asked_for_the_same:
+            yield f"{name}: the model that answers changed {change}"
+
+
+def _differences(before: Mapping[str, object], after: Mapping[str, object]) -> Iterator[tuple[str, str]]:
+    """Each name that both have with different values, and the words `from OLD to NEW`."""
+    for name, new in after.items():
+        old = before.get(name, new)
         if old != new:
-            yield f"{name} {'was rotated' if old and new else 'was added' if new else 'is no longer set'}"
-    for name in sorted(before.path.keys() ^ after.path.keys()):
-        yield f"{name} {'was installed' if name in after.path else 'is no longer found'}"
-    sentences = {
-        "version": "{} was updated from {} to {}",
-        "program": "{} was updated from {} to {}",
-        "path": "{} moved from {} to {}",
-        "model": "{}: the model changed from {} to {}",
-        "answered": "{}: the model that answers changed from {} to {}",
-    }
-    for kind, sentence in sentences.items():
-        for name, new in getattr(after, kind).items():
-            asked_for_another = kind == "answered" and before.model.get(name) != after.model.get(name)
-            if (old := getattr(before, kind).get(name, new)) != new and not asked_for_another:
-                yield sentence.format(name, old, new)
+            yield name, f"from {old} to {new}"

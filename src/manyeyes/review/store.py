@@ -36,6 +36,7 @@ from manyeyes.documents.material import Material
 from manyeyes.engine.assignment import Assignment
 from manyeyes.privacy.redact import Redactor, redact_json
 from manyeyes.record.console import Console
+from manyeyes.record.folder import DIAGNOSTICS_FILE
 from manyeyes.record.run_log import RunLog
 from manyeyes.report.html import render_html
 from manyeyes.report.markdown import render_markdown
@@ -149,6 +150,10 @@ class RoundStore:
     @property
     def result_file(self) -> Path:
         return self.folder / _RESULT
+
+    @property
+    def diagnostics_file(self) -> Path:
+        return self.folder / DIAGNOSTICS_FILE
 
     @property
     def has_result(self) -> bool:
