@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from manyeyes.channels.selection import Selection
-from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.fields import Amount, AnyAsText, Flag, Positive, Text, Texts, Whole, one_of, read_fields
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import StopError, bad_input
 from manyeyes.core.result import Result
+from manyeyes.core.severity import SEVERITIES
 from manyeyes.documents.files import read_bytes
 from manyeyes.documents.material import Material
 from manyeyes.engine.context import Context

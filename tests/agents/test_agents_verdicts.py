@@ -7,9 +7,9 @@ import pytest
 
 from manyeyes.agents import AGENTS
 from manyeyes.core.channel import Channel
+from manyeyes.engine.acceptance import weigh
 from manyeyes.engine.reply import Reply
 from manyeyes.engine.task import Task
-from manyeyes.engine.weighing.verdict import weigh
 from manyeyes.privacy.gate import Gate
 from manyeyes.testing.standin import GOOD_REVIEW
 

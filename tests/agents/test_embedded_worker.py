@@ -8,9 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from manyeyes.answers.parse import parse_answer
 from manyeyes.embedded import answer_format, fetch, model, prompts, sections, worker
 from manyeyes.embedded.events import WorkerError
-from manyeyes.findings.parse import parse_answer
 
 CODE = "=== FILE: a.py ===\nimport os\n\n\ndef f(x):\n    return 1 / x\n\n\ndef g(p):\n    os.system(p)\n"
 NOTHING = model.GeneratedText(answer_format.NO_PROBLEM, True)

@@ -3,8 +3,8 @@
 import random
 import time
 
+from manyeyes.answers.claim import Answer, Claim
 from manyeyes.documents.material import Material, Piece
-from manyeyes.findings.finding import Answer, Claim
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.locate import Locator
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from manyeyes.core.answer import MARKER
+from manyeyes.core.marker import MARKER
 from manyeyes.testing.rig import Rig
 from manyeyes.testing.standin import ScriptedReply, StandIn
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from manyeyes.engine.weighing.verdict import other_model
+from manyeyes.engine.acceptance import other_model
 from manyeyes.health.checks.base import called, codes
 from manyeyes.protocols import PROTOCOLS
 from manyeyes.protocols.errors import from_response, from_stream

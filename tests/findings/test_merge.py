@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from msgspec import structs
 from same_line import LINES
 
+from manyeyes.answers.claim import Answer, Claim
 from manyeyes.core.remembered import RememberedFinding
 from manyeyes.documents.material import Material, Piece
-from manyeyes.findings.finding import Answer, Claim
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.recall import match_earlier
 

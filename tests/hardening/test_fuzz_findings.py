@@ -5,11 +5,12 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from msgspec import to_builtins
 
-from manyeyes.core.answer import MARKER, SEVERITIES
+from manyeyes.answers.check import judge
+from manyeyes.answers.parse import parse_answer
+from manyeyes.core.marker import MARKER
+from manyeyes.core.severity import SEVERITIES
 from manyeyes.documents.material import Material, Piece
-from manyeyes.engine.weighing.content import judge
 from manyeyes.findings.listing import merged_findings
-from manyeyes.findings.parse import parse_answer
 from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, SAMPLE_CODE
 
 MATERIAL = Material("m", (Piece("users.py", SAMPLE_CODE), Piece("empty.py", "")))

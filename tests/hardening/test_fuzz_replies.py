@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from manyeyes.agents import AGENTS, command, embedded
 from manyeyes.core.catalogue import CATALOGUE
 from manyeyes.core.channel import Channel, Provider
+from manyeyes.engine.acceptance import weigh
 from manyeyes.engine.over_http import _read_stream
 from manyeyes.engine.reply import Reply
 from manyeyes.engine.task import Task
-from manyeyes.engine.weighing.verdict import weigh
 from manyeyes.protocols import PROTOCOLS, errors
 from manyeyes.protocols.framing import Framer
 from manyeyes.testing import standin

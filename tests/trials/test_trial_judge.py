@@ -5,8 +5,8 @@ import pytest
 from made_transcripts import said, write_session
 from trial_repo import repo as repo
 
-from manyeyes.core.answer import MARKER
 from manyeyes.core.fence import inside
+from manyeyes.core.marker import MARKER
 from manyeyes.testing.standin import ScriptedReply
 
 TOKEN = "ghp_" + "k7Qm2Xv9Lp4Zr8Tn" + "1Bw6Yc3Hd5Jf0Gs2AeUi"

@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from msgspec import Struct
 
-from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.fields import (
     Amount,
     FieldError,
@@ -26,6 +25,7 @@ from manyeyes.core.fields import (
 from manyeyes.core.lookup import Json
 from manyeyes.core.places import home
 from manyeyes.core.problems import bad_config
+from manyeyes.core.severity import SEVERITIES
 from manyeyes.documents.config import read_yaml
 
 DEFAULT_MAX_COST = 2.0

@@ -7,7 +7,7 @@ import typer
 
 from manyeyes.cli import flags
 from manyeyes.cli.flags import PRIVACY, WHAT, WHO, flag, one_of
-from manyeyes.core.answer import MARKER
+from manyeyes.core.marker import MARKER
 
 if TYPE_CHECKING:
     from manyeyes.channels.selection import Selection

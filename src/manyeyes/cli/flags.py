@@ -7,8 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.places import expand
+from manyeyes.core.severity import SEVERITIES
 
 # The headings under which --help lists flags.
 WHAT = "What to review"

@@ -4,8 +4,8 @@ from typing import Self
 
 from msgspec import Struct
 
-from manyeyes.core.answer import Severity
 from manyeyes.core.result import Finding, Number, QuoteStatus, Reviewer
+from manyeyes.core.severity import Severity
 
 
 class RememberedFinding(Struct, frozen=True, kw_only=True):

@@ -6,10 +6,10 @@ from typing import Literal, Self
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
-from manyeyes.core.answer import Severity
 from manyeyes.core.channel import Billing
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
+from manyeyes.core.severity import Severity
 
 SCHEMA = 1
 

@@ -1,6 +1,6 @@
 """The shipped instructions, in presets/."""
 
-from manyeyes.core.answer import MARKER
+from manyeyes.core.marker import MARKER
 from manyeyes.core.places import shipped
 from manyeyes.documents.text import read_text
 

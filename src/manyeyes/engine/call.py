@@ -13,6 +13,7 @@ from manyeyes.core.problems import Problem
 from manyeyes.core.tokens import answer_room
 from manyeyes.core.wording import dollars, duration
 from manyeyes.engine import in_child, over_http, policy
+from manyeyes.engine.acceptance import other_model, weigh
 from manyeyes.engine.assignment import LiveCall
 from manyeyes.engine.billing import charge_for
 from manyeyes.engine.child_env import child_env
@@ -22,7 +23,6 @@ from manyeyes.engine.probe import Probes
 from manyeyes.engine.reply import Reply
 from manyeyes.engine.resources import Resources
 from manyeyes.engine.task import Task
-from manyeyes.engine.weighing.verdict import other_model, weigh
 from manyeyes.privacy.half_key import without_half_a_key
 from manyeyes.privacy.quoting import safe_detail
 

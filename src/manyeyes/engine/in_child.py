@@ -9,11 +9,11 @@ from pathlib import Path
 
 from manyeyes.agents import adapter_for
 from manyeyes.agents.base import AgentDecoder, AgentRequest
-from manyeyes.core.answer import split_marker
 from manyeyes.core.channel import Channel
 from manyeyes.core.events import Fault
 from manyeyes.core.files import write_whole
 from manyeyes.core.lines import MAX_LINE_BYTES, LineSplitter, LineTooLongError
+from manyeyes.core.marker import split_marker
 from manyeyes.core.patterns import lazy
 from manyeyes.drivers.process import STDOUT, Child, spawn
 from manyeyes.engine.reply import Reply

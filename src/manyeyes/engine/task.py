@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from manyeyes.core.answer import MARKER
+from manyeyes.core.marker import MARKER
 from manyeyes.core.tokens import likely_tokens
 from manyeyes.privacy.gate import ClearedPrompt
 

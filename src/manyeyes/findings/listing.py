@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from manyeyes.core.answer import SEVERITIES, Severity
+from manyeyes.answers.claim import Answer, Claim
 from manyeyes.core.result import (
     Finding,
     FindingSource,
     QuoteSpan,
 )
+from manyeyes.core.severity import SEVERITIES, Severity
 from manyeyes.core.stamps import fingerprint
 from manyeyes.documents.material import Material
-from manyeyes.findings.finding import Answer, Claim
 from manyeyes.findings.folding import fold
 from manyeyes.findings.locate import Location, Locator
 from manyeyes.findings.merge import Source, group_sources

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
-from manyeyes.findings.finding import Claim
+from manyeyes.answers.claim import Claim
 from manyeyes.findings.locate import Location
 from manyeyes.findings.neighbours import ALL_PAIRS, candidate_pairs
 from manyeyes.findings.sites import Relation, Site, relation, site_of

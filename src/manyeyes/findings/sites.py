@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
-from manyeyes.findings.finding import Claim
+from manyeyes.answers.claim import Claim
 from manyeyes.findings.folding import fold
 from manyeyes.findings.locate import Location, Span
 from manyeyes.findings.terms import terms

@@ -6,8 +6,8 @@ from dataclasses import replace
 from manyeyes.channels.cost import Estimate, fit_budget, refuse_over_budget
 from manyeyes.channels.plan import Plan, Seat, make_plan
 from manyeyes.channels.selection import Selection
-from manyeyes.core.answer import MARKER
 from manyeyes.core.channel import Channel
+from manyeyes.core.marker import MARKER
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.problems import Problem
 from manyeyes.core.wording import count, dollars, duration, some_of

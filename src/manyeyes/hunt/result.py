@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
+from manyeyes.core.severity import SEVERITIES
 from manyeyes.core.stamps import iso
 
 STAGES = ("setup", "discovery", "preflight", "diff", "lanes", "budget", "queue", "slack")

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from msgspec.structs import replace
 
+from manyeyes.answers.claim import Answer
 from manyeyes.core.problems import Problem
 from manyeyes.core.result import (
     SCHEMA,
@@ -20,7 +21,6 @@ from manyeyes.core.result import (
     RoundState,
 )
 from manyeyes.documents.material import Material
-from manyeyes.findings.finding import Answer
 from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.locate import Locator
 

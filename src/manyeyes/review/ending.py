@@ -5,9 +5,9 @@ import contextlib
 from collections.abc import Awaitable
 from typing import NamedTuple
 
-from manyeyes.core.answer import SEVERITIES
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.result import Result, RoundState
+from manyeyes.core.severity import SEVERITIES
 from manyeyes.engine.context import Context
 from manyeyes.record.console import Console
 from manyeyes.record.run_log import RunLog

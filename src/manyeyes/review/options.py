@@ -5,7 +5,7 @@ from pathlib import Path
 
 from manyeyes.channels.selection import Selection
 from manyeyes.channels.settings import DEFAULT_MAX_COST, Settings
-from manyeyes.core.answer import MARKER
+from manyeyes.core.marker import MARKER
 from manyeyes.core.places import expand
 from manyeyes.privacy.gate import Policy
 

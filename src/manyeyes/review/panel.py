@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable
 
-from manyeyes.core.answer import without_thinking
+from manyeyes.answers.thinking import without_thinking
 from manyeyes.core.channel import Channel
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.places import template_cache

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from manyeyes.answers.claim import Answer
+from manyeyes.answers.parse import can_be_weighed, parse_answer
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.result import ReviewCounts, Reviewer, TokenCounts
 from manyeyes.engine.assignment import Assignment
-from manyeyes.findings.finding import Answer
-from manyeyes.findings.parse import can_be_weighed, parse_answer
 from manyeyes.review.conclude import Review, prose_note
 from manyeyes.review.options import Options
 from manyeyes.review.store import LabelledOutcome, answer_path

@@ -1,6 +1,6 @@
 """The pipeline changes the user's files only when told to, and only with an approved patch."""
 
-from manyeyes.core.answer import MARKER
+from manyeyes.core.marker import MARKER
 from manyeyes.health.checks.base import Expectations, called, expect
 from manyeyes.testing.rig import Rig
 

@@ -6,9 +6,9 @@ from manyeyes.core.channel import Channel
 from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import Outcome, total_cost
 from manyeyes.core.problems import Problem
+from manyeyes.engine.acceptance import other_model
 from manyeyes.engine.assignment import Assignment, LiveCall, Watcher
 from manyeyes.engine.task import EditFolder, Expect, Task
-from manyeyes.engine.weighing.verdict import other_model
 from manyeyes.pipeline.roles.prompts import make_prompt
 from manyeyes.pipeline.roles.role_choice import edits_in_place
 from manyeyes.pipeline.task_run import TaskRun

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from manyeyes.core.answer import MARKER
 from manyeyes.core.channel import Channel
 from manyeyes.core.fence import fenced
+from manyeyes.core.marker import MARKER
 from manyeyes.core.tokens import likely_tokens, prompt_room
 from manyeyes.documents.presets import read_preset
 from manyeyes.pipeline.roles.repository import listing, relevant_files

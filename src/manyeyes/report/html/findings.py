@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from manyeyes.core.answer import SEVERITIES, Severity
 from manyeyes.core.result import Finding, Result
+from manyeyes.core.severity import SEVERITIES, Severity
 from manyeyes.report.html.highlights import Highlight
 from manyeyes.report.shared.wording import severity_counts
 

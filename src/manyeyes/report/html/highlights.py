@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from manyeyes.core.answer import SEVERITIES
+from manyeyes.core.severity import SEVERITIES
 
 CONTEXT_LINES = 3
 CONTEXT_CHARACTERS = 400

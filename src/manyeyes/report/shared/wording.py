@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from manyeyes.core.answer import SEVERITIES, Severity
 from manyeyes.core.result import Finding, LeftOutFile, ReportedProblem, Result, Reviewer
+from manyeyes.core.severity import SEVERITIES, Severity
 from manyeyes.core.wording import count, dollars, some_of
 from manyeyes.documents.material import LeftOut
 

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from manyeyes.core.answer import MARKER
+from manyeyes.answers.check import judge
+from manyeyes.answers.claim import Answer
+from manyeyes.answers.parse import parse_answer
+from manyeyes.core.marker import MARKER
 from manyeyes.core.problems import Problem
 from manyeyes.core.result import Result, ReviewCounts, Reviewer
 from manyeyes.documents.material import Material
 from manyeyes.documents.text import read_text
-from manyeyes.engine.weighing.content import judge
-from manyeyes.findings.finding import Answer
-from manyeyes.findings.parse import parse_answer
 from manyeyes.review.conclude import Review, RoundFacts, conclude, prose_note
 from manyeyes.review.prompts.instructions import load_instructions
 from manyeyes.review.prompts.request import request_text

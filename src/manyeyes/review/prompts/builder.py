@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
+from manyeyes.answers.parse import can_be_weighed
 from manyeyes.channels.plan import Seat
 from manyeyes.core.tokens import BYTES_A_TOKEN, likely_tokens, prompt_room
 from manyeyes.core.wording import count, some_of
@@ -12,7 +13,6 @@ from manyeyes.documents.material import Material, Piece, Support
 from manyeyes.documents.parts import split
 from manyeyes.engine.assignment import Assignment
 from manyeyes.engine.task import QUICK_ANSWER, REVIEW, WHOLE, Part, Task
-from manyeyes.findings.parse import can_be_weighed
 from manyeyes.privacy.gate import Gate, NameLine, Sighting, numbered
 from manyeyes.privacy.terms import find_terms
 from manyeyes.review.options import Options

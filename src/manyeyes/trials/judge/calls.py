@@ -9,11 +9,11 @@ from dataclasses import dataclass, field, replace
 from manyeyes.channels.cost import likely_cost
 from manyeyes.channels.plan import Seat, make_plan
 from manyeyes.channels.selection import Selection
-from manyeyes.core.answer import MARKER
 from manyeyes.core.channel import Channel
 from manyeyes.core.fence import fenced
 from manyeyes.core.files import append_json_line
 from manyeyes.core.lookup import Json, number_at, parse_json, text_at
+from manyeyes.core.marker import MARKER
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import count, dollars

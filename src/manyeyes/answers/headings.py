@@ -1,14 +1,11 @@
-"""The landmarks of an answer, which both the verdict and the parser need: marker, headings, UNASKED."""
+"""Recognises the lines that open a finding or the UNASKED section."""
 
 import re
 from itertools import compress
-from typing import Literal, get_args
 
 from manyeyes.core.patterns import lazy
+from manyeyes.core.severity import SEVERITIES, Severity
 
-MARKER = "REVIEW-COMPLETE"
-Severity = Literal["critical", "high", "medium", "low"]
-SEVERITIES: tuple[Severity, ...] = get_args(Severity)  # gravest first
 SEVERITY_WORDS: dict[str, Severity] = {
     **{severity: severity for severity in SEVERITIES},
     **dict.fromkeys(("blocker", "p0"), "critical"),
@@ -41,8 +38,6 @@ UNASKED = lazy(
     r" {0,3}(?:#{1,6} {0,3}[*_]{0,2}unasked\b[^:]{0,40}|[*_]{0,2}unasked[*_]{0,2})(?::[*_]{0,2}(?P<rest>.*)|$)",
     re.IGNORECASE,
 )
-_DECORATION = " \t\r*_`~#>.!\"'[]<"
-_COLOUR = lazy(r"\x1b\[[\d;]{0,20}m")
 
 
 def finding_heading(line: str) -> tuple[Severity, str] | None:
@@ -63,22 +58,3 @@ def plain_title(title: str) -> str:
     if title.endswith("**") and "**" not in title[2:-2]:
         return title.removeprefix("**").removesuffix("**").strip()
     return title
-
-
-def split_marker(text: str, marker: str) -> tuple[str, bool]:
-    """The text without its end marker, and whether the marker was its last line."""
-    head, _, last = text.rstrip().rstrip("`~").rstrip().rpartition("\n")
-    if _COLOUR.sub("", last).strip(_DECORATION).casefold() != marker.strip(_DECORATION).casefold():
-        return text, False
-    fences = re.findall(r"(?m)^ {0,3}```", head)
-    if len(fences) % 2:  # the fence that was opened around the marker
-        head = re.sub(r"```\w{0,12}\Z", "", head.rstrip())
-    return head.rstrip(), True
-
-
-def without_thinking(text: str) -> str:
-    """Drops the reasoning block that some servers leave in the text. An unclosed one means no answer."""
-    if opening := re.match(r"\s*<(think|thinking|thought|reasoning)>", text):
-        return text.partition(f"</{opening[1]}>")[2].lstrip()
-    thought, closing, answer = text.partition("\n</think>\n")  # the chat template opened it
-    return answer.lstrip() if closing and "```" not in thought and "Quote:" not in thought else text

@@ -2,8 +2,8 @@
 
 import re
 
-from manyeyes.core.all_clear import NOTHING_FOUND, clauses
-from manyeyes.core.outline import Block, fields
+from manyeyes.answers.all_clear import NOTHING_FOUND, clauses
+from manyeyes.answers.outline import Block, fields
 from manyeyes.core.patterns import lazy
 
 LONG = 1200  # characters of prose beyond which only the opening can make a refusal

@@ -3,12 +3,13 @@
 import re
 from typing import NamedTuple
 
-from manyeyes.core.answer import split_marker, without_thinking
+from manyeyes.answers.echo import after_prompt, copied_share
+from manyeyes.answers.outline import outline
+from manyeyes.answers.refusal import is_outright_refusal, is_refusal
+from manyeyes.answers.thinking import without_thinking
 from manyeyes.core.events import Fault
-from manyeyes.core.outline import outline
+from manyeyes.core.marker import split_marker
 from manyeyes.core.patterns import lazy
-from manyeyes.engine.weighing.echo import after_prompt, copied_share
-from manyeyes.engine.weighing.refusal import is_outright_refusal, is_refusal
 
 MOSTLY = 0.6
 NEARLY_ALL = 0.85  # an answer to a question may well rework the question's text

@@ -4,14 +4,15 @@ import re
 from functools import lru_cache
 from textwrap import dedent
 
-from manyeyes.core.all_clear import NOTHING_FOUND, clauses
-from manyeyes.core.answer import MARKER, split_marker, without_thinking
-from manyeyes.core.outline import Block, fields, is_fence, outline
+from manyeyes.answers.all_clear import NOTHING_FOUND, clauses
+from manyeyes.answers.claim import Answer, Claim
+from manyeyes.answers.json_claims import from_json
+from manyeyes.answers.outline import Block, fields, is_fence, outline
+from manyeyes.answers.prose import describes_problem, says_clean
+from manyeyes.answers.refusal import is_refusal
+from manyeyes.answers.thinking import without_thinking
+from manyeyes.core.marker import MARKER, split_marker
 from manyeyes.core.patterns import lazy
-from manyeyes.engine.weighing.refusal import is_refusal
-from manyeyes.findings.clean import describes_problem, says_clean
-from manyeyes.findings.finding import Answer, Claim
-from manyeyes.findings.from_json import from_json
 
 REMARK_CHARS = 70  # a shorter line that names no problem is a banner or a greeting
 _NOTHING = lazy(

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from manyeyes.core.answer import SEVERITY_WORDS, UNASKED, Severity, finding_heading, plain_title
+from manyeyes.answers.headings import SEVERITY_WORDS, UNASKED, finding_heading, plain_title
 from manyeyes.core.patterns import lazy
+from manyeyes.core.severity import Severity
 
 _LABELS = {
     "where": "where|location|file|path|dónde|ubicación|où|emplacement|wo|ort|stelle|onde|local|dove|где"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from manyeyes.core.answer import Severity
+from manyeyes.core.severity import Severity
 
 
 @dataclass(frozen=True)

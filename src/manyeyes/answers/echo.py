@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from manyeyes.core.outline import Block, outline
+from manyeyes.answers.outline import Block, outline
 from manyeyes.core.patterns import lazy
 
 RUN = 5  # words in a row that make a copy; shorter lines recur by chance

@@ -5,10 +5,10 @@ import re
 from itertools import islice
 from typing import NamedTuple
 
-from manyeyes.core.answer import SEVERITY_WORDS
+from manyeyes.answers.claim import Claim
+from manyeyes.answers.headings import SEVERITY_WORDS
 from manyeyes.core.lookup import is_shallow, without_lone_surrogates
 from manyeyes.core.patterns import lazy
-from manyeyes.findings.finding import Claim
 
 _SYNONYMS = {
     "severity": ("severity", "priority", "level", "risk"),

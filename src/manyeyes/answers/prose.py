@@ -3,7 +3,7 @@
 import re
 from itertools import dropwhile
 
-from manyeyes.core.all_clear import NOTHING_FOUND, clauses, is_all_clear
+from manyeyes.answers.all_clear import NOTHING_FOUND, clauses, is_all_clear
 from manyeyes.core.patterns import lazy
 
 LONGEST = 20_000

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from manyeyes.engine.weighing.content import judge
+from manyeyes.answers.check import judge
 
 PRESETS = Path(__file__).parents[2] / "presets"
 MARKER = "REVIEW-COMPLETE"

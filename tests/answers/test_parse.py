@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from manyeyes.findings.finding import Answer, Claim
-from manyeyes.findings.parse import parse_answer
+from manyeyes.answers.claim import Answer, Claim
+from manyeyes.answers.parse import parse_answer
 
 BODY = "Where: a.py\nQuote: rate * rate\nWhy: Totals are too big.\nFix: Drop one."
 FIRST = f"### [high] Rate applied twice\n{BODY}"

@@ -3,13 +3,14 @@
 import re
 from typing import NamedTuple
 
-from manyeyes.core.answer import split_marker, without_thinking
+from manyeyes.answers.check import judge
+from manyeyes.answers.echo import after_prompt
+from manyeyes.answers.thinking import without_thinking
 from manyeyes.core.channel import Channel
 from manyeyes.core.events import Fault
+from manyeyes.core.marker import split_marker
 from manyeyes.engine.reply import Reply
 from manyeyes.engine.task import Task
-from manyeyes.engine.weighing.content import judge
-from manyeyes.engine.weighing.echo import after_prompt
 
 # These say that the text itself is unsound, whatever it looks like.
 _SPOILING_FAULTS = ("truncated", "refused", "overflow")

@@ -1,0 +1,6 @@
+"""How grave a finding is."""
+
+from typing import Literal, get_args
+
+Severity = Literal["critical", "high", "medium", "low"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)  # gravest first
