@@ -8,27 +8,32 @@ from manyeyes.core.wording import printable
 
 NO_FILE = "/dev/null"
 
-_QUOTED = r'"(?:[^"\\]|\\.)*"'
-_LETTERS = dict(zip(b"abtnvfr", b"\a\b\t\n\v\f\r", strict=True))
+_QUOTED_NAME = lazy(r'"(?:[^"\\]|\\.)*"')
+_BYTE_TO_ESCAPE = rb'[^ -~]|["\\]'
+_ESCAPE = rb"\\(?:(?P<octal>[0-3][0-7]{2})|(?P<letter>.))"
+_ESCAPED_LETTERS = {b"a": b"\a", b"b": b"\b", b"t": b"\t", b"n": b"\n", b"v": b"\v", b"f": b"\f", b"r": b"\r"}
 _SPACED_DATE = lazy(r" (?:\d{4}-\d\d-\d\d \d\d:\d\d|\w{3} \w{3} [ \d]\d \d\d:\d\d).*")
+_NAME_LINE_START = len("--- ")
+
+# These bound the work on a line that is nothing but spaces.
+_LONGEST_NAME = 4096
+_MOST_SPACES_TRIED = 20
 
 
 def quote(name: str) -> str:
     """In git's manner, where the name would not survive bare."""
-    data = name.encode("utf-8", "surrogateescape")
-    if name.isprintable() and not re.search(r'["\\]', name):
+    if name.isprintable() and '"' not in name and "\\" not in name:
         return name
-    return '"' + re.sub(rb'[^ -~]|["\\]', lambda byte: b"\\%03o" % byte[0][0], data).decode() + '"'
+    data = name.encode("utf-8", "surrogateescape")
+    escaped = re.sub(_BYTE_TO_ESCAPE, _octal_escape, data)
+    return f'"{escaped.decode()}"'
 
 
 def unquote(word: str) -> str:
-    if not re.fullmatch(_QUOTED, word):
+    if not _QUOTED_NAME.fullmatch(word):
         return word
-
-    def byte(escape: re.Match[bytes]) -> bytes:
-        return bytes([int(escape[1], 8) if len(escape[1]) == 3 else _LETTERS.get(escape[1][0], escape[1][0])])
-
-    data = re.sub(rb"\\([0-3][0-7]{2}|.)", byte, word[1:-1].encode("utf-8", "replace"))
+    escaped = word[1:-1].encode("utf-8", "replace")
+    data = re.sub(_ESCAPE, _escaped_byte, escaped)
     return data.decode("utf-8", "surrogateescape")
 
 
@@ -39,56 +44,110 @@ def shown(name: str) -> str:
 
 def file_header(old: str, new: str, facts: Sequence[str], *, hunks: bool) -> str:
     """What git prints above a file's hunks. A fact is a line such as `new file mode 100644`."""
-    before, after = quote(f"a/{old}"), quote(f"b/{new}")
+    before = quote(f"a/{old}")
+    after = quote(f"b/{new}")
     lines = [f"diff --git {before} {after}", *facts]
     if old != new:
-        lines += [f"rename from {quote(old)}", f"rename to {quote(new)}"]
+        lines.append(f"rename from {quote(old)}")
+        lines.append(f"rename to {quote(new)}")
     if hunks:
-        lines.append(f"--- {NO_FILE if any(fact.startswith('new file') for fact in facts) else before}")
-        lines.append(f"+++ {NO_FILE if any(fact.startswith('deleted file') for fact in facts) else after}")
+        for fact in facts:
+            if fact.startswith("new file"):
+                before = NO_FILE
+            if fact.startswith("deleted file"):
+                after = NO_FILE
+        lines.append(f"--- {before}")
+        lines.append(f"+++ {after}")
     return "\n".join(lines) + "\n"
 
 
 def names_in(header: Sequence[str]) -> tuple[str, ...]:
     """The file's name, and then its old name if that differs."""
-
-    def field(*starts: str) -> str:
-        return next((line[len(start) :] for line in header for start in starts if line.startswith(start)), "")
-
-    if moved := field("rename to ", "copy to "):
-        names = [unquote(moved), unquote(field("rename from ", "copy from "))]
-    elif same := unquote(field("diff --cc ", "diff --combined ")) or _same_name(field("diff --git ")):
-        names = [same]
-    else:
-        old, new = (_undated(field(start)) for start in ("--- ", "+++ "))
-        names = without_prefixes(old, new) if new else [field("diff --git ")]
-    return tuple(dict.fromkeys(name for name in names if name not in ("", NO_FILE))) or ("unnamed",)
+    names = []
+    for name in _new_and_old_name(header):
+        if name and name != NO_FILE and name not in names:
+            names.append(name)
+    if not names:
+        return ("unnamed",)
+    return tuple(names)
 
 
-def agree(git_line: str, pair: Sequence[str]) -> bool:
+def belongs_to(name_lines: Sequence[str], git_line: str) -> bool:
     """Whether the `---` and `+++` lines belong to this `diff --git` line, and not to a plain diff that follows."""
-    name = _same_name(git_line.removeprefix("diff --git "))
-    return any(_undated(line[4:]).endswith(name) for line in pair)
+    name = _repeated_name(git_line.removeprefix("diff --git "))
+    return any(_without_date(line[_NAME_LINE_START:]).endswith(name) for line in name_lines)
 
 
-def without_prefixes(old: str, new: str) -> list[str]:
-    if all(name == NO_FILE or name.startswith(prefix) for name, prefix in ((old, "a/"), (new, "b/"))):
-        return [new.removeprefix("b/"), old.removeprefix("a/")]
-    return [new, old]
+def without_prefixes(old: str, new: str) -> tuple[str, str]:
+    """The new name and the old one. Git's `a/` and `b/` are prefixes only if both names have theirs."""
+    old_fits = old == NO_FILE or old.startswith("a/")
+    new_fits = new == NO_FILE or new.startswith("b/")
+    if old_fits and new_fits:
+        return new.removeprefix("b/"), old.removeprefix("a/")
+    return new, old
 
 
-def _undated(word: str) -> str:
-    return unquote(word.partition("\t")[0] if "\t" in word else _SPACED_DATE.sub("", word))
+def _octal_escape(byte: re.Match[bytes]) -> bytes:
+    return b"\\%03o" % ord(byte[0])
 
 
-def _same_name(pair: str) -> str:
+def _escaped_byte(escape: re.Match[bytes]) -> bytes:
+    if escape["octal"]:
+        return bytes([int(escape["octal"], 8)])
+    letter = escape["letter"]
+    return _ESCAPED_LETTERS.get(letter, letter)
+
+
+def _new_and_old_name(header: Sequence[str]) -> tuple[str, ...]:
+    moved_to = _header_value(header, "rename to ", "copy to ")
+    if moved_to:
+        moved_from = _header_value(header, "rename from ", "copy from ")
+        return unquote(moved_to), unquote(moved_from)
+
+    merged = unquote(_header_value(header, "diff --cc ", "diff --combined "))
+    if merged:
+        return (merged,)
+
+    git_names = _header_value(header, "diff --git ")
+    repeated = _repeated_name(git_names)
+    if repeated:
+        return (repeated,)
+
+    old = _without_date(_header_value(header, "--- "))
+    new = _without_date(_header_value(header, "+++ "))
+    if new:
+        return without_prefixes(old, new)
+    return (git_names,)
+
+
+def _header_value(header: Sequence[str], *starts: str) -> str:
+    """The rest of the first line that starts in one of these ways."""
+    for line in header:
+        for start in starts:
+            if line.startswith(start):
+                return line.removeprefix(start)
+    return ""
+
+
+def _without_date(dated_name: str) -> str:
+    name, tab, _date = dated_name.partition("\t")
+    if not tab:
+        name = _SPACED_DATE.sub("", name)
+    return unquote(name)
+
+
+def _repeated_name(pair: str) -> str:
     """The name in `a/NAME b/NAME`, whatever the prefixes. A name may hold spaces, so the middle is tried first."""
     middle = len(pair) // 2
-    spaces = [found.start() for found in re.finditer(" ", pair[:4096])]
-    for space in sorted(spaces, key=lambda space: abs(space - middle))[:20]:
-        old, new = unquote(pair[:space]), unquote(pair[space + 1 :])
+    spaces = [match.start() for match in re.finditer(" ", pair[:_LONGEST_NAME])]
+    spaces.sort(key=lambda space: abs(space - middle))
+    for space in spaces[:_MOST_SPACES_TRIED]:
+        old = unquote(pair[:space])
+        new = unquote(pair[space + 1 :])
         if old == new:
             return new
-        if (name := new.partition("/")[2]) and name == old.partition("/")[2]:
-            return name
+        _, _, old_name = old.partition("/")
+        _, _, new_name = new.partition("/")
+        if new_name and new_name == old_name:
+            return new_name
     return ""

@@ -9,16 +9,27 @@ _LOCK_SUFFIXES = (".lock", ".lockb", ".lockfile", ".lock.hcl")
 
 class Excluder:
     def __init__(self, globs: Sequence[str] = ()) -> None:
-        self._specs = []
-        for glob in globs:
-            from pathspec import GitIgnoreSpec
+        self._spec_by_glob = {}
+        if not globs:
+            return
+        from pathspec import GitIgnoreSpec
 
-            self._specs.append((glob, GitIgnoreSpec.from_lines([glob.removeprefix("./")])))
+        for glob in globs:
+            self._spec_by_glob[glob] = GitIgnoreSpec.from_lines([glob.removeprefix("./")])
 
     def by_flag(self, *paths: str) -> str:
         """The reason, if --exclude matches any of these spellings of one path."""
-        return next((f"--exclude {glob}" for glob, spec in self._specs if any(map(spec.match_file, paths))), "")
+        for glob, spec in self._spec_by_glob.items():
+            if any(spec.match_file(path) for path in paths):
+                return f"--exclude {glob}"
+        return ""
 
     def reason(self, *paths: str) -> str:
+        """Like `by_flag`, but a lock file is left out too."""
+        reason = self.by_flag(*paths)
+        if reason:
+            return reason
         name = PurePosixPath(paths[0]).name
-        return self.by_flag(*paths) or ("lock file" if name in _LOCK_NAMES or name.endswith(_LOCK_SUFFIXES) else "")
+        if name in _LOCK_NAMES or name.endswith(_LOCK_SUFFIXES):
+            return "lock file"
+        return ""

@@ -11,26 +11,26 @@ from manyeyes.core.problems import StopError, bad_input
 from manyeyes.core.wording import count, some_of
 from manyeyes.documents.diff import read_diff
 from manyeyes.documents.exclude import Excluder
-from manyeyes.documents.folders import Found, Walk, shown
+from manyeyes.documents.folders import FolderWalk, FoundFile, shown_path
 from manyeyes.documents.formats import HEAD_BYTES, check_head, read_content
 from manyeyes.documents.limits import MOST_INPUT, TooLargeError, UnusableError
 from manyeyes.documents.material import LeftOut, Material, Piece
 from manyeyes.documents.text import decode_as_saved
 
 _CHECK_PATH = "Check the path and its permissions."
+_DIFF_SUFFIXES = (".diff", ".patch")
 
 
 def read_paths(paths: Sequence[str], exclude: Sequence[str] = (), *, scanning: bool = False) -> Material:
     """With `scanning`, lock files are read, diffs stay text, and neither an unusable file nor emptiness stops it."""
-    reader = _Reader(Excluder(exclude), scanning=scanning)
+    reader = _PathReader(Excluder(exclude), scanning=scanning)
     for path in dict.fromkeys(paths):
         reader.add(path)
-    name = some_of(["stdin" if path == "-" else shown(path) for path in dict.fromkeys(paths)])
-    if reader.ignored:
-        reader.notes.append(f"git's ignore rules left out {count(reader.ignored, 'path')}")
-    material = Material(name, tuple(reader.pieces), tuple(dict.fromkeys(reader.left_out)), _folded(reader.notes))
-    if not scanning and not any(piece.text.strip() for piece in material.pieces):
-        raise _nothing_to_review(material, reader.ignored)
+    material = reader.material()
+
+    has_text = any(piece.text.strip() for piece in material.pieces)
+    if not has_text and not scanning:
+        raise _nothing_to_review(material, reader.ignored_count)
     return material
 
 
@@ -42,101 +42,150 @@ def read_bytes(path: str, data: bytes) -> Material:
             raise TooLargeError
         return read_content(path, data)
     except UnusableError as error:
-        return Material(path, left_out=(LeftOut(path, error.reason, error.unread),))
+        left_out = LeftOut(path, error.reason, error.unread)
+        return Material(path, left_out=(left_out,))
 
 
-class _Reader:
+class _PathReader:
+    """Gathers the paths that the user gave into one material."""
+
     def __init__(self, excluder: Excluder, *, scanning: bool) -> None:
-        self.pieces: list[Piece] = []
-        self.left_out: list[LeftOut] = []
-        self.notes: list[str] = []
-        self.ignored = 0
+        self.ignored_count = 0
         self._excluder = excluder
         self._scanning = scanning
-        self._seen: set[str] = set()
-        self._room = MOST_INPUT
+        self._given_names: list[str] = []
+        self._pieces: list[Piece] = []
+        self._left_out: list[LeftOut] = []
+        self._notes: list[str] = []
+        self._files_seen: set[str] = set()
+        self._bytes_left = MOST_INPUT
 
     def add(self, path: str) -> None:
-        name = shown(path)
         if path == "-":
+            self._given_names.append("stdin")
             self._add_file("stdin", None, named=True)
-        elif not path or not os.path.lexists(path):
-            raise bad_input(f"cannot read {name if path else repr(path)}: No such file or directory", _CHECK_PATH)
-        elif os.path.isdir(path):  # noqa: PTH112 (Path's raises on a denied path)
-            self._add_folder(Walk(path, self._excluder, lock_files=self._scanning))
-        elif reason := self._excluder.by_flag(name):
-            self.left_out.append(LeftOut(name, reason))
-        else:
-            self._add_file(name, Path(os.path.realpath(path) if os.path.isfile(path) else path), named=True)  # noqa: PTH113
+            return
 
-    def _add_folder(self, walk: Walk) -> None:
+        name = shown_path(path) if path else repr(path)
+        self._given_names.append(name)
+        # The tests of os.path answer False for a denied path, where those of Path raise.
+        if not os.path.lexists(path):
+            raise bad_input(f"cannot read {name}: No such file or directory", _CHECK_PATH)
+        if os.path.isdir(path):  # noqa: PTH112
+            self._add_folder(path)
+            return
+
+        reason = self._excluder.by_flag(name)
+        if reason:
+            self._left_out.append(LeftOut(name, reason))
+            return
+        if os.path.isfile(path):  # noqa: PTH113 (a pipe such as /dev/fd/63 has no real path to open)
+            path = os.path.realpath(path)
+        self._add_file(name, Path(path), named=True)
+
+    def material(self) -> Material:
+        notes = list(self._notes)
+        if self.ignored_count:
+            notes.append(f"git's ignore rules left out {count(self.ignored_count, 'path')}")
+        return Material(
+            name=some_of(self._given_names),
+            pieces=tuple(self._pieces),
+            left_out=tuple(dict.fromkeys(self._left_out)),
+            notes=_merge_notes(notes),
+        )
+
+    def _add_folder(self, folder: str) -> None:
+        walk = FolderWalk(folder, self._excluder, lock_files=self._scanning)
         for entry in walk:
-            if isinstance(entry, Found):
+            if isinstance(entry, FoundFile):
                 self._add_file(entry.name, entry.path, named=False)
             else:
-                self.left_out.append(entry)
-        self.ignored += walk.ignored
+                self._left_out.append(entry)
+        self.ignored_count += walk.ignored_count
 
     def _add_file(self, name: str, path: Path | None, *, named: bool) -> None:
-        if str(path) in self._seen:
+        """Standard input has no path. A file is `named` if the user gave it, and not just its folder."""
+        if str(path) in self._files_seen:
             return
-        self._seen.add(str(path))
+        self._files_seen.add(str(path))
+
         try:
             data = self._load(name, path)
             material = read_content(name, data, scanning=self._scanning)
         except UnusableError as error:
-            if not self._scanning and (named or isinstance(error, TooLargeError)):
+            stops_a_review = named or isinstance(error, TooLargeError)
+            if stops_a_review and not self._scanning:
                 raise bad_input(f"cannot read {name}: {error.reason}", error.fix) from None
-            self.left_out.append(LeftOut(name, error.reason, error.unread))
+            self._left_out.append(LeftOut(name, error.reason, error.unread))
             return
-        may_be_diff = path is None or name.lower().endswith((".diff", ".patch")) or name.startswith("/dev/")
-        may_be_diff &= named and not self._scanning and material.pieces[0].kind == "text"
-        if may_be_diff and (diff := read_diff(_diff_text(data), self._excluder)):
-            self.notes += material.notes
-            material = diff
-        self.pieces += material.pieces
-        self.left_out += material.left_out
-        self.notes += material.notes
+        self._notes += material.notes
+
+        is_text = material.pieces[0].kind == "text"
+        if named and is_text and not self._scanning and _may_be_diff(name, path):
+            diff = read_diff(_diff_text(data), self._excluder)
+            if diff:
+                material = diff
+                self._notes += diff.notes
+        self._pieces += material.pieces
+        self._left_out += material.left_out
 
     def _load(self, name: str, path: Path | None) -> bytes:
         try:
-            if path is None:
-                return self._take(name, sys.stdin.buffer) if sys.stdin else b""
-            with path.open("rb") as file:
-                return self._take(name, file)
+            if path is not None:
+                with path.open("rb") as file:
+                    return self._read_within_limit(name, file)
+            if not sys.stdin:  # it was closed before we started
+                return b""
+            return self._read_within_limit(name, sys.stdin.buffer)
         except OSError as error:
             raise UnusableError(error.strerror or "unreadable", _CHECK_PATH) from None
 
-    def _take(self, name: str, file: BinaryIO) -> bytes:
+    def _read_within_limit(self, name: str, file: BinaryIO) -> bytes:
         data = file.read(HEAD_BYTES)
         if len(data) == HEAD_BYTES:
             check_head(name, data)
-            data += file.read(max(0, self._room + 1 - HEAD_BYTES))
-        if len(data) > self._room:
+            enough_to_pass_limit = self._bytes_left + 1 - HEAD_BYTES
+            data += file.read(max(0, enough_to_pass_limit))
+        if len(data) > self._bytes_left:
             raise TooLargeError
         if not self._scanning:  # a scan sends nothing, so its limit is on each file
-            self._room -= len(data)
+            self._bytes_left -= len(data)
         return data
 
 
-def _folded(notes: list[str]) -> tuple[str, ...]:
-    """The same thing said of many files is one note."""
-    paths: dict[str, list[str]] = {}
-    for note in notes:
-        path, _, said = note.rpartition(": ")
-        paths.setdefault(said, []).extend(filter(None, [path]))
-    return tuple(f"{some_of(names)}: {said}" if names else said for said, names in paths.items())
+def _may_be_diff(name: str, path: Path | None) -> bool:
+    is_piped = path is None or name.startswith("/dev/")
+    return is_piped or name.lower().endswith(_DIFF_SUFFIXES)
 
 
 def _diff_text(data: bytes) -> str:
     """A hunk counts its lines by LF alone, so a CR inside a line must not start another."""
-    return decode_as_saved(data).text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", " ")
+    text = decode_as_saved(data).text
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", " ")
 
 
-def _nothing_to_review(material: Material, ignored: int) -> StopError:
+def _merge_notes(notes: list[str]) -> tuple[str, ...]:
+    """The same thing said of many files is one note."""
+    paths_by_remark: dict[str, list[str]] = {}
+    for note in notes:
+        path, _, remark = note.rpartition(": ")
+        paths = paths_by_remark.setdefault(remark, [])
+        if path:
+            paths.append(path)
+
+    merged = []
+    for remark, paths in paths_by_remark.items():
+        if paths:
+            merged.append(f"{some_of(paths)}: {remark}")
+        else:
+            merged.append(remark)
+    return tuple(merged)
+
+
+def _nothing_to_review(material: Material, ignored_count: int) -> StopError:
     reasons = Counter(entry.reason for entry in material.left_out)
-    if ignored:
-        reasons["ignored by git"] = ignored
+    if ignored_count:
+        reasons["ignored by git"] = ignored_count
     if not reasons:
         return bad_input(f"there is nothing to review: {material.name} is empty", "Give a file with text in it.")
     why = some_of([f"{reason} ({number:,})" for reason, number in reasons.most_common()])

@@ -8,79 +8,110 @@ from typing import NamedTuple
 from manyeyes.core.patterns import lazy
 from manyeyes.core.wording import printable
 from manyeyes.documents.exclude import Excluder
-from manyeyes.documents.ignore import Rules, is_ignored, rules_above, rules_in
+from manyeyes.documents.ignore import IgnoreRules, is_ignored, rules_above, rules_in
 from manyeyes.documents.material import LeftOut
 
-_ROUND = lazy(r"\d{8}T\d{6}Z-[0-9a-f]{4}")
-_BESIDE_ROUNDS = {".gitignore", "run.log", "diagnostics.json", "report.md"}
+_ROUND_FOLDER = lazy(r"\d{8}T\d{6}Z-[0-9a-f]{4}")
+_FILES_BESIDE_ROUNDS = (".gitignore", "run.log", "diagnostics.json", "report.md")
 
 
-class Found(NamedTuple):
-    name: str
+class FoundFile(NamedTuple):
+    name: str  # as it is shown
     path: Path
 
 
-def shown(path: str) -> str:
+class _Entry(NamedTuple):
+    """A file or folder that the walk has yet to look at."""
+
+    listed: os.DirEntry[str]
+    relative: str  # to the folder that the user named
+    rules: IgnoreRules
+
+
+def shown_path(path: str) -> str:
     """A path as one printable line, the same in every locale."""
-    name = os.fsencode(Path(path).as_posix()).decode(errors="backslashreplace")
+    raw_name = os.fsencode(Path(path).as_posix())
+    name = raw_name.decode(errors="backslashreplace")
     return printable(name).replace("\n", "\\n")
 
 
-class Walk:
+class FolderWalk:
+    """Yields each file below a folder, or the reason why it is left out. What git ignores is only counted."""
+
     def __init__(self, folder: str, excluder: Excluder, *, lock_files: bool) -> None:
-        self.ignored = 0
+        self.ignored_count = 0
         self._folder = folder
         self._root = Path(folder).resolve()
         self._excluder = excluder
-        self._why_not = excluder.by_flag if lock_files else excluder.reason
+        self._reads_lock_files = lock_files
+        self._pending: list[_Entry] = []  # a stack in place of recursion, so that any depth will do
 
-    def __iter__(self) -> Iterator[Found | LeftOut]:
-        pending = [self._entries(self._root, "", rules_above(self._root))]  # no recursion, so any depth will do
-        while pending:
-            step = next(pending[-1], None)
-            if step is None:
-                pending.pop()
-            elif isinstance(step, Found | LeftOut):
-                yield step
-            else:
-                pending.append(step)
-
-    def _entries(self, folder: Path, inside: str, rules: Rules) -> "Steps":
-        try:
-            with os.scandir(folder) as scan:
-                entries = _without_our_own(sorted(scan, key=lambda entry: entry.name))
-        except OSError as error:
-            yield LeftOut(self._name(inside) + "/", error.strerror or "unreadable", unread=True)
-            return
-        rules += rules_in(folder)
-        for entry in entries:
-            path, relative = folder / entry.name, inside + entry.name
-            is_folder = entry.is_dir(follow_symlinks=False)
-            name = self._name(relative)
-            if is_ignored(rules, path.as_posix(), is_folder=is_folder):
-                self.ignored += 1
-            elif is_folder and (reason := self._excluder.by_flag(name + "/", relative + "/")):
-                yield LeftOut(name + "/", reason)
-            elif not is_folder and (reason := self._why_not(name, relative)):
-                yield LeftOut(name, reason)
-            elif entry.is_symlink() or (is_folder and path.resolve() != path):  # the latter is a junction of Windows
-                within = Path(os.path.realpath(path)).is_relative_to(self._root)
-                yield LeftOut(name, "a link within the folder" if within else "a link out of the folder")
+    def __iter__(self) -> Iterator[FoundFile | LeftOut]:
+        yield from self._enter(self._root, "", rules_above(self._root))
+        while self._pending:
+            entry = self._pending.pop()
+            path = Path(entry.listed.path)
+            is_folder = entry.listed.is_dir(follow_symlinks=False)
+            if is_ignored(entry.rules, path.as_posix(), is_folder=is_folder):
+                self.ignored_count += 1
             elif is_folder:
-                yield self._entries(path, relative + "/", rules)
-            elif entry.is_file():
-                yield Found(name, path)
+                yield from self._visit_folder(entry, path)
             else:
-                yield LeftOut(name, "a pipe, socket or device")
+                yield self._visit_file(entry, path)
+
+    def _enter(self, folder: Path, prefix: str, outer_rules: IgnoreRules) -> Iterator[LeftOut]:
+        """Puts the folder's entries next in line, or yields the reason why it cannot."""
+        try:
+            listing = _list_folder(folder)
+        except OSError as error:
+            yield LeftOut(self._name(prefix) + "/", error.strerror or "unreadable", unread=True)
+            return
+        rules = outer_rules + rules_in(folder)
+        for listed in reversed(listing):
+            self._pending.append(_Entry(listed, prefix + listed.name, rules))
+
+    def _visit_folder(self, entry: _Entry, path: Path) -> Iterator[LeftOut]:
+        name = self._name(entry.relative)
+        prefix = entry.relative + "/"
+        reason = self._excluder.by_flag(name + "/", prefix)
+        if reason:
+            yield LeftOut(name + "/", reason)
+        elif path.resolve() != path:  # a junction of Windows passes for a folder
+            yield self._link(name, path)
+        else:
+            yield from self._enter(path, prefix, entry.rules)
+
+    def _visit_file(self, entry: _Entry, path: Path) -> FoundFile | LeftOut:
+        name = self._name(entry.relative)
+        if self._reads_lock_files:
+            reason = self._excluder.by_flag(name, entry.relative)
+        else:
+            reason = self._excluder.reason(name, entry.relative)
+        if reason:
+            return LeftOut(name, reason)
+        if entry.listed.is_symlink():
+            return self._link(name, path)
+        if not entry.listed.is_file():
+            return LeftOut(name, "a pipe, socket or device")
+        return FoundFile(name, path)
+
+    def _link(self, name: str, path: Path) -> LeftOut:
+        target = Path(os.path.realpath(path))
+        if target.is_relative_to(self._root):
+            return LeftOut(name, "a link within the folder")
+        return LeftOut(name, "a link out of the folder")
 
     def _name(self, relative: str) -> str:
-        return shown(str(PurePosixPath(self._folder, relative)))
+        return shown_path(str(PurePosixPath(self._folder, relative)))
 
 
-Steps = Iterator["Found | LeftOut | Steps"]
-
-
-def _without_our_own(entries: list[os.DirEntry[str]]) -> list[os.DirEntry[str]]:
-    rounds = {entry.name for entry in entries if _ROUND.fullmatch(entry.name) and entry.is_dir()}
-    passed_over = {".git", *rounds, *(_BESIDE_ROUNDS if rounds else ())}
-    return [entry for entry in entries if entry.name not in passed_over]
+def _list_folder(folder: Path) -> list[os.DirEntry[str]]:
+    """In order of name, without git's folder and without what manyeyes wrote itself."""
+    with os.scandir(folder) as scan:
+        listing = sorted(scan, key=lambda listed: listed.name)
+    passed_over = {".git"}
+    for listed in listing:
+        if _ROUND_FOLDER.fullmatch(listed.name) and listed.is_dir():
+            passed_over.add(listed.name)
+            passed_over.update(_FILES_BESIDE_ROUNDS)
+    return [listed for listed in listing if listed.name not in passed_over]

@@ -87,7 +87,8 @@ def read_content(path: str, data: bytes, *, scanning: bool = False) -> Material:
 
     text = with_lf(decoded.text)
     notes = guess_notes(path, decoded.guess)
-    if suffix == ".ipynb" or (path == "stdin" and _looks_like_notebook(text)):
+    is_piped_notebook = path == "stdin" and _looks_like_notebook(text)
+    if suffix == ".ipynb" or is_piped_notebook:
         from manyeyes.documents.notebook import read_notebook
 
         notebook = read_notebook(path, text)

@@ -10,54 +10,71 @@ from manyeyes.core.problems import bad_input
 from manyeyes.documents.text import NotTextError, decode
 
 # pathspec lets a rule that matches a folder decide for all below it. Git does not, as in `*`, `!*/`, `!*.py`.
-_TOKEN = lazy(r"(?<![^/])\*\*(?:/|$)|\*+|\[[!^]?\]?[^\]]*\]|\\?.")
-_WILDCARDS = {"**/": "(?:.*/)?", "?": "[^/]"}
+_GLOB_TOKEN = lazy(
+    r"(?<![^/])\*\*(?:/|$)"  # ** as a whole part of the path
+    r"|\*+"
+    r"|\[[!^]?\]?[^\]]*\]"  # a set of characters
+    r"|\\?."  # one character, perhaps escaped
+)
 
 
-class Rule(NamedTuple):
-    base: int  # the length of its folder's path, with the slash
+class IgnoreRule(NamedTuple):
     pattern: re.Pattern[str]
-    by_name: bool
+    folder_length: int  # of the path of the folder that holds the rule, with its slash
+    by_name: bool  # a rule without a slash matches a name at any depth
     folders_only: bool
-    ignores: bool
+    ignores: bool  # False for a rule that starts with "!"
 
 
-Rules = tuple[Rule, ...]  # the last one that matches decides
+IgnoreRules = tuple[IgnoreRule, ...]  # the last one that matches decides
 
 
-def is_ignored(rules: Rules, path: str, *, is_folder: bool) -> bool:
-    name = path.rpartition("/")[2]
-    for base, pattern, by_name, folders_only, ignores in reversed(rules):
-        if (is_folder or not folders_only) and pattern.fullmatch(name if by_name else path[base:]):
-            return ignores
+def is_ignored(rules: IgnoreRules, path: str, *, is_folder: bool) -> bool:
+    _, _, name = path.rpartition("/")
+    for rule in reversed(rules):
+        if rule.folders_only and not is_folder:
+            continue
+        subject = name if rule.by_name else path[rule.folder_length :]
+        if rule.pattern.fullmatch(subject):
+            return rule.ignores
     return False
 
 
-def rules_above(folder: Path) -> Rules:
+def rules_above(folder: Path) -> IgnoreRules:
     """From the top of the repository; without one, from the working folder."""
-    chain = [folder, *folder.parents]
     top = repository_around(folder) or Path.cwd()
-    parents = chain[1 : chain.index(top) + 1] if top in chain else []
-    return tuple(rule for parent in reversed(parents) for rule in rules_in(parent))
+    rules: IgnoreRules = ()
+    for parent in reversed(folder.parents):
+        if parent.is_relative_to(top):
+            rules += rules_in(parent)
+    return rules
 
 
-def rules_in(folder: Path) -> Rules:
-    base = len(folder.as_posix().rstrip("/")) + 1
-    lines = _lines(_git_folder(folder) / "info" / "exclude") + _lines(folder / ".gitignore")
-    return tuple(rule for line in lines if (rule := _rule(line, base)))
+def rules_in(folder: Path) -> IgnoreRules:
+    folder_length = len(folder.as_posix().rstrip("/")) + 1
+    lines = _read_lines(_git_folder(folder) / "info" / "exclude")
+    lines += _read_lines(folder / ".gitignore")
+    rules = []
+    for line in lines:
+        rule = _parse_rule(line, folder_length)
+        if rule:
+            rules.append(rule)
+    return tuple(rules)
 
 
 def _git_folder(folder: Path) -> Path:
     """In a linked worktree or a submodule, .git is a file that points to it."""
-    git = folder / ".git"
-    if pointer := _lines(git):
-        git = folder / pointer[0].removeprefix("gitdir:").strip()
-        if common := _lines(git / "commondir"):
-            git /= common[0]
-    return git
+    pointer = _read_lines(folder / ".git")
+    if not pointer:
+        return folder / ".git"
+    git_folder = folder / pointer[0].removeprefix("gitdir:").strip()
+    common_folder = _read_lines(git_folder / "commondir")
+    if common_folder:
+        return git_folder / common_folder[0]
+    return git_folder
 
 
-def _lines(path: Path) -> list[str]:
+def _read_lines(path: Path) -> list[str]:
     try:
         if not path.is_file() or path.is_symlink():
             return []
@@ -68,28 +85,54 @@ def _lines(path: Path) -> list[str]:
         raise bad_input(f"cannot read {path}: {error}", "Save it as UTF-8 text.") from None
 
 
-def _rule(line: str, base: int) -> Rule | None:
+def _parse_rule(line: str, folder_length: int) -> IgnoreRule | None:
     glob = line.rstrip(" ")
-    glob += " " if glob.endswith("\\") and glob != line else ""
+    if glob.endswith("\\") and glob != line:  # an escaped space at the end stays
+        glob += " "
     if not glob or glob.startswith("#"):
         return None
+
     body = glob.removeprefix("!").removesuffix("/")
+    tokens = _GLOB_TOKEN.finditer(body.removeprefix("/"))
     try:
-        pattern = re.compile("".join(_translate(token) for token in _TOKEN.finditer(body.removeprefix("/"))), re.DOTALL)
+        pattern = re.compile("".join(map(_token_pattern, tokens)), re.DOTALL)
     except re.error:  # such as [z-a], which matches nothing
         return None
-    return Rule(base, pattern, "/" not in body, glob.endswith("/"), not glob.startswith("!"))
+    return IgnoreRule(
+        pattern=pattern,
+        folder_length=folder_length,
+        by_name="/" not in body,
+        folders_only=glob.endswith("/"),
+        ignores=not glob.startswith("!"),
+    )
 
 
-def _translate(found: re.Match[str]) -> str:
-    token = found[0]
-    if token in _WILDCARDS:
-        return _WILDCARDS[token]
+def _token_pattern(match: re.Match[str]) -> str:
+    token = match[0]
+    if token == "?":
+        return "[^/]"
+    if token == "**/":
+        return "(?:.*/)?"
+    if token == "**" and _is_last_part(match):
+        return ".+"
     if token.startswith("*"):
-        is_whole_end = token == "**" and found.end() == len(found.string) and found.string[-3:] in ("**", "/**")
-        return ".+" if is_whole_end else "[^/]*"
-    if token.startswith("[") and len(token) > 2:
-        negated = token[1] in "!^"
-        members = "-".join(map(re.escape, token[1 + negated : -1].split("-")))
-        return f"(?!/)[{'^' * negated}{members}]"
+        return "[^/]*"
+    if token.startswith("[") and len(token) > len("[]"):
+        return _set_pattern(token[1:-1])
     return re.escape(token[-1])
+
+
+def _is_last_part(match: re.Match[str]) -> bool:
+    glob = match.string
+    _, _, last_part = glob.rpartition("/")
+    return match.end() == len(glob) and last_part == match[0]
+
+
+def _set_pattern(members: str) -> str:
+    """A set never matches a slash, even if it is negated."""
+    negation = ""
+    if members.startswith(("!", "^")):
+        negation = "^"
+        members = members[1:]
+    escaped = "-".join(map(re.escape, members.split("-")))
+    return f"(?!/)[{negation}{escaped}]"

@@ -2,81 +2,151 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from enum import IntEnum
 from typing import NamedTuple
 
 from manyeyes.documents.material import Material, Piece
 
+_FILE_HEADER_BYTES = 20  # what `Piece.render` puts around a path, with some to spare
+_LEAST_ROOM = 40
+_MOST_BYTES_IN_CHARACTER = 4
+
+
+class _Fragment(NamedTuple):
+    """A line, or a stretch of one that is too long for a part."""
+
+    line_index: int
+    text: str
+
 
 class _Chunk(NamedTuple):
+    """As much of one piece as fits into a part."""
+
     piece: Piece  # its text is the chunk's; its places are those of the whole piece
-    first: int
-    last: int
+    first_line: int
+    last_line: int
     size: int
+
+
+class _Boundary(IntEnum):
+    """Places to cut at, from the worst to the best."""
+
+    WITHIN_LINE = 0
+    LINE = 1
+    INDENTED_BLOCK = 2
+    BLOCK = 3
+    HUNK = 4
 
 
 def split(material: Material, room: int) -> list[Material]:
     """Parts of at most `room` bytes, each named for the span that it covers."""
     groups: list[list[_Chunk]] = []
-    used = room + 1
-    for chunk in (chunk for piece in material.pieces for chunk in _chunks(piece, room)):
-        if used + chunk.size > room:
-            groups.append([])
-            used = 0
-        groups[-1].append(chunk)
-        used += chunk.size
-    return [
-        Material(
-            f"{group[0].piece.where(group[0].first)} to {group[-1].piece.where(group[-1].last)}",
-            tuple(chunk.piece for chunk in group),
-            notes=material.notes,
-            support=material.support,
-        )
-        for group in groups
-    ]
+    used = 0
+    for piece in material.pieces:
+        for chunk in _chunks(piece, room):
+            if not groups or used + chunk.size > room:
+                groups.append([])
+                used = 0
+            groups[-1].append(chunk)
+            used += chunk.size
+    return [_part(material, chunks) for chunks in groups]
+
+
+def _part(whole: Material, chunks: list[_Chunk]) -> Material:
+    first = chunks[0]
+    last = chunks[-1]
+    start = first.piece.where(first.first_line)
+    end = last.piece.where(last.last_line)
+    pieces = tuple(chunk.piece for chunk in chunks)
+    return Material(f"{start} to {end}", pieces, notes=whole.notes, support=whole.support)
 
 
 def _chunks(piece: Piece, room: int) -> Iterator[_Chunk]:
-    header = _size(piece.path) + 20
-    room = max(room - header, 40)
-    lines = [(index, bit) for index, line in enumerate(_lines(piece.text)) for bit in _bits(line, room)]
+    header_size = _size(piece.path) + _FILE_HEADER_BYTES
+    room = max(room - header_size, _LEAST_ROOM)
+    fragments = _fragments(piece.text, room)
+    if not fragments:
+        yield _Chunk(piece, first_line=0, last_line=0, size=header_size)
+
     start = 0
-    while start < max(len(lines), 1):
-        end, used = start, 0
-        while end < len(lines) and used + (size := _size(lines[end][1])) <= room:
-            end, used = end + 1, used + size
-        if end < len(lines):  # the best boundary in the last third; the latest among equals
-            end = max(
-                range(end, start + (end - start) * 2 // 3, -1), key=lambda at: _worth(lines[at - 1][1], lines[at][1])
-            )
-        text = "".join(bit for _, bit in lines[start:end])
-        first, last = (lines[start][0], lines[end - 1][0]) if lines else (0, 0)
-        yield _Chunk(replace(piece, text=text), first, last, _size(text) + header)
-        start = max(end, 1)
+    while start < len(fragments):
+        end = _end_of_chunk(fragments, start, room)
+        taken = fragments[start:end]
+        text = "".join(fragment.text for fragment in taken)
+        yield _Chunk(
+            piece=replace(piece, text=text),
+            first_line=taken[0].line_index,
+            last_line=taken[-1].line_index,
+            size=header_size + _size(text),
+        )
+        start = end
 
 
-def _worth(before: str, after: str) -> int:
+def _end_of_chunk(fragments: list[_Fragment], start: int, room: int) -> int:
+    """The best boundary in the last third of what fits, and the latest among equals."""
+    used = 0
+    for limit in range(start, len(fragments)):
+        used += _size(fragments[limit].text)
+        if used > room:
+            break
+    else:
+        return len(fragments)
+
+    def boundary_before(index: int) -> _Boundary:
+        return _boundary(fragments[index - 1].text, fragments[index].text)
+
+    two_thirds = start + (limit - start) * 2 // 3
+    latest_first = range(limit, two_thirds, -1)
+    return max(latest_first, key=boundary_before)
+
+
+def _boundary(before: str, after: str) -> _Boundary:
     if after.startswith("@@ "):
-        return 4
-    if not before.strip():
-        return 3 if after[:1].strip() else 2
-    return 1 if before.endswith("\n") else 0
+        return _Boundary.HUNK
+    follows_blank_line = not before.strip()
+    if follows_blank_line and after[:1].strip():
+        return _Boundary.BLOCK
+    if follows_blank_line:
+        return _Boundary.INDENTED_BLOCK
+    if before.endswith("\n"):
+        return _Boundary.LINE
+    return _Boundary.WITHIN_LINE
 
 
-def _lines(text: str) -> list[str]:
-    *whole, rest = text.split("\n")
-    return [line + "\n" for line in whole] + ([rest] if rest else [])
+def _fragments(text: str, room: int) -> list[_Fragment]:
+    fragments = []
+    for index, line in enumerate(_lines_with_ends(text)):
+        if _size(line) <= room:
+            fragments.append(_Fragment(index, line))
+            continue
+        for stretch in _cut_long_line(line, width=room // _MOST_BYTES_IN_CHARACTER):
+            fragments.append(_Fragment(index, stretch))
+    return fragments
 
 
-def _bits(line: str, room: int) -> Iterator[str]:
-    """A line that is longer than a part is cut at spaces, where it has any."""
-    start, width = 0, max(1, room // 4)
-    if _size(line) > room:
-        while len(line) - start > width:
-            end = line.rfind(" ", start + width // 2, start + width) + 1 or start + width
-            yield line[start:end]
-            start = end
+def _lines_with_ends(text: str) -> list[str]:
+    """Unlike `splitlines`, this ends no line at a form feed or U+2028."""
+    *ended, rest = text.split("\n")
+    lines = [line + "\n" for line in ended]
+    if rest:
+        lines.append(rest)
+    return lines
+
+
+def _cut_long_line(line: str, width: int) -> Iterator[str]:
+    """Stretches of at most `width` characters, cut after a space where there is one."""
+    start = 0
+    while len(line) - start > width:
+        end = start + width
+        space = line.rfind(" ", start + width // 2, end)
+        if space >= 0:
+            end = space + 1
+        yield line[start:end]
+        start = end
     yield line[start:]
 
 
 def _size(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode("utf-8", "replace"))
+    if text.isascii():
+        return len(text)
+    return len(text.encode("utf-8", "replace"))

@@ -89,7 +89,7 @@ def text_to_scan(data: bytes) -> str:
 
 def read_text(path: Path) -> str:
     try:
-        if path.is_relative_to(shipped("presets")):
+        if path.is_relative_to(shipped("presets")):  # our own files are UTF-8
             return path.read_text("utf-8")
         with path.open("rb") as file:
             data = file.read(MOST_INPUT + 1)

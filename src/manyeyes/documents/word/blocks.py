@@ -5,86 +5,119 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from manyeyes.core.patterns import lazy
-from manyeyes.documents.word.inline import Inline
+from manyeyes.documents.word.inline import InlineReader, SpecialContent
 from manyeyes.documents.word.numbering import Numbering
-from manyeyes.documents.word.package import Package, W, local, value
+from manyeyes.documents.word.package import Package, W, local_name, value
 
-_TYPED_CLAUSE = lazy(r"(\d{1,3}(?:\.\d{1,2})+|\d{1,3}(?=\.))\.?\s+[A-Z“\"]")
+_TYPED_CLAUSE = lazy(r"(?P<number>\d{1,3}(?:\.\d{1,2})+|\d{1,3}(?=\.))\.?\s+[A-Z“\"]")
+_REMOVALS = ("del", "moveFrom")  # the tracked changes that take something away
 
 
-class Line(NamedTuple):
+class ParagraphLine(NamedTuple):
     text: str
     paragraph: Element
     clause: str = ""
 
 
-class Blocks:
+class BlockReader:
+    """Tables, clauses and notes are numbered through the whole document, so one reader reads all of it."""
+
     def __init__(self, package: Package) -> None:
-        self.inline = Inline()
+        self.inline = InlineReader()
         self._package = package
         self._numbering = Numbering(package)
-        self._tables = 0
-        self._relations = {package.main: package.relations(package.main)}
+        self._table_count = 0
+        self._relationships = {package.main: package.relationships(package.main)}
 
-    def story(self, part: str, element: Element) -> Iterator[Line]:
-        """The body, a header or a note."""
-        if part not in self._relations:
-            self._relations[part] = self._package.relations(part)
-        self.inline.relations = self._relations[part]
-        yield from self._lines(element, "")
+    def body(self) -> Iterator[ParagraphLine]:
+        main = self._package.main
+        return self.story(main, self._package.part(main))
+
+    def story(self, part: str, element: Element) -> Iterator[ParagraphLine]:
+        """A story is Word's name for one flow of text: the body, a header or a note."""
+        if part not in self._relationships:
+            self._relationships[part] = self._package.relationships(part)
+        self.inline.relationships = self._relationships[part]
+        yield from self._lines(element, prefix="")
         self.inline.end_story()
 
-    def _lines(self, container: Element, prefix: str) -> Iterator[Line]:
-        blocks = list(_within(container, "p", "tbl", "altChunk"))
-        carried = ""
-        for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-            if local(block) == "tbl":
+    def _lines(self, container: Element, prefix: str) -> Iterator[ParagraphLine]:
+        blocks = list(_children(container, "p", "tbl", "altChunk"))
+        next_blocks = [*blocks[1:], None]
+        carried_text = ""
+        for block, next_block in zip(blocks, next_blocks, strict=False):
+            name = local_name(block)
+            if name == "tbl":
                 yield from self._table(block, prefix)
-            elif local(block) == "altChunk":
-                self.inline.met.add("object")
-            else:
-                text, carried = carried + self.inline.text(block), ""
-                boxes, self.inline.boxes = self.inline.boxes, []
-                if not _has_lost_its_end(block):
-                    yield from self._paragraph(block, text, prefix)
-                elif following is not None and local(following) == "p":
-                    carried = text
-                elif text.strip():
-                    yield from self._paragraph(block, text, prefix)
-                for box in boxes:
-                    yield from self._lines(box, "[text box] ")
+                continue
+            if name == "altChunk":
+                self.inline.special_content.add(SpecialContent.EMBEDDED_FILE)
+                continue
 
-    def _paragraph(self, paragraph: Element, text: str, prefix: str) -> Iterator[Line]:
+            text = carried_text + self.inline.text(block)
+            carried_text = ""
+            text_boxes = self.inline.take_text_boxes()
+            if not _has_lost_its_end(block):
+                yield from self._paragraph(block, text, prefix)
+            elif next_block is not None and local_name(next_block) == "p":
+                carried_text = text
+            elif text.strip():
+                yield from self._paragraph(block, text, prefix)
+            for box in text_boxes:
+                yield from self._lines(box, prefix="[text box] ")
+
+    def _paragraph(self, paragraph: Element, text: str, prefix: str) -> Iterator[ParagraphLine]:
+        """Yields its line, unless it is blank."""
         number = self._numbering.next(paragraph)
-        if text.strip() or number.clause:
-            typed = _TYPED_CLAUSE.match(text)
-            shown = f"{prefix}{number.shown} {text.strip()}" if number.shown else prefix + text.strip()
-            yield Line(shown.rstrip(), paragraph, number.clause or (typed[1] if typed else ""))
+        shown = text.strip()
+        if not shown and not number.clause:
+            return
+        if number.shown:
+            shown = f"{number.shown} {shown}"
+        clause = number.clause or _typed_clause(text)
+        yield ParagraphLine((prefix + shown).rstrip(), paragraph, clause)
 
-    def _table(self, table: Element, prefix: str) -> Iterator[Line]:
-        self._tables += 1
-        name = f"{prefix}[table {self._tables}"
-        rows = (row for row in _within(table, "tr") if value(row, "trPr", "del") is None)
-        for number, row in enumerate(rows, 1):
-            column = 1 + int(value(row, "trPr", "gridBefore") or 0)
-            for cell in _within(row, "tc"):
-                if value(cell, "tcPr", "cellDel") is None:
-                    yield from self._lines(cell, f"{name}, row {number}, col {column}] ")
-                    column += int(value(cell, "tcPr", "gridSpan") or 1)
+    def _table(self, table: Element, prefix: str) -> Iterator[ParagraphLine]:
+        self._table_count += 1
+        table_number = self._table_count
+        rows = [row for row in _children(table, "tr") if value(row, "trPr", "del") is None]
+        for row_number, row in enumerate(rows, 1):
+            skipped_columns = int(value(row, "trPr", "gridBefore") or 0)
+            column = 1 + skipped_columns
+            for cell in _children(row, "tc"):
+                if value(cell, "tcPr", "cellDel") is not None:
+                    continue
+                yield from self._lines(cell, f"{prefix}[table {table_number}, row {row_number}, col {column}] ")
+                column += int(value(cell, "tcPr", "gridSpan") or 1)
 
 
-def _within(container: Element, *names: str) -> Iterator[Element]:
-    """Children, seen through content controls and other wrappers."""
+def _children(container: Element, *names: str) -> Iterator[Element]:
+    """The children with these names, seen through content controls and other wrappers."""
     for child in container:
-        name = local(child)
+        name = local_name(child)
         if name in names and child.tag.startswith(W):
             yield child
         elif name == "AlternateContent":
-            yield from next((found for choice in child if (found := list(_within(choice, *names)))), ())
-        elif name not in ("del", "moveFrom") and not name.endswith("Pr"):
-            yield from _within(child, *names)
+            yield from _first_alternative(child, names)
+        elif name not in _REMOVALS and not name.endswith("Pr"):
+            yield from _children(child, *names)
+
+
+def _first_alternative(alternatives: Element, names: tuple[str, ...]) -> list[Element]:
+    for alternative in alternatives:
+        found = list(_children(alternative, *names))
+        if found:
+            return found
+    return []
 
 
 def _has_lost_its_end(paragraph: Element) -> bool:
-    """Once that is accepted, what is left of it runs on into the next paragraph."""
-    return any(value(paragraph, "pPr", "rPr", change) is not None for change in ("del", "moveFrom"))
+    """Whether a tracked change removes its paragraph mark, so that what is left runs on into the next paragraph."""
+    return any(value(paragraph, "pPr", "rPr", change) is not None for change in _REMOVALS)
+
+
+def _typed_clause(text: str) -> str:
+    match = _TYPED_CLAUSE.match(text)
+    if not match:
+        return ""
+    return match["number"]

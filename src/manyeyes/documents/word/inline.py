@@ -1,33 +1,57 @@
 """The text of one paragraph."""
 
 from collections import defaultdict
+from enum import Enum, auto
 from xml.etree.ElementTree import Element
 
 from manyeyes.core.patterns import lazy
-from manyeyes.documents.word.package import Relation, W, is_on, local, value
+from manyeyes.documents.word.package import Relationship, W, is_on, local_name, value
 
-_UNSEEN = {"del", "moveFrom", "delText", "instrText", "delInstrText", "rt"}
+_UNSEEN_ELEMENTS = {"del", "moveFrom", "delText", "instrText", "delInstrText", "rt"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": " ", "cr": " ", "noBreakHyphen": "-"}
-_NOTES = {"footnoteReference": "footnote", "endnoteReference": "endnote", "commentReference": "comment"}
-_PICTURES = {"blip", "imagedata", "chart"}
-_MATH = {"num": "({})/", "den": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
-_SYMBOL_FONT = dict(zip("£³¹´¸±»®°·¥-abdlmpsDSW", "≤≥≠×÷±≈→°•∞−αβδλμπσΔΣΩ", strict=True))
-_WINGDINGS = dict(zip("üûþý¨oà", "✓✗☑☒☐☐→", strict=True))
-_LINE_ENDS = lazy("[\n\r\x85\u2028\u2029]")
+_NOTE_KINDS = {"footnoteReference": "footnote", "endnoteReference": "endnote", "commentReference": "comment"}
+_PICTURE_ELEMENTS = {"blip", "imagedata", "chart"}
+_MATH_LAYOUTS = {"num": "({})/", "den": "({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
+_LINE_END = lazy("[\n\r\x85\u2028\u2029]")
+
+# These fonts draw another sign than the character that is stored.
+_SIGNS_BY_FONT = {
+    "Symbol": dict(zip("£³¹´¸±»®°·¥-abdlmpsDSW", "≤≥≠×÷±≈→°•∞−αβδλμπσΔΣΩ", strict=True)),
+    "Wingdings": dict(zip("üûþý¨oà", "✓✗☑☒☐☐→", strict=True)),
+}
+_UNKNOWN_SYMBOL = "[symbol]"
+_PLAIN_CODES = range(0x20, 0xD800)
 
 
-class Inline:
-    """Keeps what outlasts a paragraph: open fields, and the notes and things that were met."""
+class SpecialContent(Enum):
+    """What a document may hold that the user should be told of."""
+
+    PICTURE = auto()
+    EMBEDDED_FILE = auto()
+    HIDDEN_TEXT = auto()
+    STRUCK_TEXT = auto()
+
+
+class InlineReader:
+    """Keeps what outlasts a paragraph: open fields, the notes that were cited and the special content."""
 
     def __init__(self) -> None:
-        self.relations: dict[str, Relation] = {}  # of the part being read
-        self.cited: dict[str, dict[str, int]] = defaultdict(dict)  # kind of note -> id -> its number
-        self.boxes: list[Element] = []
-        self.met: set[str] = set()
+        self.relationships: dict[str, Relationship] = {}  # of the part being read
+        self.note_numbers: dict[str, dict[str, int]] = defaultdict(dict)  # by the kind of note, and then by its id
+        self.special_content: set[SpecialContent] = set()
+        self._text_boxes: list[Element] = []
         self._fields: list[bool] = []  # for each open field, whether its instruction is still running
 
     def text(self, paragraph: Element) -> str:
-        return _LINE_ENDS.sub(" ", self._children(paragraph)).replace("~~~~", "").replace("⟧⟦hidden: ", "")
+        text = _LINE_END.sub(" ", self._children(paragraph))
+        # Neighbouring runs that are both struck through, or both hidden, share one pair of marks.
+        return text.replace("~~~~", "").replace("⟧⟦hidden: ", "")
+
+    def take_text_boxes(self) -> list[Element]:
+        """Those that were met since the last call."""
+        boxes = self._text_boxes
+        self._text_boxes = []
+        return boxes
 
     def end_story(self) -> None:
         """A field that was never closed must not hide the next part."""
@@ -39,55 +63,71 @@ class Inline:
         return "".join(map(self._element, element))
 
     def _element(self, element: Element) -> str:
-        name = local(element)
-        if name in _UNSEEN or name.endswith("Pr"):
+        name = local_name(element)
+        if name in _UNSEEN_ELEMENTS or name.endswith("Pr"):  # "Pr" ends the name of every kind of properties
             return ""
         if name == "fldChar":
-            return self._field(element)
+            self._follow_field(element)
+            return _form_value(element)
         if name == "r":
             return self._run(element)
-        if name == "AlternateContent":  # the same thing twice, for newer and older programs
-            return self._either(element)
+        if name == "AlternateContent":
+            return self._first_alternative(element)
         if name == "txbxContent":
-            self.boxes.append(element)
+            self._text_boxes.append(element)
             return ""
         if name == "hyperlink":
             return self._link(element)
-        if any(self._fields):
+        if any(self._fields):  # an instruction is not shown, but the mark that ends it may lie further down
             self._children(element)
             return ""
-        return self._leaf(name, element) or _MATH.get(name, "{}").format(self._children(element))
 
-    def _leaf(self, name: str, element: Element) -> str:
+        own_text = self._own_text(name, element)
+        if own_text:
+            return own_text
+        layout = _MATH_LAYOUTS.get(name, "{}")
+        return layout.format(self._children(element))
+
+    def _own_text(self, name: str, element: Element) -> str:
         if name == "t":
             return element.text or ""
-        if name in _NOTES:
-            numbers = self.cited[_NOTES[name]]
-            return f"[{_NOTES[name]} {numbers.setdefault(element.get(W + 'id', ''), len(numbers) + 1)}]"
+        if name in _NOTE_KINDS:
+            return self._note_mark(_NOTE_KINDS[name], element)
         if name == "sym":
-            code = int(element.get(W + "char", "3F"), 16)
-            signs = {"Symbol": _SYMBOL_FONT, "Wingdings": _WINGDINGS}.get(element.get(W + "font", ""), {})
-            return signs.get(chr(code & 0xFF), "[symbol]" if signs or not 0x20 <= code < 0xD800 else chr(code))
+            return _symbol(element)
         if name == "textpath":  # a watermark
             return element.get("string", "")
-        if name in _PICTURES or name == "OLEObject":
-            self.met.add("object" if name == "OLEObject" else "picture")
+        if name == "OLEObject":
+            self.special_content.add(SpecialContent.EMBEDDED_FILE)
+        elif name in _PICTURE_ELEMENTS:
+            self.special_content.add(SpecialContent.PICTURE)
         return _CHARACTERS.get(name, "")
+
+    def _note_mark(self, kind: str, reference: Element) -> str:
+        numbers = self.note_numbers[kind]
+        note_id = reference.get(W + "id", "")
+        if note_id not in numbers:
+            numbers[note_id] = len(numbers) + 1
+        return f"[{kind} {numbers[note_id]}]"
 
     def _run(self, run: Element) -> str:
         text = self._children(run)
-        look = run.find(W + "rPr")
-        if look is None or not text.strip():
+        properties = run.find(W + "rPr")
+        if properties is None or not text.strip():
             return text
-        if is_on(look, "vanish"):
-            self.met.add("hidden")
+        if is_on(properties, "vanish"):
+            self.special_content.add(SpecialContent.HIDDEN_TEXT)
             return f"⟦hidden: {text}⟧"
-        if is_on(look, "strike") or is_on(look, "dstrike"):
-            self.met.add("struck")
+        if is_on(properties, "strike") or is_on(properties, "dstrike"):
+            self.special_content.add(SpecialContent.STRUCK_TEXT)
             return f"~~{text}~~"
-        return f"^{text}" if value(look, "vertAlign") == "superscript" and text.strip("-−").isdigit() else text
+        is_raised = value(properties, "vertAlign") == "superscript"
+        if is_raised and text.strip("-−").isdigit():  # or 10² would read as 102
+            return f"^{text}"
+        return text
 
-    def _field(self, mark: Element) -> str:
+    def _follow_field(self, mark: Element) -> None:
+        """A field runs from "begin" through its instruction to "separate", and through its shown value to "end"."""
         kind = mark.get(W + "fldCharType")
         if kind == "begin":
             self._fields.append(True)
@@ -95,22 +135,60 @@ class Inline:
             self._fields[-1] = False
         elif self._fields:
             self._fields.pop()
-        if (box := mark.find(f"{W}ffData/{W}checkBox")) is not None:
-            return "☒" if is_on(box, "default" if value(box, "checked") is None else "checked") else "☐"
-        if (menu := mark.find(f"{W}ffData/{W}ddList")) is not None:
-            entries = menu.findall(W + "listEntry")[int(value(menu, "result") or 0) :]
-            return value(entries[0]) or "" if entries else ""
-        return ""
 
-    def _either(self, alternatives: Element) -> str:
-        boxes = len(self.boxes)
+    def _first_alternative(self, alternatives: Element) -> str:
+        """Word writes the same thing twice, for newer and for older programs."""
+        boxes_before = len(self._text_boxes)
         for alternative in alternatives:
-            if (text := self._children(alternative)) or len(self.boxes) > boxes:
+            text = self._children(alternative)
+            if text or len(self._text_boxes) > boxes_before:
                 return text
         return ""
 
     def _link(self, link: Element) -> str:
         text = self._children(link)
-        key = next((key for name, key in link.items() if name.endswith("}id")), "")
-        address = self.relations[key].target if key in self.relations else ""
-        return text if not text or address.removeprefix("mailto:").rstrip("/") in text else f"{text} <{address}>"
+        if not text:
+            return ""
+        address = self._address(link)
+        if address.removeprefix("mailto:").rstrip("/") in text:
+            return text
+        return f"{text} <{address}>"
+
+    def _address(self, link: Element) -> str:
+        """A link within the document has none."""
+        link_id = ""
+        for attribute, content in link.items():
+            if attribute.endswith("}id"):
+                link_id = content
+                break
+        if link_id not in self.relationships:
+            return ""
+        return self.relationships[link_id].target
+
+
+def _symbol(element: Element) -> str:
+    code = int(element.get(W + "char", "3F"), 16)
+    signs = _SIGNS_BY_FONT.get(element.get(W + "font", ""))
+    if signs:
+        stored = chr(code & 0xFF)  # Word adds F000 to the codes of these fonts
+        return signs.get(stored, _UNKNOWN_SYMBOL)
+    if code in _PLAIN_CODES:
+        return chr(code)
+    return _UNKNOWN_SYMBOL
+
+
+def _form_value(field_mark: Element) -> str:
+    """The state of a check box or a menu, which an old form keeps in the mark that begins its field."""
+    box = field_mark.find(f"{W}ffData/{W}checkBox")
+    if box is not None:
+        state = "default" if value(box, "checked") is None else "checked"
+        return "☒" if is_on(box, state) else "☐"
+
+    menu = field_mark.find(f"{W}ffData/{W}ddList")
+    if menu is None:
+        return ""
+    chosen = int(value(menu, "result") or 0)
+    from_chosen_on = menu.findall(W + "listEntry")[chosen:]
+    if not from_chosen_on:
+        return ""
+    return value(from_chosen_on[0]) or ""

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -10,100 +9,169 @@ from manyeyes.core.patterns import lazy
 from manyeyes.documents.word.numerals import numeral
 from manyeyes.documents.word.package import Package, W, is_on, value
 
-_SLOT = lazy(r"%([1-9])")
+_SLOT = lazy(r"%([1-9])")  # in a level's template, %2 stands for the count at the second level
+_WORD_BEFORE_NUMBER = lazy(r"(?i)^(?:clause|section|article|§)\s*")
+
+# Both are by depth, which counts from 0.
+Levels = dict[int, Element]
+Counts = dict[int, int]
 
 
-class Number(NamedTuple):
+class ParagraphNumber(NamedTuple):
     shown: str = ""  # "(a)"
     clause: str = ""  # "4.2(a)"
 
 
 class Numbering:
+    """A paragraph names a list. The list names a scheme of levels, and may override some of them."""
+
     def __init__(self, package: Package) -> None:
         numbering = package.first("numbering")
-        self._styles = {style.get(W + "styleId"): style for style in package.first("styles").findall(W + "style")}
-        self._lists = {each.get(W + "numId"): each for each in numbering.findall(W + "num")}
-        self._schemes = {each.get(W + "abstractNumId"): each for each in numbering.findall(W + "abstractNum")}
-        self._counts: dict[Element, dict[int, int]] = defaultdict(dict)  # lists of one scheme count together
-        self._begun: set[tuple[str, int]] = set()
+        self._styles = _children_by_id(package.first("styles"), "style", "styleId")
+        self._lists = _children_by_id(numbering, "num", "numId")
+        self._schemes = _children_by_id(numbering, "abstractNum", "abstractNumId")
+        self._counts: dict[Element, Counts] = defaultdict(dict)  # lists of one scheme count together
+        self._begun: set[tuple[str, int]] = set()  # each list and depth that has had a paragraph
 
-    def next(self, paragraph: Element) -> Number:
-        holders = list(self._with_styles(paragraph))
-        list_id = _inherited(holders, "numId")
-        if not list_id or (scheme := self._scheme(list_id)) is None:
-            return Number()
-        levels, restarts = self._levels(list_id, scheme)
-        styles = {holder.get(W + "styleId") for holder in holders[1:]}
-        by_style = next((depth for depth, level in levels.items() if value(level, "pStyle") in styles), 0)
-        depth = int(_inherited(holders, "ilvl") or by_style)
+    def next(self, paragraph: Element) -> ParagraphNumber:
+        """Counts this paragraph, so call it once for each, in order."""
+        styles = self._styles_of(paragraph)
+        list_id = _list_property(paragraph, styles, "numId")
+        if not list_id:
+            return ParagraphNumber()
+        scheme = self._scheme(list_id)
+        if scheme is None:
+            return ParagraphNumber()
+        levels, restarts = self._levels_and_restarts(list_id, scheme)
+        depth = _depth_of(paragraph, styles, levels)
         if depth not in levels:
-            return Number()
+            return ParagraphNumber()
+
         counts = self._counts[scheme]
         if depth in restarts and (list_id, depth) not in self._begun:
             counts.pop(depth, None)
         self._begun.add((list_id, depth))
-        for other, level in levels.items():
-            start = restarts.get(other, int(value(level, "start") or 0))
-            if other < depth:
-                counts.setdefault(other, start)
-            elif other == depth:
-                counts[other] = counts.get(other, start - 1) + 1
-            elif depth < int(value(level, "lvlRestart") or other):
-                counts.pop(other, None)
-        if value(levels[depth], "numFmt") == "bullet":
-            return Number("-")
-        return Number(_shown(depth, levels, counts), _clause(depth, levels, counts))
+        _count_one(depth, levels, counts, restarts)
 
-    def _with_styles(self, paragraph: Element) -> Iterator[Element]:
-        yield paragraph
-        name, seen = value(paragraph, "pPr", "pStyle"), set()
+        if value(levels[depth], "numFmt") == "bullet":
+            return ParagraphNumber(shown="-")
+        return ParagraphNumber(_shown(depth, levels, counts), _clause(depth, levels, counts))
+
+    def _styles_of(self, paragraph: Element) -> list[Element]:
+        """Its style, then the style on which that is based, and so on."""
+        styles = []
+        seen = set()
+        name = value(paragraph, "pPr", "pStyle")
         while name in self._styles and name not in seen:
             seen.add(name)
-            yield self._styles[name]
-            name = value(self._styles[name], "basedOn")
+            style = self._styles[name]
+            styles.append(style)
+            name = value(style, "basedOn")
+        return styles
 
     def _scheme(self, list_id: str) -> Element | None:
-        scheme = self._schemes.get(value(self._lists.get(list_id), "abstractNumId"))
-        if link := value(scheme, "numStyleLink"):
-            linked = self._lists.get(value(self._styles.get(link), "pPr", "numPr", "numId"))
-            return self._schemes.get(value(linked, "abstractNumId"))
-        return scheme
+        """A scheme may only point at a style, whose own list has the real one."""
+        scheme = self._own_scheme(list_id)
+        linked_style = value(scheme, "numStyleLink")
+        if not linked_style:
+            return scheme
+        linked_list_id = value(self._styles.get(linked_style), "pPr", "numPr", "numId")
+        return self._own_scheme(linked_list_id)
 
-    def _levels(self, list_id: str, scheme: Element) -> tuple[dict[int, Element], dict[int, int]]:
-        levels = {_depth(level): level for level in scheme.findall(W + "lvl")}
+    def _own_scheme(self, list_id: str | None) -> Element | None:
+        scheme_id = value(self._lists.get(list_id), "abstractNumId")
+        return self._schemes.get(scheme_id)
+
+    def _levels_and_restarts(self, list_id: str, scheme: Element) -> tuple[Levels, Counts]:
+        levels = {_level_depth(level): level for level in scheme.findall(W + "lvl")}
         restarts = {}
         for override in self._lists[list_id].findall(W + "lvlOverride"):
-            if (level := override.find(W + "lvl")) is not None:
-                levels[_depth(override)] = level
-            if start := value(override, "startOverride"):
-                restarts[_depth(override)] = int(start)
+            level = override.find(W + "lvl")
+            if level is not None:
+                levels[_level_depth(override)] = level
+            start = value(override, "startOverride")
+            if start:
+                restarts[_level_depth(override)] = int(start)
         return levels, restarts
 
 
-def _depth(element: Element) -> int:
-    return int(element.get(W + "ilvl", 0))
+def _children_by_id(parent: Element, tag: str, id_attribute: str) -> dict[str | None, Element]:
+    return {child.get(W + id_attribute): child for child in parent.findall(W + tag)}
 
 
-def _inherited(holders: list[Element], name: str) -> str | None:
-    return next((found for holder in holders if (found := value(holder, "pPr", "numPr", name))), None)
+def _level_depth(level: Element) -> int:
+    return int(level.get(W + "ilvl", 0))
 
 
-def _shown(depth: int, levels: dict[int, Element], counts: dict[int, int]) -> str:
+def _list_property(paragraph: Element, styles: list[Element], name: str) -> str | None:
+    """The paragraph's own, or else the one that it inherits."""
+    for holder in (paragraph, *styles):
+        found = value(holder, "pPr", "numPr", name)
+        if found:
+            return found
+    return None
+
+
+def _depth_of(paragraph: Element, styles: list[Element], levels: Levels) -> int:
+    stated = _list_property(paragraph, styles, "ilvl")
+    if stated:
+        return int(stated)
+    style_ids = {style.get(W + "styleId") for style in styles}
+    for depth, level in levels.items():
+        if value(level, "pStyle") in style_ids:
+            return depth
+    return 0
+
+
+def _count_one(depth: int, levels: Levels, counts: Counts, restarts: Counts) -> None:
+    """Counts a paragraph at this depth. Skipped levels above it begin, and those below it start again."""
+    for other_depth, level in levels.items():
+        usual_start = int(value(level, "start") or 0)
+        start = restarts.get(other_depth, usual_start)
+        if other_depth < depth:
+            counts.setdefault(other_depth, start)
+        elif other_depth == depth:
+            counts[depth] = counts.get(depth, start - 1) + 1
+        else:
+            restarts_above = int(value(level, "lvlRestart") or other_depth)
+            if depth < restarts_above:
+                counts.pop(other_depth, None)
+
+
+def _template(level: Element) -> str:
+    return value(level, "lvlText") or ""
+
+
+def _slot_depth(slot: re.Match[str]) -> int:
+    return int(slot[1]) - 1
+
+
+def _shown(depth: int, levels: Levels, counts: Counts) -> str:
+    level = levels[depth]
+
     def fill(slot: re.Match[str]) -> str:
-        other = int(slot[1]) - 1
-        form = value(levels.get(other), "numFmt") or "decimal"
-        as_digits = is_on(levels[depth], "isLgl") and form != "decimalZero"
-        return numeral(counts.get(other, 1), "decimal" if as_digits else form)
+        slot_depth = _slot_depth(slot)
+        form = value(levels.get(slot_depth), "numFmt") or "decimal"
+        if is_on(level, "isLgl") and form != "decimalZero":  # legal numbering shows every level in digits
+            form = "decimal"
+        return numeral(counts.get(slot_depth, 1), form)
 
-    return _SLOT.sub(fill, value(levels[depth], "lvlText") or "").strip()
+    return _SLOT.sub(fill, _template(level)).strip()
 
 
-def _clause(depth: int, levels: dict[int, Element], counts: dict[int, int]) -> str:
+def _clause(depth: int, levels: Levels, counts: Counts) -> str:
     """A number as it is cited: with those of its parents that it does not show itself."""
-    slots = [int(slot) - 1 for slot in _SLOT.findall(value(levels[depth], "lvlText") or "")]
-    if not slots or value(levels[depth], "numFmt") in ("bullet", "none"):
+    level = levels[depth]
+    shown_depths = [_slot_depth(slot) for slot in _SLOT.finditer(_template(level))]
+    if not shown_depths or value(level, "numFmt") in ("bullet", "none"):
         return ""
-    own = re.sub(r"(?i)^(?:clause|section|article|§)\s*", "", _shown(depth, levels, counts)).rstrip(".:、")
-    above = min(*slots, depth) - 1
-    parent = _clause(above, levels, counts) if above in levels else ""
-    return f"{parent}({own.strip('()')})" if parent else own
+    shown = _shown(depth, levels, counts)
+    own = _WORD_BEFORE_NUMBER.sub("", shown).rstrip(".:、")
+
+    parent_depth = min(*shown_depths, depth) - 1
+    if parent_depth not in levels:
+        return own
+    parent = _clause(parent_depth, levels, counts)
+    if not parent:
+        return own
+    return f"{parent}({own.strip('()')})"

@@ -2,13 +2,22 @@
 
 from string import ascii_lowercase
 
-_ROMAN = tuple(
-    zip(
-        (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1),
-        ("m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"),
-        strict=True,
-    )
-)
+_ROMAN_SIGNS = {
+    1000: "m",
+    900: "cm",
+    500: "d",
+    400: "cd",
+    100: "c",
+    90: "xc",
+    50: "l",
+    40: "xl",
+    10: "x",
+    9: "ix",
+    5: "v",
+    4: "iv",
+    1: "i",
+}
+_LARGEST_SPELLED = 3999  # Roman numerals end here
 _RUSSIAN = "абвгдежзиклмнопрстуфхцчшщыэюя"
 _ALPHABETS = {
     "lowerLetter": ascii_lowercase,
@@ -24,7 +33,10 @@ _SERIES = {
     "cardinalText": ("One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten"),
     "ordinalText": ("First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth", "Ninth", "Tenth"),
 }
-_HAN = ("", *"一二三四五六七八九")
+_ORDINAL_ENDINGS = {1: "st", 2: "nd", 3: "rd"}
+_HAN_FORMATS = ("chineseCounting", "japaneseCounting", "taiwaneseCounting")
+_HAN_DIGITS = ("", *"一二三四五六七八九")
+_HAN_TEN = "十"
 
 
 def numeral(number: int, form: str) -> str:
@@ -33,26 +45,50 @@ def numeral(number: int, form: str) -> str:
         return ""
     if form == "decimalZero":
         return f"{number:02}"
-    if not 0 < number < 4000:
+    if not 0 < number <= _LARGEST_SPELLED:
         return str(number)
     if form in _ALPHABETS:
-        repeats, index = divmod(number - 1, len(_ALPHABETS[form]))
-        return _ALPHABETS[form][index] * (repeats + 1)
-    if form in _SERIES and number <= len(_SERIES[form]):
-        return _SERIES[form][number - 1]
+        return _letters(number, _ALPHABETS[form])
+    series = _SERIES.get(form, ())
+    if number <= len(series):
+        return series[number - 1]
+    if form == "upperRoman":
+        return _roman(number).upper()
     if form.endswith("Roman"):
-        return _roman(number).upper() if form == "upperRoman" else _roman(number)
+        return _roman(number)
     if form == "ordinal":
-        return f"{number}{'th' if 10 < number % 100 < 14 else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
-    if form.startswith(("chineseCounting", "japaneseCounting", "taiwaneseCounting")) and number < 100:
-        tens, ones = divmod(number, 10)
-        return (_HAN[tens] if tens > 1 else "") + ("十" if tens else "") + _HAN[ones]
+        return _ordinal(number)
+    if form.startswith(_HAN_FORMATS) and number < 100:
+        return _han(number)
     return str(number)
+
+
+def _letters(number: int, alphabet: str) -> str:
+    """After z, Word goes on with aa, bb and cc."""
+    laps, index = divmod(number - 1, len(alphabet))
+    return alphabet[index] * (laps + 1)
 
 
 def _roman(number: int) -> str:
     letters = ""
-    for worth, sign in _ROMAN:
+    for worth, sign in _ROMAN_SIGNS.items():
         times, number = divmod(number, worth)
         letters += sign * times
     return letters
+
+
+def _ordinal(number: int) -> str:
+    if number % 100 in (11, 12, 13):
+        return f"{number}th"
+    ending = _ORDINAL_ENDINGS.get(number % 10, "th")
+    return f"{number}{ending}"
+
+
+def _han(number: int) -> str:
+    tens, ones = divmod(number, 10)
+    letters = ""
+    if tens > 1:
+        letters += _HAN_DIGITS[tens]
+    if tens:
+        letters += _HAN_TEN
+    return letters + _HAN_DIGITS[ones]
