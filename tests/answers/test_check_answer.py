@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from manyeyes.answers.check import judge
+from manyeyes.answers.check import check_answer
 
 PRESETS = Path(__file__).parents[2] / "presets"
 MARKER = "REVIEW-COMPLETE"
@@ -24,7 +24,7 @@ PROMPT = prompt_for()
 
 
 def code_of(text, prompt=PROMPT, marker=MARKER, review=True):
-    fault = judge(text, prompt=prompt, marker=marker, review=review).fault
+    fault = check_answer(text, prompt=prompt, marker=marker, review=review).fault
     return fault and fault.code
 
 
@@ -46,7 +46,7 @@ def code_of(text, prompt=PROMPT, marker=MARKER, review=True):
     ids=range(11),
 )
 def test_only_the_answer_is_kept(text):
-    assert judge(text, prompt=PROMPT, marker=MARKER, review=True) == (FINDING, None)
+    assert check_answer(text, prompt=PROMPT, marker=MARKER, review=True) == (FINDING, None)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_only_the_answer_is_kept(text):
     ids=lambda text: text[:50],
 )
 def test_a_real_review_counts(text):
-    assert judge(text + END, prompt=PROMPT, marker=MARKER, review=True) == (text, None)
+    assert check_answer(text + END, prompt=PROMPT, marker=MARKER, review=True) == (text, None)
 
 
 @pytest.mark.parametrize("review", [True, False])
@@ -130,7 +130,10 @@ def test_findings_copied_from_the_material_are_an_echo():
 
 def test_a_printed_prompt_may_hold_the_closing_line_twice():
     prompt = prompt_for(material=f"{CLOSING}\n{FINDING}")
-    assert judge(prompt + "No findings." + END, prompt=prompt, marker=MARKER, review=True) == ("No findings.", None)
+    assert check_answer(prompt + "No findings." + END, prompt=prompt, marker=MARKER, review=True) == (
+        "No findings.",
+        None,
+    )
 
 
 @pytest.mark.parametrize("end", ["", END])
@@ -179,8 +182,8 @@ def test_refused(text, end):
 
 @pytest.mark.parametrize("text", [FINDING, "No findings.", f"{MARKER}\n{FINDING}", f"{FINDING}\nI end with {MARKER}"])
 def test_the_marker_counts_only_as_the_last_line(text):
-    judged = judge(text, prompt=PROMPT, marker=MARKER, review=True)
-    assert (judged.text, judged.fault.code) == (text, "truncated")
+    checked = check_answer(text, prompt=PROMPT, marker=MARKER, review=True)
+    assert (checked.text, checked.fault.code) == (text, "truncated")
     assert code_of(text, marker=None) is None
 
 
@@ -209,6 +212,6 @@ def test_a_question_is_judged_leniently(text, code):
 
 @pytest.mark.parametrize("text", ["I cannot open zebra.py", "zebra", "<tool_call>zebra", "zebra " + MATERIAL])
 def test_a_fault_repeats_nothing(text):
-    detail = judge(text, prompt=PROMPT, marker=MARKER, review=True).fault.detail
+    detail = check_answer(text, prompt=PROMPT, marker=MARKER, review=True).fault.detail
     assert "zebra" not in detail
     assert "basket" not in detail

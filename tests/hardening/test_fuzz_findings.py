@@ -1,11 +1,11 @@
-"""Whatever an answer holds, it is judged, parsed, located and merged, and garbage is never clean."""
+"""Whatever an answer holds, it is checked, parsed, located and merged, and garbage is never clean."""
 
 from fuzzing import ODD_WORDS, assert_writable, damaged_json, damaged_text, dumps, examples
 from hypothesis import example, given
 from hypothesis import strategies as st
 from msgspec import to_builtins
 
-from manyeyes.answers.check import judge
+from manyeyes.answers.check import check_answer
 from manyeyes.answers.parse import parse_answer
 from manyeyes.core.marker import MARKER
 from manyeyes.core.severity import SEVERITIES
@@ -37,9 +37,9 @@ def merged(texts, material=MATERIAL, cut_off=False):
 @examples(200)
 @given(answers, st.booleans())
 def test_nothing_counts_without_words_and_the_marker(text, review):
-    judged = judge(text, prompt=PROMPT, marker=MARKER, review=review)
-    assert_writable(judged)
-    assert judged.fault or (judged.text.strip() and MARKER.casefold() in text.casefold())
+    checked = check_answer(text, prompt=PROMPT, marker=MARKER, review=review)
+    assert_writable(checked)
+    assert checked.fault or (checked.text.strip() and MARKER.casefold() in text.casefold())
 
 
 @examples(250)

@@ -24,12 +24,12 @@ _TOOL_CALL = lazy(
 _ECHO = Fault("echo", "The answer repeats the prompt.")
 
 
-class Judged(NamedTuple):
+class CheckedAnswer(NamedTuple):
     text: str
     fault: Fault | None
 
 
-def judge(text: str, *, prompt: str, marker: str | None, review: bool) -> Judged:
+def check_answer(text: str, *, prompt: str, marker: str | None, review: bool) -> CheckedAnswer:
     """The answer without thinking, a printed prompt and the marker, and why it does not count."""
     text = without_thinking(text.removeprefix("\ufeff").replace("\r\n", "\n"))
     prompt = prompt.replace("\r\n", "\n")
@@ -39,11 +39,11 @@ def judge(text: str, *, prompt: str, marker: str | None, review: bool) -> Judged
     text, ended = split_marker(text, marker) if marker else (text, True)
     text = text.lstrip("\n")
     if not _holds_words(text, marker):
-        return Judged(text.strip(), _ECHO if rest is not None else Fault("empty", "The answer holds no text."))
+        return CheckedAnswer(text.strip(), _ECHO if rest is not None else Fault("empty", "The answer holds no text."))
     fault = _fault_of_content(text, prompt, review)
     if not fault and not ended:
         fault = Fault("truncated", f"The answer stops after {len(text):,} characters, without the end marker.")
-    return Judged(text, fault)
+    return CheckedAnswer(text, fault)
 
 
 def _holds_words(text: str, marker: str | None) -> bool:

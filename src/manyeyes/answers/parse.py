@@ -112,7 +112,7 @@ def _has_substance(line: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def can_be_weighed(text: str) -> bool:
+def has_findings_or_all_clear(text: str) -> bool:
     """Whether it holds findings or an all-clear: --fail-on cannot weigh prose."""
     answer = parse_answer(text, "")
     return bool(answer.findings or answer.clean)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from manyeyes.answers.check import judge
+from manyeyes.answers.check import check_answer
 from manyeyes.answers.echo import after_prompt
 from manyeyes.answers.thinking import without_thinking
 from manyeyes.core.channel import Channel
@@ -21,35 +21,35 @@ _ALL_SPENT_ON_REASONING = Fault(
 )
 
 
-class Verdict(NamedTuple):
+class Acceptance(NamedTuple):
     text: str
     fault: Fault | None
     note: str = ""
 
 
-def weigh(channel: Channel, task: Task, reply: Reply) -> Verdict:
+def weigh(channel: Channel, task: Task, reply: Reply) -> Acceptance:
     raw = reply.text
     fault = reply.fault
     if task.workplace or (fault and fault.code == "overflow"):
-        return Verdict(without_thinking(raw), fault)
+        return Acceptance(without_thinking(raw), fault)
     if task.expects.answer == "edits":
         return _weigh_edits(task, reply)
 
     is_review = task.expects.answer == "review"
-    content = judge(raw, prompt=task.text, marker=task.marker, review=is_review)
+    content = check_answer(raw, prompt=task.text, marker=task.marker, review=is_review)
     is_whole = content.fault is None
     lacks_marker = content.fault is not None and content.fault.code == "truncated"
     if lacks_marker and not _needs_marker(task, channel):
-        content = judge(raw, prompt=task.text, marker=None, review=is_review)
+        content = check_answer(raw, prompt=task.text, marker=None, review=is_review)
 
     text = content.text
     if content.fault and not text:
         text = without_thinking(raw)
     if fault and is_whole and _stands_despite(fault, channel, reply):
-        return Verdict(text, None, f"kept a complete answer despite {fault.code}: {fault.detail}")
+        return Acceptance(text, None, f"kept a complete answer despite {fault.code}: {fault.detail}")
     if not content.text.strip() and _stopped_while_reasoning(reply, raw):
-        return Verdict(text, _ALL_SPENT_ON_REASONING)
-    return Verdict(text, fault or content.fault)
+        return Acceptance(text, _ALL_SPENT_ON_REASONING)
+    return Acceptance(text, fault or content.fault)
 
 
 def other_model(asked: str, served: str) -> bool:
@@ -62,17 +62,17 @@ def other_model(asked: str, served: str) -> bool:
     return _bare_name(asked) not in (_bare_name(served), served.lower())
 
 
-def _weigh_edits(task: Task, reply: Reply) -> Verdict:
+def _weigh_edits(task: Task, reply: Reply) -> Acceptance:
     raw = reply.text
     text = without_thinking(raw)
     if reply.fault:
-        return Verdict(text, reply.fault)
+        return Acceptance(text, reply.fault)
     edits, has_marker = split_marker(text, task.marker)
     if not has_marker:
-        return Verdict(text, Fault("truncated", "the answer lacks the end marker"))
+        return Acceptance(text, Fault("truncated", "the answer lacks the end marker"))
     if after_prompt(raw, task.text) is not None:
-        return Verdict(text, Fault("echo", "the answer repeats the prompt"))
-    return Verdict(edits, None)
+        return Acceptance(text, Fault("echo", "the answer repeats the prompt"))
+    return Acceptance(edits, None)
 
 
 def _needs_marker(task: Task, channel: Channel) -> bool:

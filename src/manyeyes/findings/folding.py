@@ -25,7 +25,7 @@ def fold(text: str) -> str:
     return text.encode().translate(_ASCII, _BLANK).decode() if text.isascii() else text.translate(_FOLDS)
 
 
-class Folded:
+class FoldedText:
     """A folded text that can translate offsets in both directions."""
 
     def __init__(self, original: str) -> None:

@@ -14,8 +14,8 @@ from manyeyes.core.severity import SEVERITIES, Severity
 from manyeyes.core.stamps import fingerprint
 from manyeyes.documents.material import Material
 from manyeyes.findings.folding import fold
+from manyeyes.findings.grouping import LocatedClaim, group_claims
 from manyeyes.findings.locate import Location, Locator
-from manyeyes.findings.merge import Source, group_sources
 
 _TRUST = ("verified", "approximate", "none", "not_found")
 
@@ -26,16 +26,16 @@ def merged_findings(
     """Each answer comes with its vendor. Without material, no quote is checked."""
     locator = locator or (Locator(material) if material else None)
     sources = [
-        Source(finding, vendor, number, locator.locate(finding.quote, finding.where) if locator else Location())
+        LocatedClaim(finding, vendor, number, locator.locate(finding.quote, finding.where) if locator else Location())
         for number, (answer, vendor) in enumerate(answers)
         for finding in answer.findings
     ]
-    ranked = sorted(map(_merged, group_sources(sources)), key=_rank)
+    ranked = sorted(map(_merged, group_claims(sources)), key=_rank)
     taken: dict[str, int] = {}
     return tuple(replace(finding, id=_new_id(finding, taken)) for finding in ranked)
 
 
-def _merged(group: list[Source]) -> Finding:
+def _merged(group: list[LocatedClaim]) -> Finding:
     """With no id yet, since a clash of ids is settled in the order of rank."""
     severity = _agreed_severity(group)
     lead, _, _, at = min(group, key=lambda source: _fitness_to_lead(source, severity))
@@ -72,7 +72,7 @@ def _channels_by_severity(claims: list[Claim]) -> dict[Severity, tuple[str, ...]
     return by_severity
 
 
-def _finding_source(source: Source) -> FindingSource:
+def _finding_source(source: LocatedClaim) -> FindingSource:
     claim = source.finding
     return FindingSource(
         channel=claim.channel,
@@ -85,7 +85,7 @@ def _finding_source(source: Source) -> FindingSource:
     )
 
 
-def _agreed_severity(group: list[Source]) -> Severity:
+def _agreed_severity(group: list[LocatedClaim]) -> Severity:
     """The median of one vote a vendor, which is its gravest. A tie goes to the graver."""
     votes: dict[str, int] = {}
     for source in group:
@@ -94,7 +94,7 @@ def _agreed_severity(group: list[Source]) -> Severity:
     return SEVERITIES[sorted(votes.values())[(len(votes) - 1) // 2]]
 
 
-def _fitness_to_lead(source: Source, severity: str) -> tuple[int | bool, ...]:
+def _fitness_to_lead(source: LocatedClaim, severity: str) -> tuple[int | bool, ...]:
     finding, location = source.finding, source.location
     trust = _TRUST.index(location.status)
     return trust, not location.settled, not finding.why, finding.severity != severity, not finding.fix

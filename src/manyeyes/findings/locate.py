@@ -10,10 +10,10 @@ from manyeyes.core.result import (
 )
 from manyeyes.documents.material import Material
 from manyeyes.findings.folding import fold
-from manyeyes.findings.haystack import Haystack
-from manyeyes.findings.quotes import ELLIPSIS, excerpts, readings
-from manyeyes.findings.sheet import Sheet
-from manyeyes.findings.where import Paths
+from manyeyes.findings.place_hint import PathIndex
+from manyeyes.findings.quote_readings import ELLIPSIS, excerpts, readings
+from manyeyes.findings.searchable_piece import SearchablePiece
+from manyeyes.findings.text_search import TextSearch
 
 AROUND = 300  # folded characters on each side of the place that a Where names
 LONGEST_GAP = 4000
@@ -50,11 +50,11 @@ class Locator:
     """Keep one for as long as the material is the same: it remembers its index and its answers."""
 
     def __init__(self, material: Material) -> None:
-        self._sheets: list[Sheet] = []
+        self._sheets: list[SearchablePiece] = []
         for piece in material.pieces:
-            self._sheets.append(Sheet(piece, self._sheets[-1].high + 1 if self._sheets else 0))
-        self._haystack = Haystack("\n".join(sheet.folded.text for sheet in self._sheets))
-        self._paths = Paths(piece.path for piece in material.pieces)
+            self._sheets.append(SearchablePiece(piece, self._sheets[-1].high + 1 if self._sheets else 0))
+        self._haystack = TextSearch("\n".join(sheet.folded.text for sheet in self._sheets))
+        self._paths = PathIndex(piece.path for piece in material.pieces)
         self._known: dict[tuple[str, str], Location] = {}
 
     def locate(self, quote: str, where: str = "") -> Location:
@@ -75,7 +75,7 @@ class Locator:
             return first if whole else replace(first, status="approximate")
         return Location("not_found", path)
 
-    def _search(self, quote: str, where: str, named: list[Sheet]) -> Location | None:
+    def _search(self, quote: str, where: str, named: list[SearchablePiece]) -> Location | None:
         anchor = named[0].anchor(where) if len(named) == 1 else None
         scopes = [[(sheet.low, sheet.high) for sheet in named], [(0, len(self._haystack.text))]]
         if anchor:
@@ -165,7 +165,7 @@ def _capitals(text: str) -> str:
     return "".join(filter(str.isupper, text.lstrip()[1:]))
 
 
-def _only_changes(sheet: Sheet, end: int, start: int) -> bool:
+def _only_changes(sheet: SearchablePiece, end: int, start: int) -> bool:
     """Whether a gap holds just the other side of a diff."""
     signs = {sheet.sign(row) for row in range(sheet.row(sheet.offset(end)), sheet.row(sheet.offset(start - 1)) + 1)}
     return signs in ({"-"}, {"+"})

@@ -8,11 +8,11 @@ from manyeyes.core.remembered import RememberedFinding
 from manyeyes.core.result import (
     Finding,
 )
+from manyeyes.findings.candidate_pairs import candidate_pairs
 from manyeyes.findings.folding import fold
-from manyeyes.findings.neighbours import candidate_pairs
-from manyeyes.findings.quotes import readings
+from manyeyes.findings.place_hint import other_words
+from manyeyes.findings.quote_readings import readings
 from manyeyes.findings.terms import Vector, dot, terms, unit, weighted
-from manyeyes.findings.where import other_words
 
 SAME_QUOTE = 0.33
 SAME_LINE = 0.45  # the line was edited, or only one of the two quotes it

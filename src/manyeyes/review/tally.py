@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from manyeyes.answers.claim import Answer
-from manyeyes.answers.parse import can_be_weighed, parse_answer
+from manyeyes.answers.parse import has_findings_or_all_clear, parse_answer
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.result import ReviewCounts, Reviewer, TokenCounts
 from manyeyes.engine.assignment import Assignment
@@ -47,7 +47,7 @@ class Tally:
         answer = self._read(outcome)
         valid = answer is not None and outcome.ok
         if valid and self._options.fail_on and not self._options.ask:
-            valid = can_be_weighed(outcome.text)
+            valid = has_findings_or_all_clear(outcome.text)
         self.calls.append(ReadOutcome(assignment, outcome, answer, valid))
 
     @property

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from manyeyes.answers.check import judge
+from manyeyes.answers.check import check_answer
 from manyeyes.answers.claim import Answer
 from manyeyes.answers.parse import parse_answer
 from manyeyes.core.marker import MARKER
@@ -27,7 +27,7 @@ def merge_files(paths: Sequence[Path], material: Material | None, *, gate: bool)
     problems = []
     notes = []
     for name, path in _by_channel(paths).items():
-        text, fault = judge(read_text(path), prompt=prompt, marker=MARKER, review=True)
+        text, fault = check_answer(read_text(path), prompt=prompt, marker=MARKER, review=True)
         if fault and fault.code != "truncated":  # a pasted review need not end with the marker
             fix = f"Put the reviewer's whole answer in {path}, or leave that file out."
             problems.append(Problem(fault.code, fault.detail, name, fix))

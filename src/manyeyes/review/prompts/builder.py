@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from manyeyes.answers.parse import can_be_weighed
+from manyeyes.answers.parse import has_findings_or_all_clear
 from manyeyes.channels.plan import Seat
 from manyeyes.core.tokens import BYTES_A_TOKEN, likely_tokens, prompt_room
 from manyeyes.core.wording import count, some_of
@@ -80,7 +80,7 @@ class PromptBuilder:
         channel = seat.channel
         usable = None
         if options.fail_on and not options.ask and not channel.never_read:
-            usable = can_be_weighed
+            usable = has_findings_or_all_clear
         return [Assignment(seat, task, channel.name, room, usable=usable) for task in self.tasks(room)]
 
     @property

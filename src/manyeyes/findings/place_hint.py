@@ -64,7 +64,7 @@ def _without_file(where: str, path: str | None) -> str:
     return _FILE.sub(" ", where, count=1)
 
 
-class Paths:
+class PathIndex:
     """Finds the files that a Where names, in full or by their last parts."""
 
     def __init__(self, paths: Iterable[str]) -> None:

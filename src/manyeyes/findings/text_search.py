@@ -17,7 +17,7 @@ SHORTEST_NEAR = 12
 COMPARED = 300
 
 
-class Haystack:
+class TextSearch:
     def __init__(self, text: str) -> None:
         self.text = text
         self._stride = min(WIDEST_STRIDE, 1 + len(text) // 100_000)

@@ -7,19 +7,25 @@ from itertools import product
 from typing import NamedTuple
 
 from manyeyes.answers.claim import Claim
+from manyeyes.findings.candidate_pairs import ALL_PAIRS, candidate_pairs
 from manyeyes.findings.locate import Location
-from manyeyes.findings.neighbours import ALL_PAIRS, candidate_pairs
-from manyeyes.findings.sites import Relation, Site, relation, site_of
+from manyeyes.findings.place_relation import ClaimPlace, PlaceRelation, relation, site_of
 from manyeyes.findings.terms import Vector, by_rarity, dot, weighted
 
-BARS = {Relation.SAME: 0.11, Relation.NEARBY: 0.2, Relation.UNKNOWN: 0.1, Relation.LINKED: 0.3, Relation.APART: 3.0}
+BARS = {
+    PlaceRelation.SAME: 0.11,
+    PlaceRelation.NEARBY: 0.2,
+    PlaceRelation.UNKNOWN: 0.1,
+    PlaceRelation.LINKED: 0.3,
+    PlaceRelation.APART: 3.0,
+}
 SMALL_ROUND = 0.15  # among few findings, rarity says little and one shared word looks like much
 SHARED_ANSWER = 0.85  # an author seldom says one thing twice, so such groups must be as alike as their members are
 REPEAT = 0.7  # the bar for two placed findings of one answer: its author holds them to be different
 MOST_SITES = 3
 
 
-class Source(NamedTuple):
+class LocatedClaim(NamedTuple):
     finding: Claim
     vendor: str
     answer: int
@@ -31,7 +37,7 @@ class _Group:
     members: list[int]
     wording: Vector  # the sum of the members'
     answers: set[int]
-    sites: list[Site]
+    sites: list[ClaimPlace]
     agreement: float = 0  # the sum of the likeness of every two members
 
     @property
@@ -48,7 +54,7 @@ class _Group:
             self.wording[term] = self.wording.get(term, 0) + weight
 
 
-def group_sources(sources: Sequence[Source]) -> list[list[Source]]:
+def group_claims(sources: Sequence[LocatedClaim]) -> list[list[LocatedClaim]]:
     sites = [site_of(source.finding, source.location) for source in sources]
     vectors = by_rarity([weighted(f.title, f.why, f.fix, f.quote, f.where) for f, *_ in sources])
     keys = [_keys(source, site) for source, site in zip(sources, sites, strict=True)]
@@ -64,7 +70,7 @@ def group_sources(sources: Sequence[Source]) -> list[list[Source]]:
             return [[sources[index] for index in sorted(group.members)] for group in groups]
 
 
-def _keys(source: Source, site: Site | None) -> list[Hashable]:
+def _keys(source: LocatedClaim, site: ClaimPlace | None) -> list[Hashable]:
     title = source.finding.title
     if not site:
         return [(title,)]
@@ -72,7 +78,7 @@ def _keys(source: Source, site: Site | None) -> list[Hashable]:
     return [place, (place, title)]
 
 
-def _joined(groups: list[_Group], pairs: set[tuple[int, int]], bars: dict[Relation, float]) -> list[_Group]:
+def _joined(groups: list[_Group], pairs: set[tuple[int, int]], bars: dict[PlaceRelation, float]) -> list[_Group]:
     """Best pair first. A pair whose groups have grown since it was scored is scored again when its turn comes."""
     parents = list(range(len(groups)))
 
@@ -98,16 +104,16 @@ def _joined(groups: list[_Group], pairs: set[tuple[int, int]], bars: dict[Relati
     return [group for index, group in enumerate(groups) if parents[index] == index]
 
 
-def _margin(a: _Group, b: _Group, bars: dict[Relation, float]) -> float:
+def _margin(a: _Group, b: _Group, bars: dict[PlaceRelation, float]) -> float:
     """How far the mean likeness of two groups is above the bar for joining them."""
     likeness = dot(a.wording, b.wording) / (len(a.members) * len(b.members))
     if likeness <= min(bars.values()):
         return 0
     shared = len(a.answers & b.answers) / min(len(a.answers), len(b.answers))
     if not (a.sites and b.sites):
-        return likeness - bars[Relation.UNKNOWN] - shared * SHARED_ANSWER * min(a.cohesion, b.cohesion) ** 2
+        return likeness - bars[PlaceRelation.UNKNOWN] - shared * SHARED_ANSWER * min(a.cohesion, b.cohesion) ** 2
     relations = [relation(*pair) for pair in product(a.sites, b.sites)]
     bar = sum(map(bars.__getitem__, relations)) / len(relations)
-    if shared and Relation.SAME not in relations and Relation.UNKNOWN not in relations:
+    if shared and PlaceRelation.SAME not in relations and PlaceRelation.UNKNOWN not in relations:
         return 0
     return likeness - max(bar, REPEAT if shared else 0)

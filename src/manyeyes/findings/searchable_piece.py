@@ -7,18 +7,18 @@ from itertools import accumulate
 
 from manyeyes.core.patterns import lazy
 from manyeyes.documents.material import Piece
-from manyeyes.findings.folding import Folded
-from manyeyes.findings.where import labels_in, other_words, read_where
+from manyeyes.findings.folding import FoldedText
+from manyeyes.findings.place_hint import labels_in, other_words, read_where
 
 _SIGN = lazy(r"^[-+]", re.MULTILINE)
 
 
-class Sheet:
+class SearchablePiece:
     """Offsets called `at` are in the folded text of the whole material, where this piece starts at `low`."""
 
     def __init__(self, piece: Piece, low: int) -> None:
         self.piece = piece
-        self.folded = Folded(_SIGN.sub(" ", piece.text) if piece.kind == "diff" else piece.text)
+        self.folded = FoldedText(_SIGN.sub(" ", piece.text) if piece.kind == "diff" else piece.text)
         self.low, self.high = low, low + len(self.folded.text)
 
     @cached_property
