@@ -65,7 +65,7 @@ def test_findings_are_rendered_worst_first_and_end_with_the_marker(serve):
 def test_the_review_parses_like_any_other(serve):
     events = serve(found("return 1 / x", "Zero crashes."), NOTHING, marker="REVIEW-COMPLETE")
     answer = parse_answer(events["text"]["text"], "embedded")
-    assert [(finding.severity, finding.quote) for finding in answer.findings] == [("low", "return 1 / x")]
+    assert [(finding.severity, finding.quote) for finding in answer.claims] == [("low", "return 1 / x")]
     assert "2 separate sections" in answer.unasked
 
 

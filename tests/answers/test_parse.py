@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from manyeyes.answers.claim import Answer, Claim
+from manyeyes.answers.claim import Claim, ParsedAnswer
 from manyeyes.answers.parse import parse_answer
 
 BODY = "Where: a.py\nQuote: rate * rate\nWhy: Totals are too big.\nFix: Drop one."
@@ -22,7 +22,7 @@ def parse(text, **options):
 
 
 def fields_of(text):
-    return [(f.severity, f.title, f.where, f.quote, f.why, f.fix) for f in parse(text).findings]
+    return [(f.severity, f.title, f.where, f.quote, f.why, f.fix) for f in parse(text).claims]
 
 
 @pytest.mark.parametrize(
@@ -42,7 +42,7 @@ def fields_of(text):
 )
 def test_what_stands_around_the_findings_changes_nothing(text):
     second = Claim("acme", 1, "low", "Stale comment", "b.py", "# in cents", "It is in euros.", "Say euros.", SECOND)
-    assert parse(text) == Answer("acme", (Claim("acme", 0, *FIELDS, FIRST), second))
+    assert parse(text) == ParsedAnswer("acme", (Claim("acme", 0, *FIELDS, FIRST), second))
 
 
 @pytest.mark.parametrize(
@@ -104,7 +104,7 @@ def test_labels(labels):
 @pytest.mark.parametrize("around", ["{}", "```markdown\n{}\n```"])
 def test_quotes(written, quote, around):
     text = f"### [high] T\nQuote:{written}\nWhy: Reason.\n\n### [low] U\nQuote:\n```\nx\n```\nWhy: Other."
-    assert [(f.quote, f.why) for f in parse(around.format(text)).findings] == [(quote, "Reason."), ("x", "Other.")]
+    assert [(f.quote, f.why) for f in parse(around.format(text)).claims] == [(quote, "Reason."), ("x", "Other.")]
 
 
 @pytest.mark.parametrize(
@@ -125,13 +125,13 @@ def test_json(text):
 
 @pytest.mark.parametrize("count", [25, 2000])
 def test_no_finding_is_dropped(count):
-    assert [finding.index for finding in parse(f"{FIRST}\n\n" * count + TAIL).findings] == list(range(count))
+    assert [finding.index for finding in parse(f"{FIRST}\n\n" * count + TAIL).claims] == list(range(count))
 
 
 def test_headings_alone_are_findings():
     titles = ["**kwargs is lost", "(x) is odd", "No issues found", "use ```", "Fix: a (high)", "long " * 400 + "end"]
     text = "".join(f"### [medium] {title}\n\n" for title in titles) + "REVIEW-COMPLETE\n"
-    assert [finding.title for finding in parse(text).findings] == titles
+    assert [finding.title for finding in parse(text).claims] == titles
 
 
 @pytest.mark.parametrize(
@@ -150,13 +150,13 @@ def test_headings_alone_are_findings():
     ],
 )
 def test_a_cut_off_answer_keeps_its_whole_findings(rest, kept):
-    assert len(parse(f"{FIRST}\n\n{rest}", cut_off=True).findings) == kept
-    assert len(parse(f"{FIRST}\n\n{rest}").findings) == 2
+    assert len(parse(f"{FIRST}\n\n{rest}", cut_off=True).claims) == kept
+    assert len(parse(f"{FIRST}\n\n{rest}").claims) == 2
 
 
 def test_unasked_and_prose_are_kept():
     answer = parse(f"{FIRST}\n\n## Also\nThe lock is never released.\n\n## UNASKED\nNothing tests refunds.")
-    assert answer.findings[0].text == FIRST
+    assert answer.claims[0].text == FIRST
     assert (answer.prose, answer.unasked) == ("## Also\nThe lock is never released.", "Nothing tests refunds.")
 
 
@@ -195,7 +195,7 @@ def test_unasked_and_prose_are_kept():
 )
 def test_clean(text):
     answer = parse(text + TAIL)
-    assert (answer.clean, answer.findings) == (True, ())
+    assert (answer.clean, answer.claims) == (True, ())
 
 
 @pytest.mark.parametrize(
@@ -224,7 +224,7 @@ def test_clean(text):
 )
 def test_prose_that_is_not_clean_is_kept(text):
     answer = parse(text + TAIL)
-    assert (answer.clean, answer.findings) == (False, ())
+    assert (answer.clean, answer.claims) == (False, ())
     assert answer.prose == text or "off by one" in answer.prose
 
 

@@ -3,10 +3,10 @@
 import random
 import time
 
-from manyeyes.answers.claim import Answer, Claim
+from manyeyes.answers.claim import Claim, ParsedAnswer
 from manyeyes.documents.material import Material, Piece
-from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.locate import Locator
+from manyeyes.findings.merge import merged_findings
 
 chance = random.Random(0)
 WORDS = ["".join(chance.choices("abcdefghiklmnoprstuw", k=chance.randint(4, 9))) for _ in range(5000)]
@@ -32,7 +32,10 @@ def answers_on(material, reviewers, each, problems):
         return Claim(channel, index, "high", title, path, quote, why, fix)
 
     for name in map(str, range(reviewers)):
-        yield Answer(name, tuple(finding(name, i, *one) for i, one in enumerate(chance.sample(known, each)))), name
+        yield (
+            ParsedAnswer(name, tuple(finding(name, i, *one) for i, one in enumerate(chance.sample(known, each)))),
+            name,
+        )
 
 
 def timed(work, *args):

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from msgspec import structs
 from same_line import LINES
 
-from manyeyes.answers.claim import Answer, Claim
+from manyeyes.answers.claim import Claim, ParsedAnswer
 from manyeyes.core.remembered import RememberedFinding
 from manyeyes.documents.material import Material, Piece
-from manyeyes.findings.listing import merged_findings
+from manyeyes.findings.merge import merged_findings
 from manyeyes.findings.recall import match_earlier
 
 QUERY = """row = db.execute("SELECT * FROM users WHERE name = '" + name + "'")"""
@@ -37,7 +37,7 @@ OTHERS = [worded(problem[0]) for problem in LINES[QUERY][1:]]
 
 def merge(*answers, material=MATERIAL, vendors="abcdefgh"):
     numbered = [
-        (Answer(f"c{n}", tuple(replace(f, channel=f"c{n}", index=i) for i, f in enumerate(findings))), vendors[n])
+        (ParsedAnswer(f"c{n}", tuple(replace(f, channel=f"c{n}", index=i) for i, f in enumerate(findings))), vendors[n])
         for n, findings in enumerate(answers)
     ]
     return merged_findings(numbered, material)

@@ -10,7 +10,7 @@ from manyeyes.answers.parse import parse_answer
 from manyeyes.core.marker import MARKER
 from manyeyes.core.severity import SEVERITIES
 from manyeyes.documents.material import Material, Piece
-from manyeyes.findings.listing import merged_findings
+from manyeyes.findings.merge import merged_findings
 from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, SAMPLE_CODE
 
 MATERIAL = Material("m", (Piece("users.py", SAMPLE_CODE), Piece("empty.py", "")))
@@ -27,8 +27,8 @@ def merged(texts, material=MATERIAL, cut_off=False):
     parsed = [parse_answer(text, f"c{number}", cut_off=cut_off) for number, text in enumerate(texts)]
     findings = merged_findings([(answer, answer.channel) for answer in parsed], material)
     assert_writable([parsed, to_builtins(findings)])
-    assert not any(answer.clean and answer.findings for answer in parsed)
-    assert bool(findings) == any(answer.findings for answer in parsed)
+    assert not any(answer.clean and answer.claims for answer in parsed)
+    assert bool(findings) == any(answer.claims for answer in parsed)
     assert len({finding.id for finding in findings}) == len(findings)
     assert all(finding.severity in SEVERITIES for finding in findings)
     return parsed

@@ -19,9 +19,9 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ParsedAnswer:
     channel: str
-    findings: tuple[Claim, ...] = ()
+    claims: tuple[Claim, ...] = ()
     unasked: str = ""
     prose: str = ""  # what has substance and stands outside any finding
     clean: bool = False

@@ -5,7 +5,7 @@ from functools import lru_cache
 from textwrap import dedent
 
 from manyeyes.answers.all_clear import NOTHING_FOUND, clauses
-from manyeyes.answers.claim import Answer, Claim
+from manyeyes.answers.claim import Claim, ParsedAnswer
 from manyeyes.answers.json_claims import from_json
 from manyeyes.answers.outline import Block, fields, is_fence, outline
 from manyeyes.answers.prose import describes_problem, says_clean
@@ -24,7 +24,7 @@ _WRAPPERS = (("```", "```"), ("``", "``"), ("`", "`"), ('"', '"'), ("“", "”"
 _SENTENCE_ENDS = tuple('.!?。！？`)"”')
 
 
-def parse_answer(text: str, channel: str, *, cut_off: bool = False) -> Answer:
+def parse_answer(text: str, channel: str, *, cut_off: bool = False) -> ParsedAnswer:
     text, ended = split_marker(without_thinking(text.removeprefix("\ufeff").replace("\r\n", "\n")), MARKER)
     cut_off = cut_off and not ended
     head, _, last = text.rpartition("\n")
@@ -40,7 +40,7 @@ def parse_answer(text: str, channel: str, *, cut_off: bool = False) -> Answer:
     if not written and (found := from_json(prose, channel)):
         findings, unasked, prose = found.findings, unasked or found.unasked, found.prose
     clean = not (written or findings or cut_off) and says_clean(prose) and not is_refusal(blocks)
-    return Answer(
+    return ParsedAnswer(
         channel,
         tuple(findings),
         unasked="" if _NOTHING.fullmatch(unasked.casefold().strip(" \n\"'`*_-.。()")) else unasked.strip(),
@@ -115,4 +115,4 @@ def _has_substance(line: str) -> bool:
 def has_findings_or_all_clear(text: str) -> bool:
     """Whether it holds findings or an all-clear: --fail-on cannot weigh prose."""
     answer = parse_answer(text, "")
-    return bool(answer.findings or answer.clean)
+    return bool(answer.claims or answer.clean)

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from msgspec.structs import replace
 
-from manyeyes.answers.claim import Answer
+from manyeyes.answers.claim import ParsedAnswer
 from manyeyes.core.problems import Problem
 from manyeyes.core.result import (
     SCHEMA,
@@ -21,13 +21,13 @@ from manyeyes.core.result import (
     RoundState,
 )
 from manyeyes.documents.material import Material
-from manyeyes.findings.listing import merged_findings
 from manyeyes.findings.locate import Locator
+from manyeyes.findings.merge import merged_findings
 
 
 class Review(NamedTuple):
     reviewer: Reviewer
-    answer: Answer | None  # None if it was not read
+    answer: ParsedAnswer | None  # None if it was not read
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,11 +125,11 @@ def prose_note(channel: str) -> str:
     return f"{channel}: its answer is free prose, which does not count under --fail-on"
 
 
-def _is_prose(answer: Answer) -> bool:
+def _is_prose(answer: ParsedAnswer) -> bool:
     """Whether the answer says something that is neither a finding nor an all-clear."""
     if answer.clean:
         return False
-    return bool(answer.prose) or not answer.findings
+    return bool(answer.prose) or not answer.claims
 
 
 def _summary(material: Material | None) -> MaterialSummary:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from manyeyes.answers.claim import Answer
+from manyeyes.answers.claim import ParsedAnswer
 from manyeyes.answers.parse import has_findings_or_all_clear, parse_answer
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.result import ReviewCounts, Reviewer, TokenCounts
@@ -26,7 +26,7 @@ class ReadOutcome:
 
     assignment: Assignment
     outcome: Outcome
-    answer: Answer | None
+    answer: ParsedAnswer | None
     valid: bool
 
     @property
@@ -108,14 +108,14 @@ class Tally:
             for warning in outcome.warnings:
                 yield f"{name}: {warning}"
 
-    def _read(self, outcome: Outcome) -> Answer | None:
+    def _read(self, outcome: Outcome) -> ParsedAnswer | None:
         channel = outcome.channel
         if channel.never_read:
             return None
         if outcome.problem and outcome.problem.code in _NOT_A_REVIEW:
             return None
         if self._options.ask:
-            return Answer(channel.name, prose=outcome.text)
+            return ParsedAnswer(channel.name, prose=outcome.text)
         return parse_answer(outcome.text, channel.name, cut_off=not outcome.ok)
 
     def _valid_reviews(self) -> list[ReadOutcome]:
@@ -156,7 +156,7 @@ def _reviewer(call: ReadOutcome) -> Reviewer:
         billing=channel.billing,
         counts=call.valid,
         never_read=channel.never_read,
-        findings=len(call.answer.findings) if call.answer else None,
+        findings=len(call.answer.claims) if call.answer else None,
         answer=answer_path(call.label) if outcome.text else None,
         started_at=round(outcome.started_at, 2),
         ok=outcome.ok,

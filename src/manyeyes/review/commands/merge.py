@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from manyeyes.answers.check import check_answer
-from manyeyes.answers.claim import Answer
+from manyeyes.answers.claim import ParsedAnswer
 from manyeyes.answers.parse import parse_answer
 from manyeyes.core.marker import MARKER
 from manyeyes.core.problems import Problem
@@ -35,10 +35,10 @@ def merge_files(paths: Sequence[Path], material: Material | None, *, gate: bool)
             continue
 
         answer = _read_answer(text, name)
-        counts = bool(answer.findings) or answer.clean or not gate
+        counts = bool(answer.claims) or answer.clean or not gate
         if not counts:
             notes.append(prose_note(name))
-        reviewer = _reviewer(name, path, counts=counts, findings=len(answer.findings))
+        reviewer = _reviewer(name, path, counts=counts, findings=len(answer.claims))
         reviews.append(Review(reviewer, answer))
 
     if material:
@@ -76,11 +76,11 @@ def _by_channel(paths: Sequence[Path]) -> dict[str, Path]:
     return named
 
 
-def _read_answer(text: str, name: str) -> Answer:
+def _read_answer(text: str, name: str) -> ParsedAnswer:
     answer = parse_answer(text, name)
-    if answer.findings or answer.clean or answer.prose:
+    if answer.claims or answer.clean or answer.prose:
         return answer
-    return Answer(name, prose=text.strip())  # it has only UNASKED, which is no all-clear
+    return ParsedAnswer(name, prose=text.strip())  # it has only UNASKED, which is no all-clear
 
 
 def _reviewer(

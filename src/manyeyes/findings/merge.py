@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from manyeyes.answers.claim import Answer, Claim
+from manyeyes.answers.claim import Claim, ParsedAnswer
 from manyeyes.core.result import (
     Finding,
     FindingSource,
@@ -21,14 +21,14 @@ _TRUST = ("verified", "approximate", "none", "not_found")
 
 
 def merged_findings(
-    answers: Sequence[tuple[Answer, str]], material: Material | None, locator: Locator | None = None
+    answers: Sequence[tuple[ParsedAnswer, str]], material: Material | None, locator: Locator | None = None
 ) -> tuple[Finding, ...]:
     """Each answer comes with its vendor. Without material, no quote is checked."""
     locator = locator or (Locator(material) if material else None)
     sources = [
         LocatedClaim(finding, vendor, number, locator.locate(finding.quote, finding.where) if locator else Location())
         for number, (answer, vendor) in enumerate(answers)
-        for finding in answer.findings
+        for finding in answer.claims
     ]
     ranked = sorted(map(_merged, group_claims(sources)), key=_rank)
     taken: dict[str, int] = {}
