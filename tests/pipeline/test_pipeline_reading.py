@@ -6,13 +6,15 @@ from manyeyes.core.places import home
 from manyeyes.core.problems import StopError
 from manyeyes.engine.context import load_context
 from manyeyes.engine.engine import open_engine
-from manyeyes.pipeline.roles.role_choice import choose_seats
-from manyeyes.pipeline.roles.verdict import read_verdict
+from manyeyes.pipeline.roles.role_choice import RoleChooser
 from manyeyes.pipeline.task_run import TaskRun
+from manyeyes.pipeline.tasks.approval import record_approval
 from manyeyes.pipeline.tasks.config import AGGRESSIVE, SAFE, PipelineConfig
 from manyeyes.pipeline.tasks.kinds import ROLES, roles_of
 from manyeyes.pipeline.tasks.options import TaskOptions
-from manyeyes.pipeline.tasks.transitions import before_phase
+from manyeyes.pipeline.tasks.safety import before_phase
+from manyeyes.pipeline.tasks.steps import RoleStep, add_step
+from manyeyes.pipeline.tasks.verdict import read_verdict
 from manyeyes.privacy.redact import Redactor
 from manyeyes.record.console import Console
 from manyeyes.state.queue import QueuedTask
@@ -57,7 +59,7 @@ VERDICTS = {
 
 @pytest.mark.parametrize(("text", "verdict"), [(text, name) for name, texts in VERDICTS.items() for text in texts])
 def test_a_verdict_may_take_many_forms_but_only_one_meaning(text, verdict):
-    assert read_verdict(text)[0] == verdict
+    assert read_verdict(text).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -75,21 +77,25 @@ def test_some_actions_are_never_automatic(text, waits):
     assert all(check.passed for check in checks) != waits
 
 
-def test_an_approval_does_not_cover_a_plan_written_after_it():
-    entry = QueuedTask("refactor", "x", "/", steps=[{"phase": "plan"}])
-    for seen, waits in (0, True), (1, False):
-        entry.approval = {"steps": seen}
-        assert all(check.passed for check in before_phase(entry, "implement", PipelineConfig({}, {}), SAFE, 0)) != waits
+@pytest.mark.parametrize(("steps_seen", "waits"), [(0, True), (1, False)])
+def test_an_approval_does_not_cover_a_plan_written_after_it(steps_seen, waits):
+    task = QueuedTask("refactor", "x", "/")
+    add_step(task, RoleStep(phase="plan", ok=True, channel="a", model=None, text="Do it.", seconds=1.5, cost_usd=0))
+    record_approval(task, steps_seen)
+
+    checks = before_phase(task, "implement", PipelineConfig({}, {}), SAFE, 0)
+
+    assert all(check.passed for check in checks) != waits
 
 
 @pytest.fixture
 def cast(monkeypatch):
-    def cast(keys, entry, **options):
+    def cast(keys, task, **options):
         for name in keys:
             monkeypatch.setenv(f"{name}_API_KEY", f"{name.lower()}-4f9a1c7e52b8d360aa")
         engine = open_engine(load_context(None, Console(Redactor({}), None)), max_cost=None)
-        run = TaskRun(entry, TaskOptions(**options), engine)
-        seats = choose_seats(entry, roles_of(entry), run.options, run.context, run.config)
+        run = TaskRun(task, TaskOptions(**options), engine)
+        seats = RoleChooser(task, run.options, run.context, run.config).choose(roles_of(task))
         return [seat.channel for seat in seats.values()]
 
     return cast

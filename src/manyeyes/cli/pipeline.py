@@ -1,4 +1,4 @@
-"""pipeline start, its queue, and apply."""
+"""The `pipeline` commands. Each imports its body when it runs."""
 
 import contextlib
 import os
@@ -23,23 +23,31 @@ app = typer.Typer(help="Plan, review, implement, test and oversee a change, with
 app.add_typer(pipeline_hooks.app, name="hooks")
 
 TaskId = Annotated[str, typer.Argument(metavar="ID", help="The task's id.", show_default=False)]
+RoleFlag = Annotated[list[str] | None, flag("--role", "Who takes plan, review, implement or oversee.", "ROLE=CHANNEL")]
 
 
 @dataclass
 class TaskFlags:
+    """The flags of the commands that queue or run a task."""
+
     test: Annotated[str, flag("--test", "Runs in the copy after each attempt. Never guessed.", "COMMAND")] = ""
-    roles: Annotated[
-        list[str] | None, flag("--role", "Who takes plan, review, implement or oversee.", "ROLE=CHANNEL")
-    ] = None
+    roles: RoleFlag = None
     mode: Annotated[str, flag("--mode", "safe_automatic (the default) or aggressive_automatic.", "MODE")] = ""
 
-    def options(self, who: PanelFlags, privacy: PrivacyFlags) -> "TaskOptions":
+    def options(self, panel: PanelFlags, privacy: PrivacyFlags) -> "TaskOptions":
         from manyeyes.pipeline.tasks.config import parse_mode
         from manyeyes.pipeline.tasks.options import TaskOptions, parse_roles
 
-        roles, mode = parse_roles(self.roles or ()), self.mode and parse_mode(self.mode, "--mode")
+        roles = parse_roles(self.roles or ())
+        mode = parse_mode(self.mode, "--mode") if self.mode else ""
         return TaskOptions(
-            who.selection(), privacy.policy(), who.channels, who.max_cost, roles, mode, self.test.strip()
+            selection=panel.selection(),
+            policy=privacy.policy(),
+            channels=panel.channels,
+            max_cost=panel.max_cost,
+            roles=roles,
+            mode=mode,
+            test=self.test.strip(),
         )
 
 
@@ -51,7 +59,7 @@ def start(
     no_planning: Annotated[bool, flag("--no-planning", "Skip the plan.")] = False,
     no_review: Annotated[bool, flag("--no-review", "Skip the review of the plan.")] = False,
     task_flags: TaskFlags,
-    who: PanelFlags,
+    panel: PanelFlags,
     privacy: PrivacyFlags,
     dry_run: flags.DryRun = False,
     as_json: JsonFlag = False,
@@ -60,13 +68,19 @@ def start(
     """Take a task to a tested, overseen patch. Your files stay as they are."""
     from manyeyes.drivers.signals import run_interruptible
     from manyeyes.pipeline import starting
-    from manyeyes.pipeline.tasks.kinds import ROLES
+    from manyeyes.pipeline.tasks.kinds import PLAN, REVIEW, ROLES
 
-    skipped = {"plan": no_planning, "review": no_review}
-    phases = [role for role in ROLES if not skipped.get(role)]
+    phases = list(ROLES)
+    if no_planning:
+        phases.remove(PLAN)
+    if no_review:
+        phases.remove(REVIEW)
+
     with _naming_failures():
-        work = starting.start(task, phases, task_flags.options(who, privacy), console, dry_run=dry_run)
-        return _finish(console, as_json, *run_interruptible(work))
+        options = task_flags.options(panel, privacy)
+        work = starting.start(task, phases, options, console, dry_run=dry_run)
+        document, exit_code = run_interruptible(work)
+        return _finish(console, document, exit_code, as_json=as_json)
 
 
 @app.command()
@@ -76,7 +90,8 @@ def show(*, task_id: TaskId, channels: Unused = None, as_json: JsonFlag = False,
     from manyeyes.pipeline import control
 
     with _naming_failures():
-        return _finish(console, as_json, control.show(task_id, console, as_json=as_json))
+        document = control.show(task_id, console, as_json=as_json)
+        return _finish(console, document, as_json=as_json)
 
 
 @app.command()
@@ -86,7 +101,8 @@ def approve(*, task_id: TaskId, channels: Unused = None, as_json: JsonFlag = Fal
     from manyeyes.pipeline import control
 
     with _naming_failures():
-        return _finish(console, as_json, control.approve(task_id, console))
+        document = control.approve(task_id, console)
+        return _finish(console, document, as_json=as_json)
 
 
 @app.command()
@@ -103,7 +119,8 @@ def reject(
     from manyeyes.pipeline import control
 
     with _naming_failures():
-        return _finish(console, as_json, control.reject(task_id, reason, console))
+        document = control.reject(task_id, reason, console)
+        return _finish(console, document, as_json=as_json)
 
 
 @app.command()
@@ -112,18 +129,20 @@ def run(
     *,
     task_id: Annotated[str | None, typer.Argument(metavar="ID", help="Only this task.", show_default=False)] = None,
     task_flags: TaskFlags,
-    who: PanelFlags,
+    panel: PanelFlags,
     privacy: PrivacyFlags,
     as_json: JsonFlag = False,
     console: Console,
 ) -> int:
     """Run every task that is eligible, each from its last finished phase."""
     from manyeyes.drivers.signals import run_interruptible
-    from manyeyes.pipeline import starting
+    from manyeyes.pipeline import dispatching
 
     with _naming_failures():
-        work = starting.run_queue(task_id, task_flags.options(who, privacy), console)
-        return _finish(console, as_json, *run_interruptible(work))
+        options = task_flags.options(panel, privacy)
+        work = dispatching.run_queue(task_id, options, console)
+        document, exit_code = run_interruptible(work)
+        return _finish(console, document, exit_code, as_json=as_json)
 
 
 @app.command()
@@ -132,18 +151,20 @@ def retry(
     *,
     task_id: TaskId,
     task_flags: TaskFlags,
-    who: PanelFlags,
+    panel: PanelFlags,
     privacy: PrivacyFlags,
     as_json: JsonFlag = False,
     console: Console,
 ) -> int:
     """Run a failed task again, from the phase that failed."""
     from manyeyes.drivers.signals import run_interruptible
-    from manyeyes.pipeline import starting
+    from manyeyes.pipeline import dispatching
 
     with _naming_failures():
-        work = starting.retry(task_id, task_flags.options(who, privacy), console)
-        return _finish(console, as_json, *run_interruptible(work))
+        options = task_flags.options(panel, privacy)
+        work = dispatching.retry(task_id, options, console)
+        document, exit_code = run_interruptible(work)
+        return _finish(console, document, exit_code, as_json=as_json)
 
 
 @app.command()
@@ -154,7 +175,8 @@ def apply(*, task_id: TaskId, channels: Unused = None, as_json: JsonFlag = False
     from manyeyes.pipeline import applying
 
     with _naming_failures():
-        return _finish(console, as_json, run_interruptible(applying.apply(task_id, console)))
+        document = run_interruptible(applying.apply(task_id, console))
+        return _finish(console, document, as_json=as_json)
 
 
 @app.command()
@@ -166,7 +188,7 @@ def enqueue(
     model: Annotated[str, flag("--model", "The channel, or the vendor, that does it.", "CHANNEL")] = "",
     parent: Annotated[str | None, flag("--parent", "It is an automatic follow-up of this task.", "ID")] = None,
     task_flags: TaskFlags,
-    who: PanelFlags,
+    panel: PanelFlags,
     privacy: PrivacyFlags,
     as_json: JsonFlag = False,
     console: Console,
@@ -176,8 +198,10 @@ def enqueue(
     from manyeyes.pipeline import starting
 
     with _naming_failures():
-        work = starting.enqueue(task_type, text, model, parent, task_flags.options(who, privacy), console)
-        return _finish(console, as_json, *run_interruptible(work))
+        options = task_flags.options(panel, privacy)
+        work = starting.enqueue(task_type, text, options, console, model=model, parent_id=parent)
+        document, exit_code = run_interruptible(work)
+        return _finish(console, document, exit_code, as_json=as_json)
 
 
 @app.command()
@@ -189,7 +213,9 @@ def status(*, channels: Unused = None, as_json: JsonFlag = False, console: Conso
     from manyeyes.pipeline.tasks.config import load_config
 
     with _naming_failures():
-        return _finish(console, True, control.status(load_config(load_settings(), channels, os.environ), console))
+        config = load_config(load_settings(), channels, os.environ)
+        console.print_json(control.status(config, console))
+    return Exit.DONE
 
 
 @app.command()
@@ -199,7 +225,8 @@ def stop(*, channels: Unused = None, as_json: JsonFlag = False, console: Console
     from manyeyes.pipeline import control
 
     with _naming_failures():
-        return _finish(console, as_json, control.stop(console))
+        document = control.stop(console)
+        return _finish(console, document, as_json=as_json)
 
 
 @app.command()
@@ -209,23 +236,23 @@ def resume(*, channels: Unused = None, as_json: JsonFlag = False, console: Conso
     from manyeyes.pipeline import control
 
     with _naming_failures():
-        return _finish(console, as_json, control.resume(console))
+        document = control.resume(console)
+        return _finish(console, document, as_json=as_json)
 
 
-def _finish(console: Console, as_json: bool, document: Json, code: Exit = Exit.DONE) -> int:
+def _finish(console: Console, document: Json, exit_code: Exit = Exit.DONE, *, as_json: bool) -> int:
     if as_json:
         console.print_json(document)
-    return code
+    return exit_code
 
 
 @contextlib.contextmanager
 def _naming_failures() -> Iterator[None]:
+    """Turns a fault of the disk, or Ctrl-C, into a problem that says what to do next."""
+    what = "the pipeline's files cannot be used"
     try:
-        what, fix = "the pipeline's files cannot be used", "Check the file that is named."
-        with stop_on_disk_error(what, fix, Exit.REFUSED, name_file=True):
+        with stop_on_disk_error(what, "Check the file that is named.", Exit.REFUSED, name_file=True):
             yield
     except KeyboardInterrupt:
-        problem = Problem(
-            "cancelled", "interrupted", fix="`manyeyes pipeline run` goes on from the last finished phase."
-        )
-        raise StopError(Exit.INTERRUPTED, problem) from None
+        fix = "`manyeyes pipeline run` goes on from the last finished phase."
+        raise StopError(Exit.INTERRUPTED, Problem("cancelled", "interrupted", fix=fix)) from None

@@ -1,1 +1,4 @@
-"""Plan, review, implement, test and oversee, with a person in control."""
+"""Plan, review, implement, test and oversee, with a person in control.
+
+`starting` queues a task, `dispatching` claims it, and `runner` takes it through its `phases`.
+"""

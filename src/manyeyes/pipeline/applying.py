@@ -1,69 +1,88 @@
-"""`pipeline apply`: the one step that writes to the user's files."""
+"""`pipeline apply`: the one command that writes to the user's files."""
 
 import time
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import count
-from manyeyes.pipeline.control import require_a_person
-from manyeyes.pipeline.roles.repository import working_tree
-from manyeyes.pipeline.tasks.claims import find
+from manyeyes.pipeline.tasks.approval import require_a_person
+from manyeyes.pipeline.tasks.claims import find_task
 from manyeyes.pipeline.tasks.events import log_event
-from manyeyes.pipeline.tasks.transitions import patched
-from manyeyes.pipeline.tasks.view import brief_json, task_json
+from manyeyes.pipeline.tasks.next_commands import SHOW, advancing_command
+from manyeyes.pipeline.tasks.repository import working_tree
+from manyeyes.pipeline.tasks.steps import PatchStep, latest_patch
+from manyeyes.pipeline.tasks.task_json import task_json
 from manyeyes.record.console import Console
 from manyeyes.sandbox.guard import patch_objection
 from manyeyes.state.queue import QueuedTask, open_queue
 from manyeyes.workspace.git import Git
 
-_APPLY = ("-c", "apply.ignoreWhitespace=no", "apply", "--whitespace=nowarn")
+_GIT_APPLY = ("-c", "apply.ignoreWhitespace=no", "apply", "--whitespace=nowarn")
 
 
 async def apply(task_id: str, console: Console) -> Json:
     require_a_person("apply")
-    with open_queue() as queue:  # held throughout, so that nobody rejects or applies it meanwhile
-        entry = find(queue, task_id)
+    with open_queue() as queue:  # held throughout, so that nobody rejects or applies the task meanwhile
+        task = find_task(queue, task_id)
         try:
-            await _apply(entry)
+            attempt = _approved_attempt(task)
+            await _apply_patch(attempt.patch, task.repo)
         except StopError as stop:
-            log_event(console, "error", entry.id, code=stop.problems[0].code, detail=stop.problems[0].detail)
+            problem = stop.problems[0]
+            log_event(console, "error", task.id, code=problem.code, detail=problem.detail)
             raise
-        entry.applied_at = time.time()
-        queue.save(entry)
-    log_event(console, "approval", entry.id, action="applied", digest=entry.sealed[:12])
-    attempt = patched(entry)
-    console.say(
-        f"Applied {entry.id} to {count(len(attempt['files']), 'file')}. Nothing is staged or committed.", "bold"
-    )
-    for name in attempt["files"]:
-        console.say(f"  {name}{' (deleted)' if name in attempt['deleted'] else ''}")
-    return task_json(entry)
+        task.applied_at = time.time()
+        queue.save(task)
+
+    log_event(console, "approval", task.id, action="applied", digest=task.sealed[:12])
+    files = count(len(attempt.files), "file")
+    console.say(f"Applied {task.id} to {files}. Nothing is staged or committed.", "bold")
+    for name in attempt.files:
+        note = " (deleted)" if name in attempt.deleted else ""
+        console.say(f"  {name}{note}")
+    return task_json(task)
 
 
-async def _apply(entry: QueuedTask) -> None:
-    if entry.applied_at:
-        detail = f"nothing was changed: task {entry.id} is already applied"
-        raise StopError(Exit.REFUSED, Problem("bad_input", detail, fix="`git diff` shows what is not yet committed."))
-    if why := _why_not(entry):
-        release = brief_json(entry)["next"] if entry.state != "done" else None
-        fix = f"Run `{release or f'manyeyes pipeline show {entry.id}'}`."
-        code = Exit.WAITING if entry.state == "pending" else Exit.REFUSED
-        raise StopError(code, Problem("not_approved", f"nothing was changed: {why}", fix=fix))
-    top, patch = await working_tree(entry.repo), patched(entry)["patch"]
-    if objection := patch_objection(patch, top):
-        raise StopError(Exit.REFUSED, Problem("bad_edit", f"nothing was changed: {objection}"))
-    git, data = Git(top), patch.encode("utf-8", "surrogateescape")
-    checked = await git.attempt(*_APPLY, "--check", stdin=data)
-    if checked.exit_code != 0:
-        said = checked.stderr.strip().rpartition("\n")[2].removeprefix("error: ")
+def _approved_attempt(task: QueuedTask) -> PatchStep:
+    """The attempt that the overseer approved, exactly as it was then. Raises StopError if there is none to apply."""
+    if task.applied_at:
+        fix = "`git diff` shows what is not yet committed."
+        raise _nothing_changed(Exit.REFUSED, "bad_input", f"task {task.id} is already applied", fix)
+
+    show_command = SHOW.line_for(task)
+    if task.state != "done":
+        why = f"the state of task {task.id} is {task.state}"
+        if task.why:
+            why += f" ({task.why})"
+        command = advancing_command(task) or show_command
+        exit_code = Exit.WAITING if task.state == "pending" else Exit.REFUSED
+        raise _nothing_changed(exit_code, "not_approved", why, f"Run `{command}`.")
+
+    attempt = latest_patch(task)
+    fix = f"Run `{show_command}`."
+    if not attempt:
+        raise _nothing_changed(Exit.REFUSED, "not_approved", f"task {task.id} made no patch", fix)
+    if task.sealed != task.digest():
+        why = "the task or its patch was altered after the overseer approved it"
+        raise _nothing_changed(Exit.REFUSED, "not_approved", why, fix)
+    return attempt
+
+
+async def _apply_patch(patch: str, repo: str) -> None:
+    top = await working_tree(repo)
+    objection = patch_objection(patch, top)
+    if objection:
+        raise _nothing_changed(Exit.REFUSED, "bad_edit", objection)
+
+    git = Git(top)
+    data = patch.encode("utf-8", "surrogateescape")
+    trial = await git.attempt(*_GIT_APPLY, "--check", stdin=data)
+    if trial.exit_code != 0:
+        _, _, last_line = trial.stderr.strip().rpartition("\n")
         fix = "Your files have changed since the patch was made. Set those changes aside, or start the task again."
-        raise StopError(Exit.FAILED, Problem("bad_edit", f"nothing was changed: {said}", fix=fix))
-    await git.data(*_APPLY, stdin=data)
+        raise _nothing_changed(Exit.FAILED, "bad_edit", last_line.removeprefix("error: "), fix)
+    await git.data(*_GIT_APPLY, stdin=data)
 
 
-def _why_not(entry: QueuedTask) -> str:
-    if entry.state != "done":
-        return f"the state of task {entry.id} is {entry.state}" + (f" ({entry.why})" if entry.why else "")
-    if not patched(entry):
-        return f"task {entry.id} made no patch"
-    return "" if entry.sealed == entry.digest() else "the task or its patch was altered after the overseer approved it"
+def _nothing_changed(exit_code: Exit, code: str, why: str, fix: str = "") -> StopError:
+    return StopError(exit_code, Problem(code, f"nothing was changed: {why}", fix=fix))

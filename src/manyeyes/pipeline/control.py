@@ -1,107 +1,124 @@
-"""A person's commands: status, show, approve, reject, retry, stop and resume."""
+"""A person's commands: status, show, approve, reject, retry, stop and resume. Each returns what --json prints."""
 
-import os
 import time
 from collections.abc import Mapping
+from operator import itemgetter
 
 from manyeyes.core.files import write_whole
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.wording import printable
-from manyeyes.pipeline.roles.asking import INSIDE_TASK
 from manyeyes.pipeline.task_run import remove_copy
-from manyeyes.pipeline.tasks.claims import find, release_orphans, stop_marker
+from manyeyes.pipeline.tasks.approval import approval_of, is_intact, record_approval, require_a_person
+from manyeyes.pipeline.tasks.claims import find_task, is_stopped, release_orphans, stop_marker
 from manyeyes.pipeline.tasks.config import PipelineConfig
 from manyeyes.pipeline.tasks.events import latest_events, log_event
-from manyeyes.pipeline.tasks.transitions import is_intact, next_phase
-from manyeyes.pipeline.tasks.view import brief_json, full_text, say_next, say_summary, task_json, title
+from manyeyes.pipeline.tasks.kinds import IMPLEMENT
+from manyeyes.pipeline.tasks.stored_options import reassign_roles
+from manyeyes.pipeline.tasks.task_json import brief_json, task_json
+from manyeyes.pipeline.tasks.transitions import next_phase
+from manyeyes.pipeline.tasks.view import full_text, say_next, say_summary, title
 from manyeyes.record.console import Console
 from manyeyes.state.queue import STATES, QueuedTask, open_queue
 
-LATEST = 10
+LATEST = 10  # how many ended tasks, and how many events, `status` lists
+_ENDED_STATES = ("done", "failed", "rejected", "expired")
 
 
 def status(config: PipelineConfig, console: Console) -> Json:
     with open_queue() as queue:
         release_orphans(queue)
-        entries = queue.having(*STATES)
-    rows = {
-        state: [brief_json(e) | {"text": title(e, console)} for e in entries if e.state == state] for state in STATES
-    }
-    busy = "running" if rows["running"] else "waiting" if rows["pending"] else "ready" if rows["approved"] else "idle"
-    ended = [row for state in STATES[3:] for row in rows[state]]
+        tasks = queue.having(*STATES)
+
+    rows: dict[str, list[Json]] = {state: [] for state in STATES}
+    for task in tasks:
+        rows[task.state].append({**brief_json(task), "text": title(task, console)})
+    counts = {state: len(rows[state]) for state in STATES}
+
+    ended = []
+    for state in _ENDED_STATES:
+        ended += rows[state]
+    ended.sort(key=itemgetter("created_at"))
+
     return {
         "schema": 1,
-        "state": "stopped" if stop_marker().exists() else busy,
+        "state": _state_of_queue(tasks),
         "mode": config.mode,
-        "counts": {state: len(rows[state]) for state in STATES},
-        **{state: rows[state] for state in STATES[:3]},
-        "ended": sorted(ended, key=lambda row: row["created_at"])[-LATEST:],
+        "counts": counts,
+        "pending": rows["pending"],
+        "approved": rows["approved"],
+        "running": rows["running"],
+        "ended": ended[-LATEST:],
         "events": latest_events(LATEST),
     }
 
 
 def show(task_id: str, console: Console, *, as_json: bool) -> Json:
     with open_queue() as queue:
-        entry = find(queue, task_id)
-        if entry.state in ("pending", "expired"):
-            entry.shown = entry.digest()
-            queue.save(entry)
+        task = find_task(queue, task_id)
+        if task.state in ("pending", "expired"):
+            task.shown = task.digest()
+            queue.save(task)
+
     if not as_json:
-        console.print_text(printable(console.redactor.deliverable("\n".join(full_text(entry)))) + "\n", redacted=True)
-        say_summary(entry, console, reading=True)
-    return task_json(entry)
+        text = console.redactor.deliverable(full_text(task))
+        console.print_text(printable(text) + "\n", redacted=True)
+        say_summary(task, console, offer_show=False)
+    return task_json(task)
 
 
 def approve(task_id: str, console: Console) -> Json:
     require_a_person("approve")
     with open_queue() as queue:
-        entry = find(queue, task_id)
-        _require_state(entry, "approved", ("pending", "expired", "approved"))
-        if entry.shown and entry.shown != entry.digest() and (entry.state == "pending" or not is_intact(entry)):
-            detail, fix = (
-                "it has changed since it was shown",
-                f"Read it with `manyeyes pipeline show {entry.id}` first.",
-            )
-            raise StopError(Exit.REFUSED, Problem("not_approved", detail, fix=fix))
-        entry.approval = {"digest": entry.digest(), "steps": len(entry.steps)}
-        finished = entry.sealed == entry.digest() and not next_phase(entry, tests=False)  # only a deletion waited
-        _release(entry, "done" if finished else "approved")
-        queue.save(entry)
-    log_event(console, "approval", entry.id, action="approved", digest=entry.digest()[:12])
-    console.say(f"Approved {entry.id}.")
-    say_next(entry, console, reading=True)
-    return task_json(entry)
+        task = find_task(queue, task_id)
+        _require_state(task, ("pending", "expired", "approved"), to_be="approved")
+        if _changed_unseen(task):
+            fix = f"Read it with `manyeyes pipeline show {task.id}` first."
+            raise StopError(Exit.REFUSED, Problem("not_approved", "it has changed since it was shown", fix=fix))
+
+        record_approval(task, steps_seen=len(task.steps))
+        digest = task.digest()
+        only_a_deletion_waited = task.sealed == digest and not next_phase(task, tests=False)
+        _release(task, "done" if only_a_deletion_waited else "approved")
+        queue.save(task)
+
+    log_event(console, "approval", task.id, action="approved", digest=digest[:12])
+    console.say(f"Approved {task.id}.")
+    say_next(task, console, offer_show=False)
+    return task_json(task)
 
 
 def reject(task_id: str, reason: str, console: Console) -> Json:
     with open_queue() as queue:
-        entry = find(queue, task_id)
-        _require_state(entry, "rejected", ("pending", "approved", "expired", "failed", "done"))
-        entry.state, entry.why = "rejected", console.redactor.deliverable(reason.strip()) or "no reason was given"
-        remove_copy(entry)
-        queue.save(entry)
-    log_event(console, "approval", entry.id, action="rejected", reason=entry.why)
-    console.say(f"Rejected {entry.id}. Your files are unchanged.")
-    return task_json(entry)
+        task = find_task(queue, task_id)
+        _require_state(task, ("pending", "approved", "expired", "failed", "done"), to_be="rejected")
+        task.state = "rejected"
+        task.why = console.redactor.deliverable(reason.strip()) or "no reason was given"
+        remove_copy(task)
+        queue.save(task)
+
+    log_event(console, "approval", task.id, action="rejected", reason=task.why)
+    console.say(f"Rejected {task.id}. Your files are unchanged.")
+    return task_json(task)
 
 
 def reopen(task_id: str, roles: Mapping[str, str], console: Console) -> None:
     """Makes a failed task eligible again, from the phase that failed."""
     require_a_person("retry")
     with open_queue() as queue:
-        entry = find(queue, task_id)
-        _require_state(entry, "retried", ("failed",))
-        was_approved = bool(entry.approval) and is_intact(entry)
-        entry.options["roles"] = {**entry.options.get("roles", {}), **roles}
-        entry.model = "" if "implement" in roles else entry.model
-        for role in roles:
-            entry.options.get("cast", {}).pop(role, None)
-        if was_approved:
-            entry.approval["digest"] = entry.digest(entry.approval["steps"])
-        _release(entry, "approved")
-        queue.save(entry)
-    log_event(console, "approval", entry.id, action="retried")
+        task = find_task(queue, task_id)
+        _require_state(task, ("failed",), to_be="retried")
+        approval = approval_of(task)
+        was_intact = is_intact(task)
+
+        reassign_roles(task, roles)
+        if IMPLEMENT in roles:
+            task.model = ""  # or --model would overrule the new implementer
+        if approval and was_intact:  # a person made this change, so the approval takes it in
+            record_approval(task, steps_seen=approval.steps)
+        _release(task, "approved")
+        queue.save(task)
+    log_event(console, "approval", task.id, action="retried")
 
 
 def stop(console: Console) -> Json:
@@ -113,29 +130,54 @@ def stop(console: Console) -> Json:
 
 def resume(console: Console) -> Json:
     require_a_person("resume")
-    was_stopped = stop_marker().exists()
+    was_stopped = is_stopped()
     stop_marker().unlink(missing_ok=True)
     log_event(console, "safety", None, check="stop", passed=True)
-    console.say("Resumed. `manyeyes pipeline run` goes on." if was_stopped else "The pipeline was not stopped.")
+    if was_stopped:
+        console.say("Resumed. `manyeyes pipeline run` goes on.")
+    else:
+        console.say("The pipeline was not stopped.")
     return {"schema": 1, "state": "resumed"}
 
 
-def require_a_person(verb: str) -> None:
-    if os.environ.get(INSIDE_TASK):
-        problem = Problem("not_approved", f"a task's own processes cannot {verb}", fix="Leave this to the user.")
-        raise StopError(Exit.REFUSED, problem)
+def _state_of_queue(tasks: list[QueuedTask]) -> str:
+    if is_stopped():
+        return "stopped"
+    states = {task.state for task in tasks}
+    if "running" in states:
+        return "running"
+    if "pending" in states:
+        return "waiting"
+    if "approved" in states:
+        return "ready"
+    return "idle"
 
 
-def _release(entry: QueuedTask, state: str) -> None:
-    entry.state, entry.why, entry.turns, entry.fresh_at = state, "", 0, time.time()
+def _changed_unseen(task: QueuedTask) -> bool:
+    """Whether an approval now would cover something that nobody was shown."""
+    if not task.shown or task.shown == task.digest():
+        return False
+    # A task that is not held may simply have gained steps under the approval that it has.
+    return task.state == "pending" or not is_intact(task)
 
 
-def _require_state(entry: QueuedTask, verb: str, states: tuple[str, ...]) -> None:
-    if entry.state not in states or entry.applied_at:
-        fixes = {
-            "running": "`manyeyes pipeline stop` ends it.",
-            "failed": f"`manyeyes pipeline retry {entry.id}` goes on.",
-        }
-        fix = fixes.get(entry.state, f"`manyeyes pipeline show {entry.id}` shows where it stands.")
-        state = "applied" if entry.applied_at else entry.state
-        raise bad_input(f"task {entry.id} cannot be {verb}: its state is {state}", fix)
+def _release(task: QueuedTask, state: str) -> None:
+    """A person has acted, so the count of turns and the clock start again."""
+    task.state = state
+    task.why = ""
+    task.turns = 0
+    task.fresh_at = time.time()
+
+
+def _require_state(task: QueuedTask, allowed: tuple[str, ...], *, to_be: str) -> None:
+    if task.state in allowed and not task.applied_at:
+        return
+
+    if task.state == "running":
+        fix = "`manyeyes pipeline stop` ends it."
+    elif task.state == "failed":
+        fix = f"`manyeyes pipeline retry {task.id}` goes on."
+    else:
+        fix = f"`manyeyes pipeline show {task.id}` shows where it stands."
+    state = "applied" if task.applied_at else task.state
+    raise bad_input(f"task {task.id} cannot be {to_be}: its state is {state}", fix)

@@ -1,107 +1,121 @@
 """What each phase does. Each leaves its step in the task, for the runner to save."""
 
-import re
+from msgspec.structs import replace
 
-from manyeyes.answers.edits import EditError, parse_edits
-from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
-from manyeyes.pipeline.roles.asking import INSIDE_TASK, ask, failed
-from manyeyes.pipeline.roles.verdict import read_verdict
+from manyeyes.pipeline.collecting import collect
+from manyeyes.pipeline.roles.asking import ask_role
 from manyeyes.pipeline.task_run import TaskRun
-from manyeyes.pipeline.tasks.kinds import type_of
-from manyeyes.pipeline.tasks.transitions import COLLECT, TEST, latest, patched
+from manyeyes.pipeline.tasks.approval import INSIDE_TASK
+from manyeyes.pipeline.tasks.kinds import COLLECT, OVERSEE, OVERSEER_TYPE, TEST, type_of
+from manyeyes.pipeline.tasks.steps import (
+    RefusedStep,
+    RoleStep,
+    StepProblem,
+    TestStep,
+    add_step,
+    last_step,
+    latest_tests,
+    replace_last_step,
+)
+from manyeyes.pipeline.tasks.verdict import APPROVE, NEEDS_REVISION, read_verdict
 from manyeyes.sandbox.checks import run_check, shell
-from manyeyes.sandbox.editing import make_edits
-from manyeyes.sandbox.guard import patch_objection, patched_files
+from manyeyes.state.queue import QueuedTask
 
 TEST_OUTPUT_CHARS = 12_000
 
 
-async def run_phase(run: TaskRun, phase: str) -> Json:
+async def run_phase(run: TaskRun, phase: str) -> None:
+    """Raises StopError if the gate refuses a hand-off, or if git cannot read the copy."""
+    task = run.task
     if phase == COLLECT:
-        return await _collect(run, run.entry.steps[-1])
-    step = await _test(run) if phase == TEST else await ask(run, phase)
-    if step["ok"] and phase != TEST and type_of(run.entry, phase) == "overseer":
-        _rule(run, step)
-    run.entry.steps.append(step)
-    if step.get("ruling") == "APPROVE":
-        run.entry.sealed = run.entry.digest()
+        collected = await collect(run, _uncollected_step(task))
+        replace_last_step(task, collected)
+    elif phase == TEST:
+        add_step(task, await _run_tests(run))
+    else:
+        await _run_role(run, phase)
+
+
+def record_refusal(task: QueuedTask, phase: str, problem: Problem) -> None:
+    """Leaves a failed step for a phase that raised StopError."""
+    if phase == COLLECT:
+        replace_last_step(task, _uncollected_step(task).failing_with(problem))
+    else:
+        add_step(task, RefusedStep(phase=phase, text="", ok=False, problem=StepProblem.of(problem)))
+
+
+def _uncollected_step(task: QueuedTask) -> RoleStep:
+    step = last_step(task)
+    assert isinstance(step, RoleStep)
     return step
 
 
-async def _collect(run: TaskRun, step: Json) -> Json:
-    """From the implementer's work, which is already saved as paid for, to a patch."""
-    try:
-        if not step["in_place"]:
-            await _make_edits(run, step["text"])
-        patch = await _diff(run)
-        if objection := patch_objection(patch, run.folder):
-            raise EditError(objection)
-    except EditError as error:
-        run.log("safety", check="edits", passed=False)
-        return failed(step, Problem("bad_edit", str(error), step["channel"]))
-    if not patch:
-        fix = "Say more exactly what to change, or choose another implementer."
-        return failed(step, Problem("empty", "the implementer changed no file", step["channel"], fix))
-    if step["in_place"] and (restored := _unmasked(run, patch)) != patch:
-        await run.restore_copy(restored)
-        patch = await _diff(run)
-    run.log("safety", check="edits", passed=True)
-    changes = patched_files(patch)
-    deleted = [change.path for change in changes if change.deleted]
-    step |= {"patch": patch, "files": list(dict.fromkeys(change.path for change in changes)), "deleted": deleted}
-    return step
+async def _run_role(run: TaskRun, role: str) -> None:
+    task = run.task
+    step = await ask_role(run, role)
+    if step.ok and type_of(task, role) == OVERSEER_TYPE:
+        step = _with_ruling(run, step)
+    add_step(task, step)
+
+    if step.ruling == APPROVE:
+        task.sealed = task.digest()
+    elif step.ruling == NEEDS_REVISION and role == OVERSEE:
+        task.depth += 1
+        task.turns += 1
 
 
-async def _make_edits(run: TaskRun, answer: str) -> None:
-    edits = parse_edits(answer)
-    await run.restore_copy()
-    try:
-        make_edits(edits, run.folder)
-    except EditError:
-        if not patched(run.entry):
-            raise
-        await run.restore_copy("")  # a revision is often written against the first files
-        make_edits(edits, run.folder)
-
-
-async def _diff(run: TaskRun) -> str:
-    return (await run.copy.diff()).decode("utf-8", "surrogateescape")
-
-
-def _unmasked(run: TaskRun, patch: str) -> str:
-    """An agent writes the task's placeholders into the files. Only those in brackets are surely ours."""
-    restore = run.gate.masks.restore
-    return "\n".join(
-        re.sub(r"\[[A-Z_]+_\d+\]", lambda found: restore(found[0]), line) if line.startswith("+") else line
-        for line in patch.split("\n")
-    )
-
-
-async def _test(run: TaskRun) -> Json:
-    await run.restore_copy()
-    command, env = run.options.test, {INSIDE_TASK: run.entry.id}
-    run.console.say(f"  test: running {command}")
-    checked = await run_check(shell(command), run.folder, seconds=run.config.test_timeout, offline=True, env=env)
-    if not checked.offline:
-        run.console.say("  Note: this system cannot cut the tests off from the network")
-    output = run.console.redactor.deliverable(checked.output)
-    if len(output) > TEST_OUTPUT_CHARS:  # from a line's start, so that no personal datum is left as a fragment
-        output = "(the start is left out)\n" + output[-TEST_OUTPUT_CHARS:].partition("\n")[2]
-    facts = {"exit_code": checked.exit_code, "offline": checked.offline, "seconds": round(checked.seconds, 2)}
-    run.log("safety", check="tests", passed=checked.exit_code == 0, **facts)
-    return {"phase": TEST, "ok": True, "command": command, "text": output, **facts}
-
-
-def _rule(run: TaskRun, step: Json) -> None:
-    """The verdict is what the overseer said; the ruling is what counts."""
-    verdict, why = read_verdict(step["text"])
+def _with_ruling(run: TaskRun, step: RoleStep) -> RoleStep:
+    verdict, why_none = read_verdict(step.text)
     run.log("safety", check="verdict", passed=bool(verdict), verdict=verdict)
     if not verdict:
-        failed(step, Problem("no_verdict", why, step["channel"]))
-        return
-    tests_fail = latest(run.entry, TEST).get("exit_code", 0) != 0
-    step |= {"verdict": verdict, "ruling": "NEEDS_REVISION" if verdict == "APPROVE" and tests_fail else verdict}
-    if step["ruling"] == "NEEDS_REVISION" and step["phase"] == "oversee":
-        run.entry.depth += 1
-        run.entry.turns += 1
+        return step.failing_with(Problem("no_verdict", why_none, step.channel))
+
+    ruling = verdict
+    tests = latest_tests(run.task)
+    if verdict == APPROVE and tests and not tests.passed:
+        ruling = NEEDS_REVISION
+    return replace(step, verdict=verdict, ruling=ruling)
+
+
+async def _run_tests(run: TaskRun) -> TestStep:
+    await run.restore_copy()
+    command = run.options.test
+    run.console.say(f"  test: running {command}")
+    result = await run_check(
+        shell(command),
+        run.folder,
+        seconds=run.config.test_timeout,
+        offline=True,
+        env={INSIDE_TASK: run.task.id},
+    )
+    if not result.offline:
+        run.console.say("  Note: this system cannot cut the tests off from the network")
+
+    output = run.console.redactor.deliverable(result.output)
+    step = TestStep(
+        phase=TEST,
+        ok=True,
+        command=command,
+        text=_end_of(output),
+        exit_code=result.exit_code,
+        offline=result.offline,
+        seconds=round(result.seconds, 2),
+    )
+    run.log(
+        "safety",
+        check="tests",
+        passed=step.passed,
+        exit_code=step.exit_code,
+        offline=step.offline,
+        seconds=step.seconds,
+    )
+    return step
+
+
+def _end_of(output: str) -> str:
+    """Cuts at the start of a line, so that no personal datum is left as a fragment that the gate would miss."""
+    if len(output) <= TEST_OUTPUT_CHARS:
+        return output
+    _, _, whole_lines = output[-TEST_OUTPUT_CHARS:].partition("\n")
+    return f"(the start is left out)\n{whole_lines}"

@@ -3,114 +3,153 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import duration
-from manyeyes.pipeline.phases import run_phase
+from manyeyes.pipeline.ending import TaskEnding
+from manyeyes.pipeline.phases import record_refusal, run_phase
 from manyeyes.pipeline.preflight import preflight
-from manyeyes.pipeline.roles.asking import failed
 from manyeyes.pipeline.task_run import TaskRun
-from manyeyes.pipeline.tasks import transitions
-from manyeyes.pipeline.tasks.claims import STOPPED, stop_marker
-from manyeyes.pipeline.tasks.transitions import COLLECT, TEST, SafetyCheck
+from manyeyes.pipeline.tasks import safety
+from manyeyes.pipeline.tasks.claims import STOPPED, is_stopped
+from manyeyes.pipeline.tasks.kinds import COLLECT, TEST
+from manyeyes.pipeline.tasks.safety import SafetyCheck
+from manyeyes.pipeline.tasks.steps import RefusedStep, RoleStep, last_step, problem_of
+from manyeyes.pipeline.tasks.verdict import NEEDS_REVISION, REJECT
 from manyeyes.pipeline.tasks.view import outcome_of
 from manyeyes.state.queue import open_queue
 
 POLL_SECONDS = 0.1
-
-
-class TaskEnding(NamedTuple):
-    code: Exit
-    problems: Sequence[Problem] = ()
+_STOPPED_ENDING = TaskEnding(Exit.REFUSED, [STOPPED])
 
 
 async def run_task(run: TaskRun) -> TaskEnding:
     """Whatever happens, the task is left in a state that is true. One that is cut short stays eligible."""
-    entry, work = run.entry, asyncio.create_task(_advance(run))
+    task = run.task
+    work = asyncio.create_task(_run_phases(run))
     try:
-        while not work.done() and not stop_marker().exists():
+        while not work.done() and not is_stopped():
             await asyncio.wait([work], timeout=POLL_SECONDS)
-        ending = work.result() if work.done() else TaskEnding(Exit.REFUSED, [STOPPED])
+        ending = work.result() if work.done() else _STOPPED_ENDING
     except StopError as stop:
         ending = TaskEnding(stop.exit_code, stop.problems)
-    except Exception:  # left eligible, it would end every later run too, and might be paid for each time
-        entry.state, entry.why = "failed", "its run ended with an error"
+    except Exception:
+        # Left eligible, it would end every later run too, and might be paid for each time.
+        task.state = "failed"
+        task.why = "its run ended with an error"
         raise
     finally:
         work.cancel()
         await asyncio.wait([work])
-        if entry.state == "running":
-            entry.state, entry.why = "approved", "its last run did not get to the end"
+        if task.state == "running":
+            task.state = "approved"
+            task.why = "its last run did not get to the end"
         run.close()
         run.save()
+
     for problem in ending.problems:
         run.log("error", code=problem.code, channel=problem.channel, detail=problem.detail)
     return ending
 
 
-async def _advance(run: TaskRun) -> TaskEnding:
-    entry = run.entry
-    if ending := _enforce(run, transitions.at_dispatch(entry, run.config, time.time())):
+async def _run_phases(run: TaskRun) -> TaskEnding:
+    """Each helper below returns an ending if the task can go no further, and else None."""
+    ending = _enforce(run, safety.at_dispatch(run.task, run.config, time.time()))
+    if ending:
         return ending
+
     while phase := run.phase:
-        stopped = stop_marker().exists()
-        run.log("safety", check="stop", passed=not stopped)
-        if stopped:
-            return TaskEnding(Exit.REFUSED, [STOPPED])
-        if phase not in (COLLECT, TEST):
-            with open_queue() as queue:
-                length = transitions.messages(queue.thread(entry.thread))
-            if ending := _enforce(run, transitions.before_phase(entry, phase, run.config, run.mode, length)):
-                return ending
-        if not run.cast:
-            await preflight(run)
-        if ending := await _step(run, phase):
+        ending = _check_before(run, phase)
+        if ending:
             return ending
-    last = entry.steps[-1]
-    if last.get("ruling", "APPROVE") != "APPROVE":
-        entry.state, entry.why = "rejected", f"the overseer said {last['ruling']}"
-        return TaskEnding(Exit.FAILED)
-    if ending := _enforce(run, transitions.at_the_end(entry)):
-        return ending
-    entry.state = "done"
-    return TaskEnding(Exit.DONE)
+        if not run.seats:
+            await preflight(run)
+        ending = await _run_and_save(run, phase)
+        if ending:
+            return ending
+    return _finish(run)
 
 
-async def _step(run: TaskRun, phase: str) -> TaskEnding | None:
-    entry, code = run.entry, Exit.INCONCLUSIVE
+def _check_before(run: TaskRun, phase: str) -> TaskEnding | None:
+    stopped = is_stopped()
+    run.log("safety", check="stop", passed=not stopped)
+    if stopped:
+        return _STOPPED_ENDING
+    if phase in (COLLECT, TEST):  # the limits are on calls to a model
+        return None
+
+    with open_queue() as queue:
+        thread = queue.thread(run.task.thread)
+    checks = safety.before_phase(run.task, phase, run.config, run.mode, safety.count_messages(thread))
+    return _enforce(run, checks)
+
+
+async def _run_and_save(run: TaskRun, phase: str) -> TaskEnding | None:
+    task = run.task
+    exit_code_if_failed = Exit.INCONCLUSIVE
     try:
-        step = await run_phase(run, phase)
-    except StopError as stop:  # the gate refused a hand-off, or git could not read the copy
-        if phase != COLLECT:
-            entry.steps.append({"phase": phase, "text": ""})
-        step, code = failed(entry.steps[-1], stop.problems[0]), max(stop.exit_code, Exit.REFUSED)
-    if problem := step.get("problem"):
-        entry.state, entry.why = "failed", f"{step['phase']} failed ({problem['code']})"
+        await run_phase(run, phase)
+    except StopError as stop:
+        record_refusal(task, phase, stop.problems[0])
+        exit_code_if_failed = max(stop.exit_code, Exit.REFUSED)
+
+    step = last_step(task)
+    problem = problem_of(step)
+    if problem:
+        task.state = "failed"
+        task.why = f"{step.phase} failed ({problem.code})"
         run.save()
-        return TaskEnding(
-            code, [Problem(problem["code"], problem["detail"], problem["channel"], problem["suggested_fix"])]
-        )
+        return TaskEnding(exit_code_if_failed, [problem.as_problem()])
+
     run.save()
-    if run.phase != COLLECT:
-        run.console.say(f"  {step['phase']}: {outcome_of(step)} ({duration(step['seconds'])})")
+    assert not isinstance(step, RefusedStep)
+    if run.phase != COLLECT:  # an implementer's line waits for the names of the changed files
+        run.console.say(f"  {step.phase}: {outcome_of(step)} ({duration(step.seconds)})")
     return None
 
 
+def _finish(run: TaskRun) -> TaskEnding:
+    task = run.task
+    last = last_step(task)
+    if isinstance(last, RoleStep) and last.ruling in (REJECT, NEEDS_REVISION):
+        task.state = "rejected"
+        task.why = f"the overseer said {last.ruling}"
+        return TaskEnding(Exit.FAILED)
+
+    ending = _enforce(run, safety.at_the_end(task))
+    if ending:
+        return ending
+    task.state = "done"
+    return TaskEnding(Exit.DONE)
+
+
 def _enforce(run: TaskRun, checks: Sequence[SafetyCheck]) -> TaskEnding | None:
-    entry = run.entry
+    """Logs every check. The first that failed holds the task for a person, or ends it."""
     for check in checks:
         run.log("safety", check=check.name, passed=check.passed)
-    if not (broken := next((check for check in checks if not check.passed), None)):
+    failure = safety.first_failure(checks)
+    if not failure:
         return None
-    if broken.name == "approval_intact":  # what is there now has been shown to nobody
-        entry.state, entry.why, entry.approval = "pending", broken.why, {}
-    elif broken.state == "pending":
-        entry.hold(broken.why)
+    if failure.state == "pending":
+        return _hold(run, failure)
+
+    task = run.task
+    task.state = failure.state
+    task.why = failure.why
+    if not task.approval:
+        task.shown = task.digest()
+    fix = "Approve it again, which restarts the clock." if failure.state == "expired" else ""
+    return TaskEnding(Exit.REFUSED, [Problem("limit", failure.why, fix=fix)])
+
+
+def _hold(run: TaskRun, failure: SafetyCheck) -> TaskEnding:
+    task = run.task
+    if failure.name == safety.APPROVAL_INTACT:
+        # `hold` would count the task as shown, but what is there now has been shown to nobody.
+        task.state = "pending"
+        task.why = failure.why
+        task.approval = {}
     else:
-        entry.state, entry.why = broken.state, broken.why
-        entry.shown = entry.shown if entry.approval else entry.digest()
-        fix = "Approve it again, which restarts the clock." if broken.state == "expired" else ""
-        return TaskEnding(Exit.REFUSED, [Problem("limit", broken.why, fix=fix)])
-    run.log("approval", action="held", check=broken.name)
+        task.hold(failure.why)
+    run.log("approval", action="held", check=failure.name)
     return TaskEnding(Exit.WAITING)

@@ -1,203 +1,166 @@
-"""`pipeline start`, `enqueue` and `run`."""
+"""`pipeline start` and `enqueue`: puts a new task into the queue."""
 
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from manyeyes.channels.names import resolve
-from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
-from manyeyes.core.wording import printable
 from manyeyes.engine.engine import Engine
-from manyeyes.pipeline import control
+from manyeyes.pipeline.dispatching import run_one
+from manyeyes.pipeline.ending import PipelineReport, TaskEnding, report_task
 from manyeyes.pipeline.preflight import preflight
-from manyeyes.pipeline.roles.asking import INSIDE_TASK
-from manyeyes.pipeline.roles.repository import top_of, working_tree
-from manyeyes.pipeline.runner import TaskEnding, run_task
+from manyeyes.pipeline.runner import run_task
 from manyeyes.pipeline.task_run import TaskRun, queue_engine
-from manyeyes.pipeline.tasks import transitions
-from manyeyes.pipeline.tasks.claims import STOPPED, claim, find, refuse_if_stopped, release_orphans
-from manyeyes.pipeline.tasks.kinds import ANSWER, CODE_TYPES, TYPES
+from manyeyes.pipeline.tasks import safety
+from manyeyes.pipeline.tasks.approval import INSIDE_TASK
+from manyeyes.pipeline.tasks.claims import claim, find_task, refuse_if_stopped, release_orphans
+from manyeyes.pipeline.tasks.kinds import CODE_TYPES, TYPES
 from manyeyes.pipeline.tasks.options import TaskOptions
-from manyeyes.pipeline.tasks.view import brief_json, say_summary, task_json, title
+from manyeyes.pipeline.tasks.repository import top_of, working_tree
+from manyeyes.pipeline.tasks.stored_options import store_shown_channels
 from manyeyes.privacy.gate import numbered
 from manyeyes.record.console import Console
 from manyeyes.state.queue import Queue, QueuedTask, open_queue
 
-_WORST_FIRST = (Exit.USAGE, Exit.INCONCLUSIVE, Exit.REFUSED, Exit.FAILED, Exit.WAITING, Exit.DONE)
+_UNFINISHED = ("pending", "approved", "running")
 
 
 async def start(
     text: str, phases: Sequence[str], options: TaskOptions, console: Console, *, dry_run: bool
-) -> tuple[Json, Exit]:
+) -> PipelineReport:
+    """Queues a task once its preflight has passed, and runs it. The same words and flags again join that task."""
     if not dry_run:
         refuse_if_stopped()
-    stored = options.as_json() | {"phases": list(phases)}
+    stored = {**options.as_json(), "phases": list(phases)}
     top = await working_tree(str(Path.cwd()))
+    task = QueuedTask("code_implementation", text, repo=str(top), options=stored)
+
     async with queue_engine(console) as engine:
-        run = _new_run(QueuedTask(CODE_TYPES[0], text, str(top), options=stored), options, engine)
+        run = _check_new_task(task, options, engine)
         with ExitStack() as held:
             held.callback(run.close)
-            plan = await preflight(run)
+            estimates = await preflight(run)
             if dry_run:
                 console.say("Dry run: nothing was sent or queued.", "bold")
-                return {"schema": 1, "dry_run": True, "mode": run.mode, "roles": plan}, Exit.DONE
-            stored["cast"] = {role: [channel.name for channel in seat.routes] for role, seat in run.cast.items()}
+                roles = [estimate.as_json() for estimate in estimates]
+                return PipelineReport({"schema": 1, "dry_run": True, "mode": run.mode, "roles": roles}, Exit.DONE)
+
+            store_shown_channels(task, run.seats)
             with open_queue() as queue:
-                entry, is_duplicate = _add(queue, run, os.environ.get(INSIDE_TASK), joins=True)
-                is_ours = not is_duplicate and claim(queue, entry, held)
+                earlier = _add(queue, run, os.environ.get(INSIDE_TASK), join_unfinished=True)
+                is_ours = not earlier and claim(queue, task, held)
             if is_ours:
-                console.say(f"Task {entry.id}")
-                return _report(entry, await run_task(run), console)
-        if entry.state == "approved":
-            console.say(f"This is task {entry.id}, so it goes on from where it was.")
-            return await _run_tasks(entry.id, options, engine)
-    return _duplicate(entry, console)
+                console.say(f"Task {task.id}")
+                ending = await run_task(run)
+                return report_task(task, ending, console)
+
+        queued = earlier or task
+        if queued.state == "approved":
+            console.say(f"This is task {queued.id}, so it goes on from where it was.")
+            return await run_one(queued.id, options, engine)
+    return _report_duplicate(queued, console)
 
 
 async def enqueue(
-    task_type: str, text: str, model: str, parent: str | None, options: TaskOptions, console: Console
-) -> tuple[Json, Exit]:
+    task_type: str, text: str, options: TaskOptions, console: Console, *, model: str, parent_id: str | None
+) -> PipelineReport:
     if task_type not in TYPES:
         raise bad_input(f"there is no task type '{task_type}'", f"Choose from: {', '.join(TYPES)}.")
     top = await top_of(Path.cwd())
-    run = _new_run(
-        QueuedTask(task_type, text, str(top or Path.cwd()), model, options.as_json()), options, queue_engine(console)
-    )
+    folder = top or Path.cwd()
+    task = QueuedTask(task_type, text, repo=str(folder), model=model, options=options.as_json())
+    run = _check_new_task(task, options, queue_engine(console))
+
     with open_queue() as queue:
-        entry, is_duplicate = _add(queue, run, parent or os.environ.get(INSIDE_TASK))
-        checks = transitions.before_phase(entry, run.phase or "", run.config, run.mode, 0)
-        if not is_duplicate and (broken := next((check for check in checks if not check.passed), None)):
-            entry.hold(broken.why)
-            queue.save(entry)
-            run.log("approval", action="held", check=broken.name)
-    if is_duplicate:
-        return _duplicate(entry, console)
+        earlier = _add(queue, run, parent_id or os.environ.get(INSIDE_TASK), join_unfinished=False)
+        if not earlier:
+            _hold_if_it_must_wait(queue, run)
+    if earlier:
+        return _report_duplicate(earlier, console)
+
     if task_type in CODE_TYPES and not top:
         console.say("Note: this folder is not a git repository, and the task cannot run until it is one")
-    return _report(entry, TaskEnding(Exit.WAITING if entry.state == "pending" else Exit.DONE), console)
+    exit_code = Exit.WAITING if task.state == "pending" else Exit.DONE
+    return report_task(task, TaskEnding(exit_code), console)
 
 
-async def run_queue(task_id: str | None, options: TaskOptions, console: Console) -> tuple[Json, Exit]:
-    """Each eligible task is tried once. With an id, the result is that task's."""
-    refuse_if_stopped()
-    async with queue_engine(console) as engine:
-        return await _run_tasks(task_id, options, engine)
-
-
-async def _run_tasks(task_id: str | None, options: TaskOptions, engine: Engine) -> tuple[Json, Exit]:
-    console = engine.console
-    results: dict[str, tuple[Json, Exit]] = {}
-    stopped = False
-    while not stopped:
-        with ExitStack() as held:
-            with open_queue() as queue:
-                release_orphans(queue)
-                wanted = [find(queue, task_id)] if task_id else queue.having("approved")
-                entry = next((each for each in wanted if each.id not in results and claim(queue, each, held)), None)
-            if not entry:
-                break
-            ending = await _run_claimed(entry, options, engine)
-        stopped = STOPPED in ending.problems
-        results[entry.id] = _report(entry, ending, console)
-    if task_id:
-        return results.get(wanted[0].id) or _report(wanted[0], TaskEnding(_code_of(wanted[0])), console)
-    with open_queue() as queue:
-        waiting = [entry for entry in queue.having("pending") if entry.id not in results]
-    if not results:
-        console.say("No task is ready to run.")
-    for entry in waiting:
-        console.show(f"Waiting for you: {title(entry, console)}\n  manyeyes pipeline approve {entry.id}")
-    codes = [code for _, code in results.values()] or [Exit.WAITING if waiting else Exit.DONE]
-    tasks = [document for document, _ in results.values()]
-    only = tasks[0] if len(tasks) == 1 else {}  # so that a script reads `run` as it reads `start`
-    document = {"schema": 1, **only, "tasks": tasks, "pending": [brief_json(entry) for entry in waiting]}
-    return document, Exit.REFUSED if stopped else min(codes, key=_WORST_FIRST.index)
-
-
-async def retry(task_id: str, options: TaskOptions, console: Console) -> tuple[Json, Exit]:
-    refuse_if_stopped()
-    async with queue_engine(console) as engine:
-        with open_queue() as queue:
-            run = TaskRun(find(queue, task_id), options, engine)
-        for word in options.roles.values():
-            _check_channel(word, run)
-        control.reopen(task_id, options.roles, console)
-        return await _run_tasks(task_id, options, engine)
-
-
-async def _run_claimed(entry: QueuedTask, options: TaskOptions, engine: Engine) -> TaskEnding:
-    console = engine.console
-    try:
-        run = TaskRun(entry, options, engine)
-    except StopError as stop:  # one task's lost registry must not block the others
-        entry.state = "approved"
-        with open_queue() as queue:
-            queue.save(entry)
-        return TaskEnding(stop.exit_code, stop.problems)
-    console.show(f"Task {entry.id} ({entry.type}): {title(entry, console)}")
-    if options.test not in ("", run.options.test) or not options.roles.items() <= run.options.roles.items():
-        console.say("Note: the task keeps the --test and --role that it was given first")
-    return await run_task(run)
-
-
-def _new_run(entry: QueuedTask, options: TaskOptions, engine: Engine) -> TaskRun:
-    if not entry.text.strip():
+def _check_new_task(task: QueuedTask, options: TaskOptions, engine: Engine) -> TaskRun:
+    """Refuses an empty task, an unknown channel and what the gate forbids, before any of it is stored."""
+    if not task.text.strip():
         raise bad_input("the task is empty", "Say in words what should be done.")
-    run = TaskRun(entry, options, engine)
-    for word in filter(None, (entry.model, *options.roles.values())):
-        _check_channel(word, run)
-    entry.text = run.gate.without_secrets(entry.text.encode("utf-8", "replace").decode())
-    run.gate.check([(entry.text, numbered("the task")), (run.gate.without_secrets(options.test), numbered("--test"))])
+    run = TaskRun(task, options, engine)
+    if task.model:
+        run.require_channel(task.model)
+    for word in options.roles.values():
+        run.require_channel(word)
+
+    gate = run.gate
+    valid_text = task.text.encode("utf-8", "replace").decode()
+    task.text = gate.without_secrets(valid_text)
+    test_command = gate.without_secrets(options.test)
+    gate.check([(task.text, numbered("the task")), (test_command, numbered("--test"))])
     return run
 
 
-def _check_channel(word: str, run: TaskRun) -> None:
-    try:
-        resolve(word, run.context.registry)
-    except StopError as stop:
-        names = ", ".join(run.context.registry.channels)
-        raise bad_input(stop.problems[0].detail, f"The channels are: {names}.") from None
-
-
-def _add(queue: Queue, run: TaskRun, parent_id: str | None, *, joins: bool = False) -> tuple[QueuedTask, bool]:
-    """With `joins`, an unfinished task of the same words and flags is this one, however old."""
-    entry, config = run.entry, run.config
+def _add(queue: Queue, run: TaskRun, parent_id: str | None, *, join_unfinished: bool) -> QueuedTask | None:
+    """Queues the run's task, or else returns the earlier task that it repeats."""
+    task = run.task
     release_orphans(queue)
     if parent_id:
-        parent = find(queue, parent_id)
-        entry.thread, entry.depth, entry.turns = parent.thread, parent.depth + 1, parent.turns + 1
-        entry.repo, thread = parent.repo, queue.thread(parent.thread)
-        length = transitions.messages(thread) + sum(not each.steps for each in thread)
-        for check in transitions.before_phase(entry, ANSWER, config, run.mode, length):
-            if not check.passed and check.state == "failed":
-                run.log("safety", check=check.name, passed=False)
-                raise StopError(Exit.REFUSED, Problem("limit", check.why))
-    unfinished = [each for each in queue.like(entry.digest(0)) if each.state in ("pending", "approved", "running")]
-    found = (unfinished[-1], True) if joins and unfinished else queue.add(entry, window=config.duplicate_seconds)
-    entry.id = found[0].id
-    run.log("safety", check="duplicate", passed=not found[1])
-    return found
+        _make_follow_up(queue, run, find_task(queue, parent_id))
+
+    earlier = _unfinished_twin(queue, task) if join_unfinished else None
+    if not earlier:
+        queued, is_duplicate = queue.add(task, window=run.config.duplicate_seconds)
+        if is_duplicate:
+            earlier = queued
+
+    if earlier:
+        task.id = earlier.id  # the event belongs to the task that exists
+    run.log("safety", check="duplicate", passed=not earlier)
+    return earlier
 
 
-def _duplicate(entry: QueuedTask, console: Console) -> tuple[Json, Exit]:
-    console.say(f"This is a duplicate of task {entry.id}, so nothing was queued.")
-    document, code = _report(entry, TaskEnding(Exit.WAITING if entry.state == "pending" else Exit.REFUSED), console)
-    return document | {"duplicate": True}, code
+def _unfinished_twin(queue: Queue, task: QueuedTask) -> QueuedTask | None:
+    """The newest unfinished task of the same words and flags, however old it is."""
+    for other in reversed(queue.like(task.digest(0))):
+        if other.state in _UNFINISHED:
+            return other
+    return None
 
 
-def _code_of(entry: QueuedTask) -> Exit:
-    codes = {"done": Exit.DONE, "pending": Exit.WAITING, "rejected": Exit.FAILED, "failed": Exit.INCONCLUSIVE}
-    return codes.get(entry.state, Exit.REFUSED)
+def _make_follow_up(queue: Queue, run: TaskRun, parent: QueuedTask) -> None:
+    """Raises StopError if the chain or the thread is at its limit."""
+    task = run.task
+    task.repo = parent.repo
+    task.thread = parent.thread
+    task.depth = parent.depth + 1
+    task.turns = parent.turns + 1
+
+    # A task that has not run yet counts as one message, or a loop could fill the queue before anything ran.
+    thread = queue.thread(parent.thread)
+    not_started = [other for other in thread if not other.steps]
+    length = safety.count_messages(thread) + len(not_started)
+    for check in safety.within_limits(task, run.config, length):
+        if not check.passed and check.state == "failed":
+            run.log("safety", check=check.name, passed=False)
+            raise StopError(Exit.REFUSED, Problem("limit", check.why))
 
 
-def _report(entry: QueuedTask, ending: TaskEnding, console: Console) -> tuple[Json, Exit]:
-    for problem in ending.problems:
-        console.problem(problem)
-    if answer := transitions.latest(entry, ANSWER):
-        console.show(f"\n{printable(answer['text'].strip())}")
-    if entry.steps:
-        console.say()
-    say_summary(entry, console)
-    return task_json(entry) | {"problems": [problem.as_json() for problem in ending.problems]}, ending.code
+def _hold_if_it_must_wait(queue: Queue, run: TaskRun) -> None:
+    """Tells the user now what `run` would find later."""
+    task = run.task
+    checks = safety.before_phase(task, run.phase or "", run.config, run.mode, thread_length=0)
+    failure = safety.first_failure(checks)
+    if failure:
+        task.hold(failure.why)
+        queue.save(task)
+        run.log("approval", action="held", check=failure.name)
+
+
+def _report_duplicate(earlier: QueuedTask, console: Console) -> PipelineReport:
+    console.say(f"This is a duplicate of task {earlier.id}, so nothing was queued.")
+    exit_code = Exit.WAITING if earlier.state == "pending" else Exit.REFUSED
+    report = report_task(earlier, TaskEnding(exit_code), console)
+    return PipelineReport({**report.document, "duplicate": True}, exit_code)

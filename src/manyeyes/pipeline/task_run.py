@@ -1,111 +1,169 @@
-"""One task in one run: its settings, its cast and its throwaway copy."""
+"""One task in one run: its settings, its seats and its throwaway copy."""
 
 import math
 import os
 import tempfile
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from manyeyes.channels.machine import Machine
+from manyeyes.channels.names import resolve
 from manyeyes.channels.plan import Seat
-from manyeyes.core.problems import Exit, Problem, StopError
+from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.engine.context import hold_keys, load_context
 from manyeyes.engine.engine import Engine
-from manyeyes.pipeline.roles.repository import top_of, tracked_files, working_tree
+from manyeyes.pipeline.roles.role_choice import edits_in_place
 from manyeyes.pipeline.tasks.config import load_config
 from manyeyes.pipeline.tasks.events import log_event
-from manyeyes.pipeline.tasks.kinds import CODE_TYPES
+from manyeyes.pipeline.tasks.kinds import CODE_TYPES, COLLECT, IMPLEMENT
 from manyeyes.pipeline.tasks.options import TaskOptions
-from manyeyes.pipeline.tasks.transitions import COLLECT, TEST, latest, next_phase, patched
+from manyeyes.pipeline.tasks.repository import top_of, working_tree
+from manyeyes.pipeline.tasks.steps import costs_of, latest_patch, latest_tests
+from manyeyes.pipeline.tasks.stored_options import stored_options
+from manyeyes.pipeline.tasks.transitions import next_phase
 from manyeyes.record.console import Console
-from manyeyes.sandbox.throwaway import Sandbox
+from manyeyes.sandbox.throwaway import Sandbox, tracked_files
 from manyeyes.state.queue import QueuedTask, open_queue
 from manyeyes.workspace.git import Git
 
-_PREFIX = "manyeyes-pipeline-"
+_COPY_PREFIX = "manyeyes-pipeline-"
 
 
 class TaskRun:
-    def __init__(self, entry: QueuedTask, options: TaskOptions, engine: Engine) -> None:
-        """`engine` is that of the command, which may have paid for other tasks already."""
-        console = engine.console
-        self.entry, self.console, self.options = entry, console, options.for_task(entry.options)
-        if tested := latest(entry, TEST):  # or a later attempt would be judged by an earlier one's result
-            self.options = replace(self.options, test=tested["command"])
-        self.context = load_context(self.options.channels, console)
+    def __init__(self, task: QueuedTask, given: TaskOptions, engine: Engine) -> None:
+        """`given` and `engine` are those of the command, which may have paid for other tasks already."""
+        self.task = task
+        self.console = engine.console
+
+        self.options = given.for_task(stored_options(task))
+        tests = latest_tests(task)
+        if tests:  # without its own run of the tests, a later attempt would be judged by an earlier one's
+            self.options = replace(self.options, test=tests.command)
+
+        self.context = load_context(self.options.channels, self.console)
         self.config = load_config(self.context.settings, self.options.channels, os.environ)
         self.mode = self.options.mode or self.config.mode
         self.gate = self.context.gate(self.options.policy)
-        limit = self.context.settings.max_cost(options.max_cost)
-        if options.max_cost is None and "max_cost" in entry.options:  # it holds for the task, over all its runs
-            limit = entry.options["max_cost"] - sum(step.get("cost_usd") or 0 for step in entry.steps)
-        self.engine = engine.capped(limit - engine.ledger.spent.counted)
-        self.cast: dict[str, Seat] = {}
-        self.folder, self.names = Path(entry.repo), list[str]()  # what the models are shown
-        self.sandbox: Sandbox | None = None
+        self.engine = engine.capped(self._cost_limit() - engine.ledger.spent.counted)
+
+        # The preflight fills these in.
+        self.seats: dict[str, Seat] = {}  # by role
+        self.sandbox: Sandbox | None = None  # only a task that writes code has one
+        self.folder = Path(task.repo)  # whose files the models are shown
+        self.file_names: list[str] = []
 
     @property
     def phase(self) -> str | None:
-        return next_phase(self.entry, tests=bool(self.options.test))
+        """The one that runs next."""
+        return next_phase(self.task, tests=bool(self.options.test))
 
     @property
     def copy(self) -> Sandbox:
         assert self.sandbox
         return self.sandbox
 
+    @property
+    def implementer_reads_copy(self) -> bool:
+        """Whether it, or a fallback, is a program that opens the files itself, so that nothing in them is masked."""
+        seat = self.seats.get(IMPLEMENT)
+        if not seat:
+            return False
+        return any(edits_in_place(channel) for channel in seat.routes)
+
     def log(self, kind: str, **facts: object) -> None:
-        log_event(self.console, kind, self.entry.id, **facts)
+        log_event(self.console, kind, self.task.id, **facts)
 
     def save(self) -> None:
         with open_queue() as queue:
-            queue.save(self.entry)
+            queue.save(self.task)
+
+    def require_channel(self, word: str) -> None:
+        """Raises StopError unless the word names a channel or a group in this task's registry."""
+        registry = self.context.registry
+        try:
+            resolve(word, registry)
+        except StopError as stop:
+            names = ", ".join(registry.channels)
+            raise bad_input(stop.problems[0].detail, f"The channels are: {names}.") from None
 
     async def open_files(self) -> None:
-        if self.entry.type not in CODE_TYPES:
-            if self.folder.is_absolute() and (top := await top_of(self.folder)):
-                self.folder, self.names = top, await tracked_files(top)
+        """A task that writes code gets a copy. Any other is shown the user's own tree, if it has one."""
+        if self.task.type in CODE_TYPES:
+            await self._open_copy()
             return
-        top = await working_tree(self.entry.repo)
-        if self.phase == COLLECT and Path(self.entry.sandbox, "books").is_dir() and self.entry.sandbox:
-            self.sandbox = Sandbox(Path(self.entry.sandbox))  # it holds work that is paid for
-        else:
-            remove_copy(self.entry)
-            self.entry.sandbox = tempfile.mkdtemp(prefix=_PREFIX)
-            if self.entry.state == "running":
-                self.save()
-            self.sandbox = Sandbox(Path(self.entry.sandbox))
-            await self.sandbox.copy_working_files(Git(top))
-            await self.sandbox.seal()
-            await self.restore_copy()
-        self.folder = self.sandbox.folder
+        if not self.folder.is_absolute():
+            return
+        top = await top_of(self.folder)
+        if top:
+            self.folder = top
+            self.file_names = await tracked_files(Git(top))
 
-    async def restore_copy(self, patch: str | None = None) -> None:
-        """To the user's files with this patch, or the latest, and nothing that a test or an agent left behind."""
+    async def restore_copy(self) -> None:
+        """Puts the copy back to the user's files with the task's latest patch."""
+        attempt = latest_patch(self.task)
+        await self.reset_copy(attempt.patch if attempt else "")
+
+    async def reset_copy(self, patch: str) -> None:
+        """Puts the copy back to the user's files with this patch, and nothing that a test or an agent left behind."""
         await self.copy.reset()
-        if patch := patched(self.entry).get("patch") if patch is None else patch:
+        if patch:
             try:
                 await self.copy.apply(patch.encode("utf-8", "surrogateescape"))
             except StopError:
                 detail = "your files have changed, and the task's patch no longer fits them"
-                raise StopError(Exit.REFUSED, Problem("bad_edit", detail, fix="Undo that, or start again.")) from None
-        self.names = _names(self.copy.files(), self.copy.folder)
+                problem = Problem("bad_edit", detail, fix="Undo that, or start again.")
+                raise StopError(Exit.REFUSED, problem) from None
+
+        top = self.copy.folder
+        self.file_names = [path.relative_to(top).as_posix() for path in self.copy.files()]
 
     def close(self) -> None:
+        """Removes the copy, unless it holds work that is paid for and not yet collected."""
         if self.phase != COLLECT:
-            remove_copy(self.entry)
+            remove_copy(self.task)
+
+    def _cost_limit(self) -> float:
+        """A --max-cost that the task has stored holds over all its runs, unless this command gives its own."""
+        stored_limit = stored_options(self.task).max_cost
+        if self.options.max_cost is not None or stored_limit is None:
+            return self.context.settings.max_cost(self.options.max_cost)
+        spent = sum(cost or 0 for cost in costs_of(self.task))
+        return stored_limit - spent
+
+    async def _open_copy(self) -> None:
+        top = await working_tree(self.task.repo)
+        self.sandbox = self._uncollected_copy()
+        if not self.sandbox:
+            await self._make_copy(top)
+        self.folder = self.copy.folder
+
+    def _uncollected_copy(self) -> Sandbox | None:
+        """The copy of a run that was cut short after the implementer had been paid."""
+        if self.phase != COLLECT or not self.task.sandbox:
+            return None
+        sandbox = Sandbox(Path(self.task.sandbox))
+        return sandbox if sandbox.is_sealed else None
+
+    async def _make_copy(self, top: Path) -> None:
+        remove_copy(self.task)
+        self.task.sandbox = tempfile.mkdtemp(prefix=_COPY_PREFIX)
+        if self.task.state == "running":  # if this run is killed, the next one must find the folder to remove it
+            self.save()
+
+        self.sandbox = Sandbox(Path(self.task.sandbox))
+        await self.sandbox.copy_working_files(Git(top))
+        await self.sandbox.seal()
+        await self.restore_copy()
 
 
 def queue_engine(console: Console) -> Engine:
-    """The engine of a pipeline command. Each task brings its own registry and limit, and caps this by the latter."""
-    return Engine(Machine(os.environ, hold_keys(console)), console, math.inf)
+    """The engine of a pipeline command. It has no limit of its own, since each task caps it."""
+    machine = Machine(os.environ, hold_keys(console))
+    return Engine(machine, console, max_cost=math.inf)
 
 
-def remove_copy(entry: QueuedTask) -> None:
-    if Path(entry.sandbox).name.startswith(_PREFIX):
-        Sandbox(Path(entry.sandbox)).remove()
-    entry.sandbox = ""
-
-
-def _names(paths: Sequence[Path], top: Path) -> list[str]:
-    return [path.relative_to(top).as_posix() for path in paths]
+def remove_copy(task: QueuedTask) -> None:
+    root = Path(task.sandbox)
+    if root.name.startswith(_COPY_PREFIX):  # the path comes from the queue, so make sure that the folder is ours
+        Sandbox(root).remove()
+    task.sandbox = ""

@@ -1,1 +1,1 @@
-"""Who plays each role, what each is shown and told, and what the overseer ruled."""
+"""Who takes each role, what each is shown and told, and the call itself."""

@@ -1,110 +1,201 @@
-"""Who plays each role: the type picks a vendor, and the table of variants picks that vendor's model."""
+"""Who takes each role: the type picks a vendor, and the table of variants picks that vendor's model."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from manyeyes.agents import AGENTS
 from manyeyes.channels.names import resolve, resolve_skipped
-from manyeyes.channels.plan import Seat, make_plan
-from manyeyes.channels.registry import Registry
+from manyeyes.channels.plan import Plan, Seat, make_plan
 from manyeyes.channels.route import apply_route
-from manyeyes.channels.selection import Selection
 from manyeyes.channels.set_model import with_models
 from manyeyes.core.channel import Channel
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.engine.context import Context
+from manyeyes.pipeline.roles.variants import with_variant
 from manyeyes.pipeline.tasks.config import PipelineConfig
-from manyeyes.pipeline.tasks.kinds import ANSWER, roles_of, type_of
+from manyeyes.pipeline.tasks.kinds import ANSWER, IMPLEMENT, OVERSEE, PLAN, REVIEW, roles_of, type_of
 from manyeyes.pipeline.tasks.options import TaskOptions
+from manyeyes.pipeline.tasks.stored_options import stored_options
 from manyeyes.state.queue import QueuedTask
 
-_ORDER = ("implement", "oversee", "plan", "review", ANSWER)  # with few vendors, the first two differ first
-_CHECKS = {"oversee": "implement", "review": "plan"}
+# With few vendors, it matters most that the first two differ.
+_CHOOSING_ORDER = (IMPLEMENT, OVERSEE, PLAN, REVIEW, ANSWER)
+_CHECKS_THE_WORK_OF = {OVERSEE: IMPLEMENT, REVIEW: PLAN}
+_MOST_BARRIERS_NAMED = 3
 
 
 def edits_in_place(channel: Channel) -> bool:
+    """A program edits the copy itself, while an API answers with edits."""
     return bool(channel.agent or channel.command)
 
 
 def can_implement(channel: Channel) -> bool:
-    return AGENTS[channel.agent].can_edit if channel.agent else not channel.embedded
+    if channel.agent:
+        return AGENTS[channel.agent].can_edit
+    return not channel.embedded
 
 
-def choose_seats(
-    entry: QueuedTask,
-    roles: Sequence[str],
-    options: TaskOptions,
-    context: Context,
-    config: PipelineConfig,
-    *,
-    without: Collection[str] = (),
-) -> dict[str, Seat]:
-    registry = context.registry
-    selection = replace(apply_route(options.selection.with_settings(context.settings), registry), route="")
-    named = {**config.roles, **options.roles}
-    if entry.model:
-        named[ANSWER if roles_of(entry) == [ANSWER] else "implement"] = entry.model
-    shown = entry.options.get("cast", {})  # a later run starts nothing that the first one did not show
-    allowed = {role: {*shown.get(role, registry.channels)} - {*without} for role in roles}
-    offers = {role: _offers(role, named.get(role), allowed[role], selection, context) for role in roles}
-    cast = _share_out(offers, {role: config.vendors.get(type_of(entry, role), ()) for role in roles})
-    kept = {*with_models(registry, selection.models)[1]}
-    unwanted = {name for word in selection.skip for name in resolve_skipped(word, registry)}
+class RoleChooser:
+    def __init__(self, task: QueuedTask, options: TaskOptions, context: Context, config: PipelineConfig) -> None:
+        self._task = task
+        self._config = config
+        self._registry = context.registry
+        self._machine = context.machine
 
-    def varied(role: str, channel: Channel) -> Channel:
-        model = config.variants[type_of(entry, role)].get(channel.vendor)
-        chosen = channel.name in kept or (role in named and resolve(named[role], registry).kind != "group")
-        return _variant(channel, model, registry, unwanted) if model and not chosen else channel
+        selection = options.selection.with_settings(context.settings)
+        selection = apply_route(selection, context.registry)
+        self._selection = replace(selection, route="")
 
-    routes = {role: [varied(role, channel) for channel in cast[role].routes] for role in roles}
-    return {role: Seat(first, tuple(rest)) for role, (first, *rest) in routes.items()}
+        self._named = {**config.roles, **options.roles}  # by role, the channel or group that the user named
+        if task.model:
+            main_role = ANSWER if roles_of(task) == [ANSWER] else IMPLEMENT
+            self._named[main_role] = task.model
+
+    def choose(self, roles: Sequence[str], *, without: Collection[str] = ()) -> dict[str, Seat]:
+        """A seat for each role, in the order given. Raises StopError if no channel can take one of them."""
+        candidates = {}
+        preferred_vendors = {}
+        for role in roles:
+            candidates[role] = self._candidates(role, without)
+            preferred_vendors[role] = self._config.vendors.get(type_of(self._task, role), ())
+
+        seats = _share_out(candidates, preferred_vendors)
+        return {role: self._with_variants(role, seats[role]) for role in roles}
+
+    def _candidates(self, role: str, without: Collection[str]) -> list[Seat]:
+        named = self._named.get(role)
+        selection = self._selection
+        if named:
+            selection = replace(selection, only=(named,), also=())
+        plan = make_plan(self._registry, selection, self._machine)
+
+        candidates = []
+        for seat in plan.seats:
+            routes = self._allowed_routes(role, seat, without)
+            if role == IMPLEMENT:
+                if named and len(plan.seats) == 1 and routes:
+                    _require_implementer(routes[0])
+                routes = [channel for channel in routes if can_implement(channel)]
+            if routes:
+                candidates.append(_seat_of(routes))
+
+        if not candidates:
+            raise _nobody_for(role, plan, was_named=bool(named))
+        return candidates
+
+    def _allowed_routes(self, role: str, seat: Seat, without: Collection[str]) -> list[Channel]:
+        # A later run starts nothing that the first one did not show.
+        shown = stored_options(self._task).cast.get(role, self._registry.channels)
+        routes = []
+        for channel in seat.routes:
+            if channel.name in without or channel.name not in shown:
+                continue
+            if channel.never_read and not self._named.get(role):
+                continue
+            routes.append(channel)
+        return routes
+
+    def _with_variants(self, role: str, seat: Seat) -> Seat:
+        _, given_a_model = with_models(self._registry, self._selection.models)
+        skipped: set[str] = set()
+        for word in self._selection.skip:
+            skipped.update(resolve_skipped(word, self._registry))
+        models = self._config.variants[type_of(self._task, role)]
+
+        routes = []
+        for channel in seat.routes:
+            keeps_its_model = channel.name in given_a_model or self._has_named_channel(role)
+            model = models.get(channel.vendor)
+            if keeps_its_model or not model:
+                routes.append(channel)
+            else:
+                routes.append(with_variant(channel, model, self._registry, skipped))
+        return _seat_of(routes)
+
+    def _has_named_channel(self, role: str) -> bool:
+        """Whether the user named one channel for the role, and not a vendor or another group."""
+        if role not in self._named:
+            return False
+        return resolve(self._named[role], self._registry).kind != "group"
 
 
-def _offers(role: str, word: str | None, allowed: set[str], selection: Selection, context: Context) -> list[Seat]:
-    if word:
-        selection = replace(selection, only=(word,), also=())
-    plan = make_plan(context.registry, selection, context.machine)
-    chains = [[c for c in seat.routes if (word or not c.never_read) and c.name in allowed] for seat in plan.seats]
-    if role == "implement":
-        if word and len(chains) == 1 and chains[0] and not can_implement(chains[0][0]):
-            detail = f"{chains[0][0].name} cannot be confined to a folder while it edits, so it cannot implement"
-            raise bad_input(detail, "Choose another with --role implement=CHANNEL.")
-        chains = [list(filter(can_implement, chain)) for chain in chains]
-    if seats := [Seat(chain[0], tuple(chain[1:])) for chain in chains if chain]:
-        return seats
-    barred = [f"{skip.channel.name}: {skip.barrier.reason}" for skip in plan.skipped if word and skip.wanted]
-    detail = f"no channel can take the role '{role}'" + (f" ({'; '.join(barred[:3])})" if barred else "")
-    raise StopError(Exit.REFUSED, *(plan.problems or [Problem("no_channel", detail)]))
+def _seat_of(routes: Sequence[Channel]) -> Seat:
+    return Seat(routes[0], tuple(routes[1:]))
 
 
-def _share_out(offers: Mapping[str, list[Seat]], liked: Mapping[str, Sequence[str]]) -> dict[str, Seat]:
-    cast = {role: seats[0] for role, seats in offers.items() if len(seats) == 1}
-
-    def badness(role: str, channel: Channel) -> tuple[int, ...]:
-        others = {other: seat.channel for other, seat in cast.items()}
-        checked, vendors = others.get(_CHECKS.get(role, "")), liked[role]
-        return (
-            bool(checked and checked.vendor == channel.vendor),
-            bool(checked and checked.name == channel.name),
-            sum(other.vendor == channel.vendor for other in others.values()),
-            vendors.index(channel.vendor) if channel.vendor in vendors else len(vendors),
-            any(channel.vendor in liked[other] for other in offers if other not in cast),
-            channel.paid,
-        )
-
-    for role in (role for role in _ORDER if role in offers and role not in cast):
-        cast[role] = min(offers[role], key=lambda seat: badness(role, seat.channel))
-    return cast
+def _require_implementer(channel: Channel) -> None:
+    if not can_implement(channel):
+        detail = f"{channel.name} cannot be confined to a folder while it edits, so it cannot implement"
+        raise bad_input(detail, "Choose another with --role implement=CHANNEL.")
 
 
-def _variant(channel: Channel, model: str, registry: Registry, unwanted: set[str]) -> Channel:
-    """The channel as it is, where its route lacks the model or the change would cost money or privacy."""
-    listed = [c for c in registry.channels.values() if model in (c.model, c.model.rpartition("/")[2])]
-    here = next((c for c in listed if (c.provider, c.agent) == (channel.provider, channel.agent)), None)
-    offered = here or not listed or (channel.agent and channel.billing == "subscription")
-    if channel.command or channel.embedded or not offered or any(c.name in unwanted for c in listed):
-        return channel
-    other = with_models(registry, (f"{channel.name}={here.model if here else model}",))[0].channels[channel.name]
-    if other.paid > channel.paid or other.trains_on_input > channel.trains_on_input:
-        return channel
-    return replace(other, timeout=channel.timeout, web=channel.web)
+def _nobody_for(role: str, plan: Plan, *, was_named: bool) -> StopError:
+    if plan.problems:
+        return StopError(Exit.REFUSED, *plan.problems)
+
+    detail = f"no channel can take the role '{role}'"
+    barriers = []
+    for skip in plan.skipped:
+        if skip.wanted:
+            barriers.append(f"{skip.channel.name}: {skip.barrier.reason}")
+    if was_named and barriers:
+        detail += f" ({'; '.join(barriers[:_MOST_BARRIERS_NAMED])})"
+    return StopError(Exit.REFUSED, Problem("no_channel", detail))
+
+
+class _Drawbacks(NamedTuple):
+    """What speaks against a channel for a role, the gravest first. The smallest tuple wins."""
+
+    checks_own_vendor: bool
+    checks_itself: bool
+    roles_of_its_vendor: int
+    rank_of_its_vendor: int
+    preferred_for_open_role: bool
+    paid: bool
+
+
+def _share_out(candidates: Mapping[str, list[Seat]], preferred_vendors: Mapping[str, Sequence[str]]) -> dict[str, Seat]:
+    """The roles that have one candidate are settled first, so that the others can keep clear of them."""
+    chosen = {}
+    for role, seats in candidates.items():
+        if len(seats) == 1:
+            chosen[role] = seats[0]
+
+    for role in _CHOOSING_ORDER:
+        if role in candidates and role not in chosen:
+            chosen[role] = min(
+                candidates[role],
+                key=lambda seat: _drawbacks(seat.channel, role, chosen, preferred_vendors),
+            )
+    return chosen
+
+
+def _drawbacks(
+    channel: Channel, role: str, chosen: Mapping[str, Seat], preferred_vendors: Mapping[str, Sequence[str]]
+) -> _Drawbacks:
+    checks_own_vendor = False
+    checks_itself = False
+    checked_role = _CHECKS_THE_WORK_OF.get(role, "")
+    if checked_role in chosen:
+        author = chosen[checked_role].channel
+        checks_own_vendor = author.vendor == channel.vendor
+        checks_itself = author.name == channel.name
+
+    preferred = preferred_vendors[role]
+    rank = preferred.index(channel.vendor) if channel.vendor in preferred else len(preferred)
+
+    vendors_taken = [seat.channel.vendor for seat in chosen.values()]
+    vendors_still_wanted: set[str] = set()
+    for other_role, vendors in preferred_vendors.items():
+        if other_role not in chosen:
+            vendors_still_wanted.update(vendors)
+
+    return _Drawbacks(
+        checks_own_vendor=checks_own_vendor,
+        checks_itself=checks_itself,
+        roles_of_its_vendor=vendors_taken.count(channel.vendor),
+        rank_of_its_vendor=rank,
+        preferred_for_open_role=channel.vendor in vendors_still_wanted,
+        paid=channel.paid,
+    )

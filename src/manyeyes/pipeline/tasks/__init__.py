@@ -1,1 +1,1 @@
-"""A queued task: its type, its settings, its transitions, who holds it, and its events."""
+"""A queued task: its type, options and steps, what comes next, what must hold first, and how it is shown."""

@@ -65,8 +65,10 @@ def load_config(settings: Settings, channels: Path | None, environ: Mapping[str,
 
 
 def parse_mode(word: str, source: str) -> str:
+    """Takes a mode's whole name, or its first word."""
+    typed = word.lower().replace("-", "_")
     for mode in MODES:
-        if word.lower().replace("-", "_") in (mode, mode.partition("_")[0]):
+        if typed in (mode, mode.removesuffix("_automatic")):
             return mode
     raise bad_input(f"{source} names no mode: '{word}'", f"Choose {SAFE} or {AGGRESSIVE}.")
 

@@ -2,6 +2,7 @@
 
 from collections import deque
 from datetime import UTC, datetime
+from pathlib import Path
 
 from manyeyes.core.files import append_json_line
 from manyeyes.core.lookup import Json, parse_json
@@ -12,13 +13,25 @@ from manyeyes.state.queue import pipeline_home
 
 def log_event(console: Console, kind: str, task_id: str | None, **facts: object) -> None:
     now = datetime.now(UTC).isoformat(timespec="milliseconds")
-    event = {"schema": 1, "time": now, "kind": kind, "id": task_id, **redact_json(facts, console.redactor.shareable)}
-    append_json_line(pipeline_home() / "events.jsonl", event, private=True)
+    redacted = redact_json(facts, console.redactor.shareable)
+    event = {"schema": 1, "time": now, "kind": kind, "id": task_id, **redacted}
+    append_json_line(_events_file(), event, private=True)
 
 
 def latest_events(number: int) -> list[Json]:
-    path = pipeline_home() / "events.jsonl"
+    path = _events_file()
     if not path.exists():
         return []
     with path.open(encoding="utf-8", errors="replace") as file:
-        return [event for line in deque(file, number) if isinstance(event := parse_json(line), dict)]
+        last_lines = deque(file, maxlen=number)
+
+    events = []
+    for line in last_lines:
+        event = parse_json(line)
+        if isinstance(event, dict):
+            events.append(event)
+    return events
+
+
+def _events_file() -> Path:
+    return pipeline_home() / "events.jsonl"

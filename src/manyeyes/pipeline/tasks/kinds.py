@@ -1,10 +1,24 @@
-"""The task types, the roles, and the form that each type's answer should have."""
+"""The task types, the phases, and the form that each type's answer should have."""
 
 import re
 
+from manyeyes.pipeline.tasks.stored_options import stored_options
 from manyeyes.state.queue import QueuedTask
 
+# A role is a phase that a model takes.
+PLAN = "plan"
+REVIEW = "review"
+IMPLEMENT = "implement"
+OVERSEE = "oversee"
+ROLES = (PLAN, REVIEW, IMPLEMENT, OVERSEE)
+ANSWER = "answer"  # the one role of a task that writes no code
+
+# These two phases call no model.
+COLLECT = "collect"  # turns the implementer's work into a patch
+TEST = "test"
+
 CODE_TYPES = ("code_implementation", "refactor", "test_generation", "alternate_implementation")
+OVERSEER_TYPE = "overseer"  # its answer must hold a verdict
 SECTIONS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(CODE_TYPES, ()),
     "planning": ("Steps", "Design notes", "Dependencies", "Risks"),
@@ -16,30 +30,41 @@ SECTIONS: dict[str, tuple[str, ...]] = {
     "synthesis": ("Agreements", "Disagreements", "Conclusion"),
     "validation": ("Checks", "Failures", "Conclusion"),
     "supervisor_review": ("Progress", "Problems", "Next steps"),
-    "overseer": ("Errors", "Contradictions"),
+    OVERSEER_TYPE: ("Errors", "Contradictions"),
 }
 TYPES = tuple(SECTIONS)
-ROLES = ("plan", "review", "implement", "oversee")
-ANSWER = "answer"  # the one role of a task that writes no code
-_ROLE_TYPES = {"plan": "planning", "review": "code_review", "oversee": "overseer"}
+_TYPE_OF_ROLE = {PLAN: "planning", REVIEW: "code_review", OVERSEE: OVERSEER_TYPE}
 
 
-def roles_of(entry: QueuedTask) -> list[str]:
-    return entry.options.get("phases") or (["implement", "oversee"] if entry.type in CODE_TYPES else [ANSWER])
+def roles_of(task: QueuedTask) -> list[str]:
+    """Those that `start` chose, or else those of the task's type."""
+    chosen = stored_options(task).phases
+    if chosen:
+        return chosen
+    if task.type in CODE_TYPES:
+        return [IMPLEMENT, OVERSEE]
+    return [ANSWER]
 
 
-def type_of(entry: QueuedTask, role: str) -> str:
-    return _ROLE_TYPES.get(role, entry.type)
+def type_of(task: QueuedTask, role: str) -> str:
+    """The type that decides this role's vendor, model and headings."""
+    return _TYPE_OF_ROLE.get(role, task.type)
 
 
 def missing_sections(task_type: str, text: str) -> list[str]:
-    def opens_a_line(name: str) -> bool:
-        return bool(re.search(rf"(?im)^[\W\d]{{0,12}}(?:\w+ )?{name.removesuffix('s')}", text))
-
-    return [name for name in SECTIONS[task_type] if not opens_a_line(name)]
+    """A heading counts in the singular too, and after markup, a number or one word, as in "2. Main risk"."""
+    missing = []
+    for name in SECTIONS[task_type]:
+        singular = name.removesuffix("s")
+        if not re.search(rf"(?im)^[\W\d]{{0,12}}(?:\w+ )?{singular}", text):
+            missing.append(name)
+    return missing
 
 
 def contract_score(task_type: str, text: str) -> float:
     """The share of the required sections that are present."""
-    required = len(SECTIONS[task_type])
-    return round(1 - len(missing_sections(task_type, text)) / required, 2) if required else 1.0
+    required = SECTIONS[task_type]
+    if not required:
+        return 1.0
+    missing = missing_sections(task_type, text)
+    return round(1 - len(missing) / len(required), 2)

@@ -1,124 +1,156 @@
-"""A task in words, and as data."""
+"""A task in words."""
 
-from collections.abc import Iterator
-from datetime import UTC, datetime
-
-from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import total_cost
 from manyeyes.core.wording import columns, count, dollars, shorten, some_of
-from manyeyes.pipeline.tasks.kinds import ANSWER
-from manyeyes.pipeline.tasks.transitions import TEST, latest, patched
+from manyeyes.pipeline.tasks.next_commands import SHOW, awaits_apply, next_commands
+from manyeyes.pipeline.tasks.steps import (
+    PatchStep,
+    RoleStep,
+    TaskStep,
+    TestStep,
+    costs_of,
+    latest_tests,
+    problem_of,
+    steps_of,
+)
+from manyeyes.pipeline.tasks.stored_options import stored_options
 from manyeyes.record.console import Console
 from manyeyes.state.queue import QueuedTask
 
-_WORDS = {"pending": "is waiting for you", "approved": "is ready to run", "running": "is running", "done": "is done"}
-_WORDS |= {"failed": "failed", "rejected": "was rejected", "expired": "has expired"}
+_TITLE_WIDTH = 80
+_STATE_WORDS = {
+    "pending": "is waiting for you",
+    "approved": "is ready to run",
+    "running": "is running",
+    "done": "is done",
+    "failed": "failed",
+    "rejected": "was rejected",
+    "expired": "has expired",
+}
+_BAD_STATES = ("failed", "rejected", "expired")
 
 
-def test_outcome(step: Json) -> str:
-    if step["exit_code"] is None:
+def title(task: QueuedTask, console: Console) -> str:
+    return shorten(console.redactor.shareable(task.text), _TITLE_WIDTH)
+
+
+def outcome_of(step: TaskStep) -> str:
+    """A few words on what a step came to."""
+    problem = problem_of(step)
+    if problem:
+        return f"FAILED: {problem.code}"
+    if isinstance(step, TestStep):
+        return _outcome_of_tests(step)
+    if isinstance(step, PatchStep):
+        return f"changed {some_of(step.files, 3)}"
+    if isinstance(step, RoleStep) and step.verdict:
+        if step.verdict != step.ruling:
+            return f"{step.verdict}, overruled: the tests fail"
+        return step.verdict
+    return "ok"
+
+
+def _outcome_of_tests(tests: TestStep) -> str:
+    if tests.passed:
+        return "passed"
+    if tests.exit_code is None:
         return "FAILED (out of time)"
-    return "passed" if step["exit_code"] == 0 else f"FAILED (exit {step['exit_code']})"
+    return f"FAILED (exit {tests.exit_code})"
 
 
-def outcome_of(step: Json) -> str:
-    if not step["ok"]:
-        return f"FAILED: {step['problem']['code']}"
-    if step["phase"] == TEST:
-        return test_outcome(step)
-    if "verdict" in step:
-        return str(step["verdict"] + ("" if step["verdict"] == step["ruling"] else ", overruled: the tests fail"))
-    return f"changed {some_of(step['files'], 3)}" if "files" in step else "ok"
+def say_summary(task: QueuedTask, console: Console, *, offer_show: bool = True) -> None:
+    """The task's state, a row for each step, the cost, and what to do next."""
+    style = "bold red" if task.state in _BAD_STATES else "bold"
+    console.say(_headline(task), style)
+
+    rows = [_summary_row(step) for step in steps_of(task)]
+    for line in columns(rows):
+        console.say(line)
+
+    cost = total_cost(costs_of(task))
+    if cost != 0:
+        console.say(f"Cost: {dollars(cost)}")
+
+    if awaits_apply(task):
+        note = "Your files are unchanged."
+        if not latest_tests(task):
+            note += " No tests were run on the patch."
+        console.say(note)
+    say_next(task, console, offer_show=offer_show)
 
 
-def next_commands(entry: QueuedTask) -> dict[str, str]:
-    """By purpose. The last is the one that moves the task on."""
-    words = {
-        "pending": {"Read it": "show {}", "Drop it": "reject {} --reason TEXT", "Release it": "approve {}"},
-        "expired": {"Read it": "show {}", "Release it": "approve {}"},
-        "approved": {"Run it": "run {}"},
-        "failed": {"Read it": "show {}", "Try again": "retry {}"},
-        "rejected": {"Read it": "show {}"},
-        "done": {"Read it": "show {}", **({"Apply it": "apply {}"} if patched(entry) and not entry.applied_at else {})},
-    }.get(entry.state, {})
-    return {purpose: f"manyeyes pipeline {command.format(entry.id)}" for purpose, command in words.items()}
+def say_next(task: QueuedTask, console: Console, *, offer_show: bool) -> None:
+    rows = []
+    for command in next_commands(task):
+        if offer_show or command is not SHOW:
+            rows.append((f"{command.purpose}:", command.line_for(task)))
+    for line in columns(rows, indent=""):
+        console.say(line)
 
 
-def brief_json(entry: QueuedTask) -> Json:
-    return {
-        "id": entry.id,
-        "type": entry.type,
-        "state": entry.state,
-        "why": entry.why or None,
-        "repo": entry.repo,
-        "created_at": datetime.fromtimestamp(entry.created_at, UTC).isoformat(timespec="seconds"),
-        "next": next(reversed(next_commands(entry).values()), None),
-    }
+def _headline(task: QueuedTask) -> str:
+    headline = f"Task {task.id} {_STATE_WORDS[task.state]}"
+    if task.why:
+        return f"{headline}: {task.why}"
+    if task.applied_at:
+        return f"{headline}, and its patch is applied"
+    return headline
 
 
-def task_json(entry: QueuedTask) -> Json:
-    tests, attempt = latest(entry, TEST), patched(entry)
-    return {
-        "schema": 1,
-        **brief_json(entry),
-        "text": entry.text,
-        "model": entry.model or None,
-        "options": entry.options,
-        "depth": entry.depth,
-        "verdict": (latest(entry, "oversee") or latest(entry, ANSWER)).get("ruling"),
-        "tests_passed": tests["exit_code"] == 0 if tests else None,
-        "files": attempt.get("files", []),
-        "patch": attempt.get("patch"),
-        "applied": entry.applied_at is not None,
-        "cost_usd": _cost(entry),
-        "phases": [{name: value for name, value in step.items() if name != "patch"} for step in entry.steps],
-    }
+def _summary_row(step: TaskStep) -> tuple[str, ...]:
+    channel = step.channel if isinstance(step, RoleStep) else ""
+    made = step.patch if isinstance(step, PatchStep) else step.text
+    return step.phase, channel, outcome_of(step), count(len(made), "character")
 
 
-def say_summary(entry: QueuedTask, console: Console, *, reading: bool = False) -> None:
-    why = f": {entry.why}" if entry.why else ", and its patch is applied" if entry.applied_at else ""
-    style = "bold red" if entry.state in ("failed", "rejected", "expired") else "bold"
-    console.say(f"Task {entry.id} {_WORDS[entry.state]}{why}", style)
-    rows = [(s["phase"], s.get("channel", ""), outcome_of(s), count(len(_made(s)), "character")) for s in entry.steps]
-    for row in columns(rows):
-        console.say(row)
-    if entry.steps and _cost(entry) != 0:
-        console.say(f"Cost: {dollars(_cost(entry))}")
-    if entry.state == "done" and patched(entry) and not entry.applied_at:
-        console.say(f"Your files are unchanged.{'' if latest(entry, TEST) else ' No tests were run on the patch.'}")
-    say_next(entry, console, reading=reading)
-
-
-def say_next(entry: QueuedTask, console: Console, *, reading: bool = False) -> None:
-    commands = next_commands(entry).items()
-    for row in columns([(f"{aim}:", command) for aim, command in commands if not (reading and aim == "Read it")], ""):
-        console.say(row)
-
-
-def title(entry: QueuedTask, console: Console) -> str:
-    return shorten(console.redactor.shareable(entry.text), 80)
-
-
-def full_text(entry: QueuedTask) -> Iterator[str]:
+def full_text(task: QueuedTask) -> str:
     """All that an approval is bound to."""
-    options = dict(entry.options)
-    cast = ", ".join(f"{role}={'/'.join(names)}" for role, names in options.pop("cast", {}).items())
-    facts = {"type": entry.type, "repository": entry.repo, "from": entry.source, "channel": entry.model, "cast": cast}
-    facts |= {name: value for name, value in options.items() if not (cast and name in ("roles", "phases"))}
-    yield from columns([(name, str(value)) for name, value in facts.items() if value != ""], "")
-    yield f"\n== Task\n{entry.text}\n"
-    for step in entry.steps:
-        who = step.get("channel") or step.get("command", "not run")
-        yield f"== {step['phase'].title()} ({who}): {outcome_of(step)}"
-        if not step["ok"]:
-            yield step["problem"]["detail"]
-        said = step["text"] if step.get("in_place") or "patch" not in step else ""
-        yield "\n".join(filter(None, [said.strip(), step.get("patch", "").rstrip("\n")])) + "\n"
+    lines = columns(_request_rows(task), indent="")
+    lines.append(f"\n== Task\n{task.text}\n")
+    for step in steps_of(task):
+        lines.append(f"== {step.phase.title()} ({_who_took(step)}): {outcome_of(step)}")
+        problem = problem_of(step)
+        if problem:
+            lines.append(problem.detail)
+        lines.append(_what_was_made(step) + "\n")
+    return "\n".join(lines)
 
 
-def _made(step: Json) -> str:
-    return str(step.get("patch") or step["text"])
+def _request_rows(task: QueuedTask) -> list[tuple[str, str]]:
+    cast = []
+    for role, channels in stored_options(task).cast.items():
+        cast.append(f"{role}={'/'.join(channels)}")
+    facts: dict[str, object] = {
+        "type": task.type,
+        "repository": task.repo,
+        "from": task.source,
+        "channel": task.model,
+        "cast": ", ".join(cast),
+    }
+
+    # Every stored option is listed, whatever its name, unless the cast already says it.
+    already_said = ("cast", "roles", "phases") if cast else ("cast",)
+    for name, value in task.options.items():
+        if name not in already_said:
+            facts[name] = value
+    return [(name, str(value)) for name, value in facts.items() if value != ""]
 
 
-def _cost(entry: QueuedTask) -> float | None:
-    return total_cost([step.get("cost_usd", 0) for step in entry.steps])
+def _who_took(step: TaskStep) -> str:
+    if isinstance(step, RoleStep):
+        return step.channel
+    if isinstance(step, TestStep):
+        return step.command
+    return "not run"
+
+
+def _what_was_made(step: TaskStep) -> str:
+    text = step.text.strip()
+    if not isinstance(step, PatchStep):
+        return text
+
+    # An agent's text is its account of the change. An API's text is the edits, which the patch already shows.
+    patch = step.patch.rstrip("\n")
+    if step.in_place and text:
+        return f"{text}\n{patch}"
+    return patch
