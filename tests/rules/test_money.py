@@ -1,0 +1,217 @@
+"""One table of money faults, run against every command that calls a model.
+
+Every channel is paid, has the paid fallback `spare`, and bills all the output that a request allows it.
+"""
+
+import json
+from dataclasses import replace
+
+import pytest
+from hunting import hunting
+from made_pipelines import APPROVE, END, FIX, PLAN, REVIEW, ROLES, Project
+from trial_repo import TrialRepo, skill
+
+from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, ScriptedReply, failure
+
+USD_A_TOKEN = 10 / 1e6
+PAID = {"billing": "paid", "price": {"input": 0, "output": 10}, "max_tokens": 4000, "quota_group": "shared"}
+ONE_CALL = 4000 * USD_A_TOKEN
+NOT_REPORTED = object()  # by doctor, and by a command that ends with a bare error
+
+# Stands for an agent CLI, and passes each task on to the stand-in.
+RELAY = """
+import json, sys, urllib.request, urllib.error
+if "-p" not in sys.argv:
+    sys.exit(print("2.1.0" if "--version" in sys.argv else ""))
+body = json.dumps({{"model": "agent", "stream": True, "max_tokens": 4000, "messages": []}}).encode()
+print(json.dumps({{"type": "system", "subtype": "init"}}))
+try:
+    stream = urllib.request.urlopen("{url}/chat/completions", body).read().decode()
+except urllib.error.HTTPError as error:
+    sys.exit(print(json.dumps({{"type": "result", "is_error": True, "result": error.read().decode()}})))
+print(json.dumps({{"type": "assistant", "message": {{"content": [{{"type": "text", "text": "Working on it."}}]}}}}))
+usage = {{"input_tokens": 0, "output_tokens": 4000}}
+print(json.dumps({{"type": "result", "is_error": '"stop"' not in stream, "result": "Done.", "usage": usage}}))
+"""
+
+
+class Shop:
+    """The vendor's side of one command: its channels, what they answer, and the bill."""
+
+    def __init__(self, rig):
+        self.rig = rig
+        self.fields = dict(PAID)
+        self.fault = None  # a function from the good reply to the one that is sent
+        self.charges = []
+
+    def selling(self, answer, *, faulty=True):
+        def reply(request):
+            output = request.body.get("max_tokens") or request.body["max_completion_tokens"]
+            scripted = ScriptedReply(answer, usage=(0, output))
+            if self.fault and faulty:
+                scripted = self.fault(scripted, request)
+            if scripted.status == 200:
+                self.charges.append(output * USD_A_TOKEN)
+            return scripted
+
+        return reply
+
+    def channel(self, name, answer, *, faulty=True):
+        self.rig.vendor.script(name, self.selling(answer, faulty=faulty))
+        return self.rig.api(name, fallback=["spare"], **self.fields)
+
+    def spare(self):
+        return self.channel("spare", CLEAN_REVIEW, faulty=False) | {"fallback": [], "quota_group": "its-own"}
+
+    def open(self, **answers):
+        channels = {name: self.channel(name, answer) for name, answer in answers.items()}
+        self.rig.channels(**channels, spare=self.spare())
+
+    @property
+    def bill(self):
+        return sum(self.charges)
+
+
+# Each of these runs one command under a limit, and returns the cost that it reports.
+
+
+def review(shop, limit):
+    shop.open(a=GOOD_REVIEW, b=GOOD_REVIEW, c=GOOD_REVIEW)
+    return shop.rig.run("review", "users.py", "--only", "a,b,c", *limit, "--json").json["cost_usd"]
+
+
+def ask(shop, limit):
+    shop.open(a="Yes." + END, b="No." + END, c="Perhaps." + END)
+    return shop.rig.run("ask", "Is it safe?", "--only", "a,b,c", *limit, "--json").json["cost_usd"]
+
+
+def resume(shop, limit):
+    shop.open(a=GOOD_REVIEW, b=GOOD_REVIEW, c=GOOD_REVIEW)
+    for name in ("a", "b", "c", "spare"):
+        shop.rig.vendor.script(name, failure("auth"))
+    assert shop.rig.run("review", "users.py", "--only", "a,b,c").code == 4
+    shop.rig.vendor.requests.clear()
+    shop.open(a=GOOD_REVIEW, b=GOOD_REVIEW, c=GOOD_REVIEW)
+    return shop.rig.run("resume", *limit, "--json").json["cost_usd"]
+
+
+def challenge(shop, limit):
+    """The fault comes only with the second call to `judge`."""
+    finder = shop.channel("finder", GOOD_REVIEW, faulty=False)
+    shop.rig.channels(finder=finder, judge=shop.channel("judge", ""), spare=shop.spare())
+    shop.rig.vendor.script("judge", shop.selling(CLEAN_REVIEW, faulty=False), shop.selling("1: upheld" + END))
+    ran = shop.rig.run("review", "users.py", "--only", "finder,judge", "--challenge", *limit, "--json")
+    return ran.json["cost_usd"]
+
+
+def hunt(shop, limit):
+    with hunting(shop.rig) as world:
+        world.merge(1, 2)
+        shop.open(a=CLEAN_REVIEW, b=CLEAN_REVIEW)
+        return world.run("o/r", "--only", "a,b", *limit).json["cost_usd"]
+
+
+def pipeline(shop, limit):
+    project = Project(shop.rig)
+    shop.open(**dict(zip(ROLES, (PLAN, REVIEW, FIX, APPROVE), strict=True)))
+    return project.start("--mode", "aggressive_automatic", *limit).json["cost_usd"]
+
+
+def trial_judge(shop, limit):
+    repo = TrialRepo(shop.rig)
+    repo.tasks(1 if shop.fault else 3)  # a failure cancels the other calls, which then count at their most
+    repo.candidate()
+    repo.configure(judge="wise")
+    shop.open(wise=json.dumps({"concerns": 1, "picked": 1, "why": "It fits."}) + END)
+    return repo.trial("advise", "scope", "--candidate", "careful", *limit, "--json").json.get("spent_usd", NOT_REPORTED)
+
+
+def trial_drafter(shop, limit):
+    repo = TrialRepo(shop.rig)
+    repo.configure(k_screen=1, k_confirm=1, min_tasks=1)
+    repo.tasks(1)
+    shop.rig.write(repo.store / "lessons.md", "- 2026-01-01 | 001 | it did not read the file\n" * 3)
+    agent = {"command": [str(shop.rig.bin / "agent")], "vendor": "scripted", "billing": "free"}
+    shop.rig.channels(agent=agent, drafter=shop.channel("drafter", skill("idle")), spare=shop.spare())
+    return repo.trial("evolve", "--drafter", "drafter", *limit, "--json").json.get("spent_usd", NOT_REPORTED)
+
+
+def trial_sweep(shop, limit):
+    repo = TrialRepo(shop.rig)
+    repo.task(1)
+    repo.candidate()
+    repo.configure(k_screen=1)
+    shop.channel("agent", "Done.")
+    shop.rig.program("claude", RELAY.format(url=shop.rig.vendor.provider()["base_url"]))
+    shop.rig.env["ANTHROPIC_API_KEY"] = "made-up-" + "for-this-test"
+    claude = {"agent": "claude", "model": "sonnet", "vendor": "a", "fallback": ["spare"], **shop.fields}
+    shop.rig.channels(claude=claude, spare=shop.spare())
+    return repo.sweep("screen", "--only", "claude", *limit, "--json").json.get("spent_usd", NOT_REPORTED)
+
+
+def doctor(shop, limit):
+    """It pings the fallback as a channel like any other, and reports no total."""
+    shop.open(a="OK" + END, b="OK" + END)
+    shop.rig.run("doctor", "--ping", "--only", "a,b", "--no-fallback", *limit, "--json")
+    return NOT_REPORTED
+
+
+COMMANDS = [review, ask, resume, challenge, hunt, pipeline, trial_judge, trial_drafter, trial_sweep, doctor]
+ROOMY = ("--max-cost", "100")
+
+every_command = pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.__name__)
+
+
+@pytest.fixture
+def shop(rig):
+    return Shop(rig)
+
+
+def assert_reported(reported, bill):
+    if reported is not NOT_REPORTED:
+        assert reported == pytest.approx(bill)
+
+
+@every_command
+def test_the_reported_cost_is_the_bill(shop, command):
+    reported = command(shop, ROOMY)
+    assert shop.bill > 0
+    assert reported == pytest.approx(shop.bill) or command is doctor
+
+
+@every_command
+def test_the_bill_stays_within_the_limit(shop, command):
+    """The plan expects a usual answer, and each is dearer than that, so the ledger must do the work."""
+    shop.fields["max_tokens"] = 40_000
+    limit = 4.5 * ONE_CALL
+    reported = command(shop, ("--max-cost", str(limit)))
+    assert 0 < shop.bill <= limit + 1e-9
+    assert_reported(reported, shop.bill)
+
+
+@every_command
+def test_a_paid_answer_that_was_cut_off_is_paid_once(shop, command, vendor):
+    shop.fault = lambda reply, _: replace(reply, text=reply.text[:-16], stop="length")
+    reported = command(shop, ROOMY)
+    assert shop.bill > 0
+    assert vendor.calls("spare") == []
+    assert_reported(reported, shop.bill)
+
+
+@every_command
+def test_an_unknown_cost_is_never_zero(shop, command):
+    del shop.fields["price"]
+    reported = command(shop, ROOMY)
+    assert shop.bill > 0
+    assert reported in (None, NOT_REPORTED)
+
+
+@every_command
+def test_a_used_up_allowance_is_remembered(shop, command, rig):
+    shop.fault = lambda _, request: failure("quota")(request)
+    reported = command(shop, ROOMY)
+    assert_reported(reported, shop.bill)
+
+    rig.channels(same=rig.api("same", quota_group="shared"), other=rig.api("other"))
+    plan = rig.run("review", "users.py", "--dry-run", "--json").json["plan"]
+    assert {row["channel"]: row["action"] for row in plan} == {"same": "skip", "other": "run"}
