@@ -1,5 +1,7 @@
 """A whole `manyeyes review` beside a bare asyncio + httpx script that makes the same calls to the same stand-in.
 
+Each reviewer takes one second, and what a program adds is the rest of its time.
+
 python tests/bench/speed.py [REPEATS]
 """
 
@@ -9,9 +11,12 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from manyeyes.testing.rig import Rig
-from manyeyes.testing.standin import SAMPLE_CODE, StandIn
+from manyeyes.testing.standin import SAMPLE_CODE, ScriptedReply, StandIn
+
+REVIEW_SECONDS = 1
 
 BARE = """
 import asyncio, json, sys, httpx
@@ -44,32 +49,49 @@ sys.exit(status != 0)
 """
 
 
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
 def measure(rig, argv):
-    """Wall seconds, CPU seconds and peak megabytes."""
     told = subprocess.check_output([sys.executable, "-S", "-c", METER, *argv], cwd=rig.work, env=rig.env)
-    return tuple(map(float, told.split()))
+    return Run(*map(float, told.split()))
+
+
+def median_of(runs):
+    return Run(*map(statistics.median, zip(*runs, strict=True)))
 
 
 def compare(reviewers, repeats):
     with tempfile.TemporaryDirectory() as folder, StandIn() as vendor:
+        vendor.script("*", ScriptedReply(delay=REVIEW_SECONDS))
         rig = Rig(Path(folder), vendor)
         rig.write("users.py", SAMPLE_CODE)
         rig.providers["standin"] = vendor.provider()
         rig.channels(**{f"r{n}": rig.api(f"r{n}", provider="standin") for n in range(reviewers)})
-        ours = rig.argv("review", "users.py")
-        measure(rig, ours)  # which also writes the bytecode
-        calls = rig.write(
-            "calls.json", json.dumps([vendor.url + vendor.calls()[0].path, [c.body for c in vendor.calls()]])
-        )
-        bare = [sys.executable, rig.write("bare.py", BARE), calls]
-        runs = [(measure(rig, ours), measure(rig, bare)) for _ in range(repeats)]
-    (wall, cpu, memory), (bare_wall, bare_cpu, _) = (
-        map(statistics.median, zip(*side, strict=True)) for side in zip(*runs, strict=True)
+        review = rig.argv("review", "users.py")
+        measure(rig, review)  # which also writes the bytecode
+
+        calls = vendor.calls()
+        requests = json.dumps([vendor.url + calls[0].path, [call.body for call in calls]])
+        script = [sys.executable, rig.write("bare.py", BARE), rig.write("calls.json", requests)]
+        our_runs = []
+        bare_runs = []
+        for _ in range(repeats):
+            our_runs.append(measure(rig, review))
+            bare_runs.append(measure(rig, script))
+
+    ours, bare = median_of(our_runs), median_of(bare_runs)
+    added, bare_added = ours.seconds - REVIEW_SECONDS, bare.seconds - REVIEW_SECONDS
+    print(
+        f"{reviewers:3} reviewers: adds {added:.2f} s against {bare_added:.2f} s, ratio {added / bare_added:.2f} "
+        f"(CPU ratio {ours.cpu_seconds / bare.cpu_seconds:.2f}), {ours.megabytes:.0f} MB"
     )
-    print(f"{reviewers:3} reviewers: {wall:.2f} s against {bare_wall:.2f} s, ratio {wall / bare_wall:.2f}", end=" ")
-    print(f"(CPU ratio {cpu / bare_cpu:.2f}), {memory:.0f} MB")
 
 
 if __name__ == "__main__":
+    repeats = int(sys.argv[1]) if len(sys.argv) > 1 else 11
     for count in (12, 200):
-        compare(count, int(sys.argv[1]) if sys.argv[1:] else 11)
+        compare(count, repeats)

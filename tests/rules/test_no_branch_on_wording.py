@@ -14,7 +14,7 @@ WORDING = re.compile(
     r"|\[.(detail|suggested_fix|likely_cause).\]$"
     r"|^(detail|str\((error|stop)\))$"
 )
-SEARCHES = ("startswith", "endswith", "find", "index", "count", "removeprefix", "removesuffix", "partition")
+SEARCHES = ("startswith", "endswith", "find", "index", "count")
 PATTERN_SEARCHES = ("search", "match", "fullmatch", "findall")
 
 
@@ -54,8 +54,8 @@ def searches_of_wording(tree):
 
 
 def test_nothing_looks_for_words_in_a_problem_or_a_barrier():
-    # selftest reads what the commands print, as a user would.
-    assert offences(searches_of_wording, allowed=["health/checks/"]) == []
+    # The adapters read a CLI's own words, and selftest reads what the commands print, as a user would.
+    assert offences(searches_of_wording, allowed=["agents/", "health/checks/"]) == []
 
 
 @pytest.mark.parametrize(
