@@ -4,6 +4,9 @@ import itertools
 import random
 from collections import Counter
 
+import msgspec
+
+from manyeyes.trials.records import Rollout, SweepStart
 from manyeyes.trials.results import RecordedSweep
 from manyeyes.trials.scoring.score import score_sweeps
 
@@ -37,7 +40,7 @@ def made(passes, phase="confirm", mode="add", k=3, **facts):
         for repeat in range(1, k + 1)
         for arm, passed in zip(("base", "cand"), pair, strict=True)
     ]
-    return RecordedSweep(start | facts, rows, "done")
+    return RecordedSweep(msgspec.convert(start | facts, SweepStart), msgspec.convert(rows, list[Rollout]), "done")
 
 
 def simulate(tasks, points, experiments, mode="add", seed=1):

@@ -9,7 +9,7 @@ from manyeyes.testing.standin import failure
 from manyeyes.trials import journal as journals
 from manyeyes.trials.config import TrialConfig
 from manyeyes.trials.cycle.drafts import read_draft
-from manyeyes.trials.cycle.themes import Clue, Theme, best_theme, groups, layer_of, open_clues
+from manyeyes.trials.cycle.themes import Clue, Theme, best_theme, layer_of, open_clues, possible_themes
 from manyeyes.trials.items.front_matter import read_front_matter
 from manyeyes.trials.store import TrialStore
 from manyeyes.trials.tasks.task import TrialTask
@@ -265,6 +265,6 @@ def test_the_layer_and_its_globs_follow_from_the_patches(tasks, layer):
 def test_two_failing_tasks_of_one_area_are_a_theme(tmp_path, failing, title):
     store, tasks = TrialStore(tmp_path, TrialConfig()), [task(1, "api/a.py"), task(2, "api/b.py"), task(3, "ui/c.js")]
 
-    theme = best_theme(store, list(groups(open_clues(store, tasks, dict.fromkeys(failing, 0)), [])))
+    theme = best_theme(store, possible_themes(open_clues(store, tasks, dict.fromkeys(failing, 0)), []))
 
     assert (theme and theme.title) == title

@@ -1,3 +1,4 @@
+import dataclasses
 import itertools
 import json
 import math
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from made_sweeps import made, simulate
+from msgspec.structs import asdict, replace
 
 from manyeyes.core.problems import StopError
 from manyeyes.trials.scoring.exact import PassCounts, lower_bound, mean_delta, p_of_gain, p_of_loss, upper_bound
@@ -25,15 +27,21 @@ def verdict(*sweeps):
 
 
 def edited(sweep, changes, **where):
-    for row in sweep.rows:
-        if where.items() <= row.items():
-            row.update(changes)
-    return sweep
+    rollouts = []
+    for rollout in sweep.rollouts:
+        if where.items() <= asdict(rollout).items():
+            rollout = replace(rollout, **changes)
+        rollouts.append(rollout)
+    return dataclasses.replace(sweep, rollouts=rollouts)
 
 
-def with_invalid(sweep, number, **more):
-    sweep.rows += [sweep.rows[0] | {"valid": False, "pass": False, "reason": "agent_rc_1", **more}] * number
-    return sweep
+def with_invalid(sweep, number):
+    invalid = replace(sweep.rollouts[0], valid=False, passed=False, reason="agent_rc_1")
+    return dataclasses.replace(sweep, rollouts=sweep.rollouts + [invalid] * number)
+
+
+def with_start(sweep, **changes):
+    return dataclasses.replace(sweep, start=replace(sweep.start, **changes))
 
 
 @given(tallies)
@@ -138,21 +146,24 @@ def test_an_agent_that_cannot_show_firing_is_judged_without_it():
 @pytest.mark.parametrize(
     ("spoil", "reason"),
     [
-        (lambda sweep: setattr(sweep, "status", "unfinished"), "has not finished"),
-        (lambda sweep: setattr(sweep, "status", "truncated"), "--max-cost"),
-        (lambda sweep: sweep.rows.pop(), "Short of 3 usable attempts in an arm: task 3"),
-        (lambda sweep: sweep.start["tasks"].append("9"), "Not run: task 9"),
-        (lambda sweep: sweep.rows.clear(), "measured nothing"),
+        (lambda sweep: dataclasses.replace(sweep, status="unfinished"), "has not finished"),
+        (lambda sweep: dataclasses.replace(sweep, status="truncated"), "--max-cost"),
+        (
+            lambda sweep: dataclasses.replace(sweep, rollouts=sweep.rollouts[:-1]),
+            "Short of 3 usable attempts in an arm: task 3",
+        ),
+        (lambda sweep: with_start(sweep, tasks=[*sweep.start.tasks, "9"]), "Not run: task 9"),
+        (lambda sweep: dataclasses.replace(sweep, rollouts=[]), "measured nothing"),
         (lambda sweep: with_invalid(sweep, 3), "3 of 21 rollouts were invalid"),
-        (lambda sweep: sweep.rows[0].update(fired=None), "unknown for 1 rollout"),
-        (lambda sweep: sweep.rows[0].update(cli_version="2.2.0"), "2.1.0, 2.2.0"),
-        (lambda sweep: edited(sweep, {"load": 7}, task="1").start.update(workers=2), "overloaded"),
-        (lambda sweep: sweep.start["hashes"].update(cand="b"), "same harness"),
+        (lambda sweep: edited(sweep, {"fired": None}, task="1", repeat=1, arm="base"), "unknown for 1 rollout"),
+        (lambda sweep: edited(sweep, {"cli_version": "2.2.0"}, task="1", repeat=1, arm="base"), "2.1.0, 2.2.0"),
+        (lambda sweep: with_start(edited(sweep, {"load": 7}, task="1"), workers=2), "overloaded"),
+        (lambda sweep: with_start(sweep, hashes=replace(sweep.start.hashes, cand="b")), "same harness"),
     ],
 )
 @pytest.mark.parametrize("mode", ["add", "remove"])
 def test_a_sweep_that_cannot_be_trusted_is_rerun(spoil, reason, mode):
-    spoil(sweep := made(GAINS, mode=mode))
+    sweep = spoil(made(GAINS, mode=mode))
     score = score_sweeps([sweep])
     assert (score.verdict, score.failed_gates) == ("RERUN", ["trust"])
     assert reason in "\n".join(line for line, _ in explain(score))
@@ -246,7 +257,11 @@ def test_the_plan_says_what_a_sweep_can_show(sweep, words):
 
 
 def saved(rig, name, sweep):
-    records = [sweep.start, *sweep.rows, {"record": "end", "status": "done"}]
+    records = [
+        sweep.start.as_json(),
+        *(rollout.as_json() for rollout in sweep.rollouts),
+        {"record": "end", "status": "done"},
+    ]
     return rig.write(name, "\n".join(map(json.dumps, records)))
 
 

@@ -22,7 +22,7 @@ class CommandDecoder(AgentDecoder):
     def exited(self, exit_code: int | None, stderr: str) -> Iterator[Event]:
         if exit_code:
             yield exit_fault(exit_code, stderr)
-        yield End(f"exit {exit_code}")
+        yield End(f"exit {exit_code}", exit_code)
 
 
 ADAPTER = Adapter(launch=launch, decoder=CommandDecoder)

@@ -85,6 +85,7 @@ class End(NamedTuple):
     """The vendor says that the answer is over, and gives its own word for why."""
 
     reason: str
+    exit_code: int | None = None  # of a `command` channel, whose exit is its only signal
 
 
 Event = Text | Thinking | Restart | Usage | Served | ToolCall | Trace | Note | Status | Fault | Pause | End

@@ -23,6 +23,7 @@ class Reply:
         self.stream_bytes = 0
         self.model = ""
         self.reason = ""  # the vendor's word for why the answer ended
+        self.exit_code: int | None = None  # of a `command` channel
         self.accepted = False  # the vendor took the request, so it may be billed
         self.ended = False
         self.fault: Fault | None = None
@@ -110,9 +111,10 @@ class Reply:
                 self.fail(event)
             case events.Pause():
                 self.pause = event
-            case events.End(reason):
+            case events.End(reason, exit_code):
                 self.ended = True
                 self.reason = reason[:MAX_NAME_CHARS]
+                self.exit_code = exit_code
 
     def _add(self, text: str) -> None:
         room = MAX_ANSWER_CHARS - self.chars

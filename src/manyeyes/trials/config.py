@@ -119,6 +119,12 @@ class TrialConfig:
     prune_items: Whole = 3
     judge: Text = ""
 
+    def repeats_in(self, phase: str) -> int:
+        """How often a sweep of that phase runs each task in each arm."""
+        if phase == "screen":
+            return self.k_screen
+        return self.k_confirm
+
 
 def load_config(path: Path, warn: Callable[[str], None]) -> TrialConfig:
     """Here an unknown key is only warned of, where other configuration files refuse it."""

@@ -1,122 +1,211 @@
-"""Results: one JSONL file for each sweep, or shard of one.
+"""Reading the result files. There is one for each sweep, or for each shard of one."""
 
-start    schema, sweep, key, started_at, candidate, kind, mode (add, remove, swap), replaces, phase, k, tasks,
-         theme_tasks, jobs (over all shards), shard [i, n], hashes {base, cand, candidate, tasks {id: version}},
-         channel, model, shows_firing, workers, cpus, thresholds {tolerance, max_invalid, loss_margin},
-         tasks_left_out, given {flag: values}: what repeats the command
-rollout  arm (base, cand), task, repeat, pass, valid, reason, exit_code, seconds, load, tokens, cost_usd,
-         cli_version, fired and visible (item names, or null if unknown); if invalid, problem, detail and fix
-resume   at; the sweep goes on; the invalid rollouts before it were what stopped it, and are not held against it
-end      status: done, incomplete or truncated
-"""
-
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
-from manyeyes.core.lookup import Json, count_at, number_at, parse_json
+import msgspec
+
+from manyeyes.core.lookup import Json, count_at, parse_json
 from manyeyes.core.problems import bad_input
+from manyeyes.trials.records import SCHEMA, Number, Rollout, SweepEnd, SweepResume, SweepStart
 from manyeyes.trials.store import TrialStore
 
-SCHEMA = 1
-CHANGES = {"add": "adding", "remove": "removing", "swap": "swapping in"}  # by mode
-_SHAPES: dict[str, dict[str, type | tuple[type, ...]]] = {
-    "start": {
-        **dict.fromkeys(("sweep", "key", "candidate", "kind", "mode", "phase", "channel"), str),
-        **dict.fromkeys(("replaces", "tasks", "theme_tasks", "shard"), list),
-        **dict.fromkeys(("k", "jobs", "workers", "cpus", "shows_firing"), int),
-        **dict.fromkeys(("hashes", "thresholds"), dict),
-        "started_at": (int, float),
-    },
-    "rollout": {"arm": str, "task": str, "repeat": int, "pass": bool, "valid": bool},
-    "end": {"status": str},
-}
+RecordType = TypeVar("RecordType", bound=msgspec.Struct)
 
 
-@dataclass
+@dataclass(frozen=True)
 class RecordedSweep:
-    start: Json
-    rows: list[Json] = field(default_factory=list)
-    status: str = "unfinished"  # or an end record's; "done" only if every shard is there and done
+    start: SweepStart
+    rollouts: list[Rollout]
+    status: str  # that of the end record, or "unfinished"; "done" only if every shard is there and done
     files: list[Path] = field(default_factory=list)
-    set_aside: list[Json] = field(default_factory=list)  # invalid rollouts from before a resume; they cost money too
+    set_aside: list[Rollout] = field(default_factory=list)  # the invalid rollouts from before a resume
     cut_off: bool = False  # a file lacks its end record, as opposed to a shard that is absent
     resumed_at: float = 0
 
+    @property
+    def valid(self) -> list[Rollout]:
+        return [rollout for rollout in self.rollouts if rollout.valid]
 
-def read_file(path: Path) -> RecordedSweep | None:
-    try:
-        lines = path.read_text("utf-8-sig", "replace").split("\n")
-    except OSError as error:
-        raise bad_input(f"cannot read {path}: {error.strerror}") from None
-    records = [record for record in map(parse_json, lines) if isinstance(record, dict)]
-    if not records or records[0].get("record") != "start":
-        return None
-    if (count_at(records[0], "schema") or 0) > SCHEMA:
-        raise bad_input(f"{path} was written by a newer manyeyes", "Update manyeyes.")
-    for record in records:
-        if wrong := _misfits(record):
-            raise bad_input(f"{path} is damaged: a record has no usable {wrong[0]}", "Remove the file.")
-    sweep = RecordedSweep(records[0], files=[path])
-    for record in records[1:]:
-        if record.get("record") == "rollout":
-            sweep.rows.append(record)
-        elif record.get("record") == "end":
-            sweep.status = record["status"]
-        elif record.get("record") == "resume":
-            sweep.resumed_at = number_at(record, "at") or 0
-            sweep.set_aside += [row for row in sweep.rows if not row["valid"]]
-            sweep.rows, sweep.status = [row for row in sweep.rows if row["valid"]], "unfinished"
-    sweep.cut_off = sweep.status == "unfinished"
-    return sweep
+    @property
+    def attempts(self) -> list[Rollout]:
+        """Every rollout that was run. Those that were set aside cost money too."""
+        return self.rollouts + self.set_aside
+
+
+class RolloutTotals(msgspec.Struct, frozen=True):
+    """What some rollouts took, or are likely to take."""
+
+    rollouts: int = 0
+    seconds: Number = 0  # of the agent, summed over the workers
+    tokens: Number = 0
+    cost_usd: Number | None = 0  # None in an estimate without a price
+
+    def __add__(self, other: "RolloutTotals") -> "RolloutTotals":
+        return RolloutTotals(
+            rollouts=self.rollouts + other.rollouts,
+            seconds=self.seconds + other.seconds,
+            tokens=self.tokens + other.tokens,
+            cost_usd=(self.cost_usd or 0) + (other.cost_usd or 0),
+        )
+
+
+def totals_of(rollouts: Sequence[Rollout]) -> RolloutTotals:
+    """A figure that a rollout did not report adds nothing."""
+    totals = RolloutTotals()
+    for rollout in rollouts:
+        totals += RolloutTotals(1, rollout.seconds or 0, rollout.tokens or 0, rollout.cost_usd or 0)
+    return totals
 
 
 def result_files(store: TrialStore) -> list[Path]:
-    """Subfolders too, which is how a CI job's artifacts arrive."""
+    """Subfolders count too, since that is how a CI job's artifacts arrive."""
     return sorted(store.path("results").rglob("*.jsonl"))
 
 
 def given_files(paths: Iterable[Path]) -> list[Path]:
-    """A folder stands for the result files below it."""
+    """The result files that the user named. A folder stands for those below it."""
     files = []
     for path in paths:
-        found = [file for file in (path.rglob("*.jsonl") if path.is_dir() else [path]) if read_file(file)]
+        named = path.rglob("*.jsonl") if path.is_dir() else [path]
+        found = [file for file in named if read_file(file)]
         if not found:
             raise bad_input(f"{path} holds no results of a sweep", "Name files of .manyeyes/trials/results/.")
         files += sorted(found)
     return files
 
 
+def stored_sweeps(store: TrialStore) -> list[RecordedSweep]:
+    return load_sweeps(result_files(store))
+
+
 def load_sweeps(files: Iterable[Path]) -> list[RecordedSweep]:
-    """Oldest first (a resumed one by its resumption), with the shards of one sweep combined."""
-    shards = {each.start["sweep"]: each for path in files if (each := read_file(path))}
-    groups: list[dict[int, RecordedSweep]] = []
-    open_groups: dict[tuple[str, int], dict[int, RecordedSweep]] = {}
-    for shard in sorted(shards.values(), key=lambda each: each.start["started_at"]):
-        index, total = shard.start["shard"]
-        group = open_groups.get((shard.start["key"], total))
-        # A shard that comes again replaces one that failed; after a good one, it begins another sweep.
-        if group is None or total == 1 or (index in group and group[index].status == "done"):
-            groups.append(group := {})
-            open_groups[shard.start["key"], total] = group
-        group[index] = shard
-    sweeps = [_combined(list(group.values())) for group in groups]
-    return sorted(sweeps, key=lambda sweep: max(sweep.start["started_at"], sweep.resumed_at))
+    """The sweeps with their shards combined, oldest first. A resumed sweep is as old as its last resume."""
+    by_id = {}  # the same file may have arrived twice
+    for path in files:
+        shard = read_file(path)
+        if shard:
+            by_id[shard.start.sweep] = shard
+
+    shards = sorted(by_id.values(), key=lambda shard: shard.start.started_at)
+    sweeps = [_combined(group) for group in _grouped_by_sweep(shards)]
+    return sorted(sweeps, key=_last_begun)
+
+
+def read_file(path: Path) -> RecordedSweep | None:
+    """None if the file is not a sweep's. Raises StopError if it is one, but cannot be used."""
+    records = _json_objects(path)
+    if not records or records[0].get("record") != "start":
+        return None
+    schema = count_at(records[0], "schema") or 0
+    if schema > SCHEMA:
+        raise bad_input(f"{path} was written by a newer manyeyes", "Update manyeyes.")
+
+    start = _convert(records[0], SweepStart, path)
+    rollouts: list[Rollout] = []
+    set_aside: list[Rollout] = []
+    status = "unfinished"
+    resumed_at: float = 0
+    for record in records[1:]:
+        match record.get("record"):
+            case "rollout":
+                rollouts.append(_convert(record, Rollout, path))
+            case "end":
+                status = _convert(record, SweepEnd, path).status
+            case "resume":
+                resumed_at = _convert(record, SweepResume, path).at
+                set_aside += [rollout for rollout in rollouts if not rollout.valid]
+                rollouts = [rollout for rollout in rollouts if rollout.valid]
+                status = "unfinished"
+
+    cut_off = status == "unfinished"
+    return RecordedSweep(start, rollouts, status, [path], set_aside, cut_off, resumed_at)
+
+
+def _json_objects(path: Path) -> list[Json]:
+    """Other lines are passed over, since a killed sweep may have left half of one."""
+    try:
+        text = path.read_text("utf-8-sig", "replace")
+    except OSError as error:
+        raise bad_input(f"cannot read {path}: {error.strerror}") from None
+
+    objects = []
+    for line in text.split("\n"):
+        value = parse_json(line)
+        if isinstance(value, dict):
+            objects.append(value)
+    return objects
+
+
+def _convert(record: Json, record_type: type[RecordType], path: Path) -> RecordType:
+    try:
+        return msgspec.convert(record, record_type)
+    except msgspec.ValidationError:
+        name = _unusable_field(record, record_type)
+        raise bad_input(f"{path} is damaged: a record has no usable {name}", "Remove the file.") from None
+
+
+def _unusable_field(record: Json, record_type: type[msgspec.Struct]) -> str:
+    """msgspec names the field only within a sentence, so each one is tried by itself."""
+    for declared in msgspec.structs.fields(record_type):
+        name = declared.encode_name
+        if name not in record and not declared.required:
+            continue
+        try:
+            msgspec.convert(record.get(name), declared.type)
+        except msgspec.ValidationError:
+            return name
+    return "field"
+
+
+def _grouped_by_sweep(shards: Sequence[RecordedSweep]) -> list[list[RecordedSweep]]:
+    """Shards have ids of their own, so only their conditions and their order show which belong together."""
+    groups = []
+    latest_groups: dict[tuple[str, int], dict[int, RecordedSweep]] = {}
+    for shard in shards:
+        number, total = shard.start.shard
+        identity = (shard.start.key, total)
+        group = latest_groups.get(identity, {})
+
+        # A shard that comes again replaces one that failed. After a good one, it begins another sweep.
+        is_repeat = number in group and group[number].status == "done"
+        if not group or total == 1 or is_repeat:
+            group = {}
+            groups.append(group)
+            latest_groups[identity] = group
+        group[number] = shard
+    return [list(group.values()) for group in groups]
 
 
 def _combined(shards: list[RecordedSweep]) -> RecordedSweep:
-    statuses = [shard.status for shard in shards] + ["unfinished"] * (shards[0].start["shard"][1] - len(shards))
+    rollouts = []
+    files = []
+    set_aside = []
+    for shard in shards:
+        rollouts += shard.rollouts
+        files += shard.files
+        set_aside += shard.set_aside
     return RecordedSweep(
-        shards[0].start,
-        [row for shard in shards for row in shard.rows],
-        next((status for status in statuses if status != "done"), "done"),
-        [path for shard in shards for path in shard.files],
-        [row for shard in shards for row in shard.set_aside],
-        any(shard.cut_off for shard in shards),
-        max(shard.resumed_at for shard in shards),
+        start=shards[0].start,
+        rollouts=rollouts,
+        status=_combined_status(shards),
+        files=files,
+        set_aside=set_aside,
+        cut_off=any(shard.cut_off for shard in shards),
+        resumed_at=max(shard.resumed_at for shard in shards),
     )
 
 
-def _misfits(record: Json) -> list[str]:
-    shape = _SHAPES.get(str(record.get("record")), {})
-    return [name for name, kind in shape.items() if not isinstance(record.get(name), kind)]
+def _combined_status(shards: list[RecordedSweep]) -> str:
+    for shard in shards:
+        if shard.status != "done":
+            return shard.status
+    if len(shards) < shards[0].start.shards:
+        return "unfinished"
+    return "done"
+
+
+def _last_begun(sweep: RecordedSweep) -> float:
+    return max(sweep.start.started_at, sweep.resumed_at)

@@ -1,20 +1,75 @@
-"""Making a trial store, and clearing away what killed sweeps leave."""
+"""`trial init` makes a trial store, and `trial clean` clears away what killed sweeps have left."""
 
 import shlex
+
+import msgspec
 
 from manyeyes.core.files import write_whole
 from manyeyes.core.launcher import module_launcher
 from manyeyes.core.places import shipped
+from manyeyes.core.wording import columns, count
+from manyeyes.record.console import Console
 from manyeyes.state.locks import BusyError
 from manyeyes.trials.store import STORE, TrialStore
 from manyeyes.trials.tasks.checkouts import remove_leftovers
+from manyeyes.workspace.claude_commands import install_commands
 from manyeyes.workspace.claude_settings import LOCAL_SETTINGS, Hook, set_hooks
 
-_REMIND = "trial advise remind --hook"
+_FOLDERS = ("tasks/", "candidate/")
+_REMIND_COMMAND = "trial advise remind --hook"
 
 
-def make_store(store: TrialStore) -> list[str]:
-    """Returns what was missing. Nothing that exists is touched."""
+class InitSummary(msgspec.Struct, frozen=True, kw_only=True):
+    schema: int = 1
+    made: list[str]  # what the store lacked
+    commands: dict[str, str]  # what became of each of Claude Code's commands
+    remind: bool | None  # None if the reminder was left as it was
+
+
+class CleanSummary(msgspec.Struct, frozen=True, kw_only=True):
+    schema: int = 1
+    removed: int  # sandbox folders
+    running: list[str]  # the kinds of work whose sandboxes stay
+
+
+def init_store(store: TrialStore, console: Console, *, remind: bool | None) -> InitSummary:
+    made = _make_what_is_missing(store)
+    commands = install_commands(store.top)
+
+    rows = [(STORE, "made" if made else "current")]
+    for name, state in commands.items():
+        rows.append((f"/{name}", state))
+    if remind is not None:
+        _set_reminder(store, wanted=remind)
+        rows.append(("reminder", "on" if remind else "off"))
+    console.say("\n".join(columns(rows)))
+
+    judge = store.config.judge
+    if remind and judge:
+        console.say(f"Each session's end sends its last prompts to {judge}, at that channel's price.")
+    if made:
+        console.say("Next: after a fix, run /harvest in Claude Code, or `manyeyes trial harvest`.", "bold")
+    return InitSummary(made=made, commands=commands, remind=remind)
+
+
+def clean_sandboxes(store: TrialStore, console: Console) -> CleanSummary:
+    removed = 0
+    running = []
+    for kind in ("sweep", "preflight"):
+        try:
+            with store.lock(kind):
+                removed += remove_leftovers(store, kind)
+        except BusyError:
+            running.append(kind)
+
+    console.say(f"Removed {count(removed, 'sandbox folder')}.")
+    for kind in running:
+        console.say(f"A {kind} is running, so its sandboxes stay.")
+    return CleanSummary(removed=removed, running=running)
+
+
+def _make_what_is_missing(store: TrialStore) -> list[str]:
+    """Nothing that exists is touched."""
     files = {
         "config.yaml": shipped("presets/trials/config.yaml").read_text("utf-8"),
         "lessons.md": "# Lessons\n\n",
@@ -22,27 +77,22 @@ def make_store(store: TrialStore) -> list[str]:
         ".gitignore": "/results/\n/candidate/\n",
         ".gitattributes": "/tasks/** -text\n/quarantine/** -text\n",  # a patch with changed line ends does not apply
     }
-    missing = [name for name in ("tasks/", "candidate/", *files) if not store.path(name).exists()]
-    for name in missing:
+    made = []
+    for name in (*_FOLDERS, *files):
+        path = store.path(name)
+        if path.exists():
+            continue
         if name in files:
-            write_whole(store.path(name), files[name])
+            write_whole(path, files[name])
         else:
-            store.path(name).mkdir(parents=True)
-    return [f"{STORE}/{name}" for name in missing]
+            path.mkdir(parents=True)
+        made.append(f"{STORE}/{name}")
+    return made
 
 
-def set_reminder(store: TrialStore, *, wanted: bool) -> None:
-    command = f"{shlex.join(module_launcher())} {_REMIND}"
-    set_hooks(store.top / LOCAL_SETTINGS, _REMIND, [Hook("SessionEnd", command, timeout=10)] if wanted else [])
-
-
-def clean(store: TrialStore) -> dict[str, int | None]:
-    """The sandboxes removed for each kind of work; None where it is running."""
-    removed: dict[str, int | None] = {}
-    for kind in ("sweep", "preflight"):
-        try:
-            with store.lock(kind):
-                removed[kind] = remove_leftovers(store, kind)
-        except BusyError:
-            removed[kind] = None
-    return removed
+def _set_reminder(store: TrialStore, *, wanted: bool) -> None:
+    hooks = []
+    if wanted:
+        launcher = shlex.join(module_launcher())
+        hooks.append(Hook("SessionEnd", f"{launcher} {_REMIND_COMMAND}", timeout=10))
+    set_hooks(store.top / LOCAL_SETTINGS, _REMIND_COMMAND, hooks)

@@ -1,91 +1,192 @@
-"""How the trials of a repository stand, all of it read from files."""
+"""`trial status`: how the trials of a repository stand. All of it is read from files."""
 
-from collections.abc import Iterator
 from pathlib import Path
+
+import msgspec
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import StopError
 from manyeyes.core.wording import columns, count, some_of
 from manyeyes.trials import journal
 from manyeyes.trials.cycle.themes import read_lessons
-from manyeyes.trials.decisions.standing import candidate_names, standing_of
+from manyeyes.trials.decisions.outcomes import UNPINNED
+from manyeyes.trials.decisions.standing import Standing, candidate_names, standing_of
 from manyeyes.trials.items.harness import read_candidate, read_harness
 from manyeyes.trials.items.lint import survey
+from manyeyes.trials.journal import JournalEntry
 from manyeyes.trials.prune.prune_pass import load_pass
 from manyeyes.trials.store import TrialStore
 from manyeyes.trials.tasks.task import digest, load_task, task_folders
 
-_OF_A_CYCLE = ("KEEP", "KILL", "BARREN", "INCONCLUSIVE", "RERUN", "FORCED")
-_ACTS = {"KEEP": "promote", "ACCEPT": "promote", "KILL": "bury"}
+_DECISIONS_OF_A_CYCLE = ("KEEP", "KILL", "BARREN", "INCONCLUSIVE", "RERUN", "FORCED")
+_PHASE_AFTER_VERDICT = {"KEEP": "promote", "ACCEPT": "promote", "KILL": "bury"}
+_IDLE_PHASES = {
+    "harvest": "harvest more tasks",
+    "theme": "no candidate; `manyeyes trial evolve` looks for a theme",
+}
 
 
-async def read_status(store: TrialStore) -> Json:
-    found, plan = await survey(store), load_pass(store)
-    cycles = [entry for entry in journal.entries(store) if entry.decision in _OF_A_CYCLE]
-    tasks = [_task(store, folder) for folder in task_folders(store)]
-    candidates = [_candidate(store, name) for name in candidate_names(store)]
-    idle = "harvest" if len(tasks) < store.config.min_tasks else "theme"
-    return {
-        "schema": 1,
-        "phase": candidates[0]["phase"] if candidates else idle,
-        "sweep_running": store.is_locked("sweep"),
-        "candidates": candidates,
-        "tasks": tasks,
-        "quarantined": [folder.name for folder in task_folders(store, "quarantine")],
-        "lessons": len(read_lessons(store, ())),
-        "tiers": found.tiers,
-        "always_on": found.always_on,
-        "always_on_budget": store.config.always_on_budget,
-        "dead_globs": [{"item": dead.item, "glob": dead.glob} for dead in found.dead],
-        "harness_hash": digest(read_harness(store)),
-        "model": store.config.model or None,
-        "last_cycle": cycles[-1]._asdict() if cycles else None,
-        "barren_streak": journal.barren_streak(store),
-        "barren_limit": store.config.barren_limit,
-        "prune": plan and plan.state,
-    }
+class CandidateStatus(msgspec.Struct, frozen=True):
+    name: str
+    phase: str  # the sweep that is due, or else promote, bury, undecided or mend
+    verdict: str | None
+    detail: str
 
 
-def status_lines(status: Json) -> Iterator[str]:
-    last, aside = status["last_cycle"], status["quarantined"]
-    phases = [
-        f"{each['phase']} {each['name']}{each['detail'] and ': '}{each['detail']}" for each in status["candidates"]
-    ]
-    idle = {"harvest": "harvest more tasks", "theme": "no candidate; `manyeyes trial evolve` looks for a theme"}
+class TrialTaskStatus(msgspec.Struct, frozen=True):
+    id: str
+    title: str | None
+    problem: str | None  # why the task cannot be read
+
+
+class DeadGlobStatus(msgspec.Struct, frozen=True):
+    item: str
+    glob: str
+
+
+class TrialStatus(msgspec.Struct, frozen=True, kw_only=True):
+    schema: int = 1
+    phase: str  # that of the first candidate, or else harvest or theme
+    sweep_running: bool
+    candidates: list[CandidateStatus]
+    tasks: list[TrialTaskStatus]
+    quarantined: list[str]
+    lessons: int
+    tiers: dict[str, int]
+    always_on: int
+    always_on_budget: int
+    dead_globs: list[DeadGlobStatus]
+    harness_hash: str
+    model: str | None
+    last_cycle: JournalEntry | None
+    barren_streak: int
+    barren_limit: int
+    prune: str | None  # the state of the prune pass
+
+    def as_json(self) -> Json:
+        document: Json = msgspec.to_builtins(self)
+        if self.last_cycle:  # msgspec writes a named tuple as an array
+            document["last_cycle"] = self.last_cycle._asdict()
+        return document
+
+
+async def read_status(store: TrialStore) -> TrialStatus:
+    config = store.config
+    found = await survey(store)
+    prune_pass = load_pass(store)
+    tasks = [_task_status(store, folder) for folder in task_folders(store)]
+    candidates = [_candidate_status(store, name) for name in candidate_names(store)]
+
+    if candidates:
+        phase = candidates[0].phase
+    elif len(tasks) < config.min_tasks:
+        phase = "harvest"
+    else:
+        phase = "theme"
+
+    return TrialStatus(
+        phase=phase,
+        sweep_running=store.is_locked("sweep"),
+        candidates=candidates,
+        tasks=tasks,
+        quarantined=[folder.name for folder in task_folders(store, "quarantine")],
+        lessons=len(read_lessons(store, tasks=())),
+        tiers=found.tiers,
+        always_on=found.always_on,
+        always_on_budget=config.always_on_budget,
+        dead_globs=[DeadGlobStatus(dead.item, dead.glob) for dead in found.dead],
+        harness_hash=digest(read_harness(store)),
+        model=config.model or None,
+        last_cycle=_last_cycle(store),
+        barren_streak=journal.barren_streak(store),
+        barren_limit=config.barren_limit,
+        prune=prune_pass.state if prune_pass else None,
+    )
+
+
+def status_in_words(status: TrialStatus) -> str:
+    heading = count(len(status.tasks), "task")
+    if status.quarantined:
+        heading += f"; in quarantine: {some_of(status.quarantined)}"
+    tasks = []
+    for task in status.tasks:
+        tasks.append((task.id, task.problem or task.title or ""))
+
+    lines = [heading]
+    lines += columns(tasks)
+    lines += columns(_summary_rows(status), indent="")
+    return "\n".join(lines)
+
+
+def _last_cycle(store: TrialStore) -> JournalEntry | None:
+    for entry in reversed(journal.entries(store)):
+        if entry.decision in _DECISIONS_OF_A_CYCLE:
+            return entry
+    return None
+
+
+def _task_status(store: TrialStore, folder: Path) -> TrialTaskStatus:
+    try:
+        task = load_task(folder, store)
+    except StopError as stop:
+        return TrialTaskStatus(folder.name, title=None, problem=str(stop))
+    return TrialTaskStatus(folder.name, title=task.title, problem=None)
+
+
+def _candidate_status(store: TrialStore, name: str) -> CandidateStatus:
+    try:
+        candidate = read_candidate(store, name)
+        standing = standing_of(store, candidate).against_todays_harness(store)
+    except StopError as stop:
+        return CandidateStatus(name, phase="mend", verdict=None, detail=str(stop))
+
+    phase = standing.phase_due(store)
+    if phase is None:
+        phase = _PHASE_AFTER_VERDICT.get(standing.verdict, "undecided")
+    return CandidateStatus(name, phase, standing.verdict or None, _progress_in_words(standing))
+
+
+def _progress_in_words(standing: Standing) -> str:
+    if not standing.sweeps:
+        return ""
+    progress = standing.score.progress
+    if progress.status != "done":
+        return f"{progress.valid} of {progress.jobs} rollouts are done"
+    return f"the last verdict is {standing.verdict}"
+
+
+def _summary_rows(status: TrialStatus) -> list[tuple[str, str]]:
+    tiers = []
+    for tier, number in status.tiers.items():
+        if number:
+            tiers.append(f"{number} {tier}")
+    dead_globs = [f"{dead.glob} ({dead.item})" for dead in status.dead_globs]
+    last_cycle = "none"
+    if status.last_cycle:
+        entry = status.last_cycle
+        last_cycle = f"{entry.date} {entry.decision} {entry.name}"
+
     rows = [
-        ("Lessons", str(status["lessons"])),
-        ("Items", ", ".join(f"{number} {tier}" for tier, number in status["tiers"].items() if number) or "none"),
-        ("Always on", f"{status['always_on']:,} of {status['always_on_budget']:,} characters"),
-        ("Dead globs", some_of([f"{dead['glob']} ({dead['item']})" for dead in status["dead_globs"]]) or "none"),
-        ("Harness", status["harness_hash"]),
-        ("Model", status["model"] or "unpinned"),
-        ("Last cycle", f"{last['date']} {last['decision']} {last['name']}" if last else "none"),
-        ("Barren streak", f"{status['barren_streak']} of {status['barren_limit']}"),
-        *([("Prune pass", status["prune"])] if status["prune"] else []),
-        *(("Phase", phase) for phase in phases or [idle[status["phase"]]]),
-        *([("Sweep", "running")] if status["sweep_running"] else []),
+        ("Lessons", str(status.lessons)),
+        ("Items", ", ".join(tiers) or "none"),
+        ("Always on", f"{status.always_on:,} of {status.always_on_budget:,} characters"),
+        ("Dead globs", some_of(dead_globs) or "none"),
+        ("Harness", status.harness_hash),
+        ("Model", status.model or UNPINNED),
+        ("Last cycle", last_cycle),
+        ("Barren streak", f"{status.barren_streak} of {status.barren_limit}"),
     ]
-    yield count(len(status["tasks"]), "task") + (f"; in quarantine: {some_of(aside)}" if aside else "")
-    yield from columns([(task["id"], task["problem"] or task["title"]) for task in status["tasks"]])
-    yield from columns(rows, "")
+    if status.prune:
+        rows.append(("Prune pass", status.prune))
 
+    for candidate in status.candidates:
+        phase = f"{candidate.phase} {candidate.name}"
+        if candidate.detail:
+            phase += f": {candidate.detail}"
+        rows.append(("Phase", phase))
+    if not status.candidates:
+        rows.append(("Phase", _IDLE_PHASES[status.phase]))
 
-def _task(store: TrialStore, folder: Path) -> Json:
-    try:
-        return {"id": folder.name, "title": load_task(folder, store).title, "problem": None}
-    except StopError as stop:
-        return {"id": folder.name, "title": None, "problem": str(stop)}
-
-
-def _candidate(store: TrialStore, name: str) -> Json:
-    try:
-        standing = standing_of(store, read_candidate(store, name)).today(store)
-    except StopError as stop:
-        return {"name": name, "phase": "mend", "verdict": None, "detail": str(stop)}
-    verdict = standing.verdict
-    phase = standing.due(store) or _ACTS.get(verdict, "undecided")
-    detail = verdict and f"the last verdict is {verdict}"
-    if standing.sweeps and standing.score.progress.status != "done":
-        progress = standing.score.progress
-        detail = f"{progress.valid} of {progress.jobs} rollouts are done"
-    return {"name": name, "phase": phase, "verdict": verdict or None, "detail": detail}
+    if status.sweep_running:
+        rows.append(("Sweep", "running"))
+    return rows

@@ -8,7 +8,7 @@ import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from manyeyes.core.places import home
@@ -36,6 +36,10 @@ class TrialStore:
     def path(self, *parts: str) -> Path:
         """A path in the store, which holds tasks, quarantine, candidate, graveyard, results and a few files."""
         return self.top.joinpath(STORE, *parts)
+
+    def shown(self, path: Path) -> str:
+        """A path in the repository, as messages and the journal give it."""
+        return path.relative_to(self.top).as_posix()
 
     @property
     def private(self) -> Path:
@@ -109,7 +113,12 @@ async def open_store(console: Console, *, must_exist: bool = True) -> TrialStore
     return TrialStore(top, config)
 
 
-def refused(detail: str, fix: str, code: str = "bad_input") -> StopError:
-    """The error for work that is turned down before anything has been spent."""
-    problem = Problem(code, f"REFUSED: {detail}", fix=fix)
-    return StopError(Exit.REFUSED, problem)
+class TrialRefusedError(StopError):
+    """Work was turned down before anything had been spent."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(Exit.REFUSED, replace(problem, detail=f"REFUSED: {problem.detail}"))
+
+
+def refused(detail: str, fix: str, code: str = "bad_input") -> TrialRefusedError:
+    return TrialRefusedError(Problem(code, detail, fix=fix))

@@ -4,29 +4,28 @@ import os
 import sys
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
 from manyeyes.cli import flags
 from manyeyes.cli.command import command
 from manyeyes.cli.flags import flag
-from manyeyes.cli.trial.shared import in_store, with_engine
+from manyeyes.cli.trial.shared import with_engine
 from manyeyes.core.problems import Exit
-from manyeyes.core.wording import columns, count, shorten, some_of
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
+    from msgspec import Struct
+
     from manyeyes.engine.context import Context
     from manyeyes.engine.engine import Engine
     from manyeyes.trials.judge.calls import Judge
-    from manyeyes.trials.judge.questions import ReminderAdvice
     from manyeyes.trials.store import TrialStore
 
-T = TypeVar("T")
+Advice = TypeVar("Advice", bound="Struct")
 app = typer.Typer(help="Get advice on what to try. It never changes a verdict.")
-REMINDER = "manyeyes: if this session fixed something, keep it as a task: resume the session and run /harvest."
 
 
 @dataclass
@@ -36,26 +35,19 @@ class AdviceFlags:
     dry_run: flags.DryRun = False
     as_json: flags.JsonFlag = False
 
-    def advise(self, console: Console, work: Callable[["Judge"], Awaitable[T]]) -> T:
-        from manyeyes.trials.judge.calls import Judge
 
-        async def run(store: "TrialStore", context: "Context", engine: "Engine") -> T:
-            judge = Judge(store, context, engine, self.dry_run)
-            advice = await work(judge)
-            if self.as_json:
-                problems = [problem.as_json() for problem in judge.problems]
-                console.print_json(
-                    {"schema": 1, **_plain(advice), "spent_usd": engine.ledger.spent.usd, "problems": problems}
-                )
-            return advice
+def _get_advice(console: Console, given: AdviceFlags, advise: Callable[["Judge"], Awaitable[Advice]]) -> Advice:
+    """Also prints the advice as JSON, if --json asks for that."""
+    from manyeyes.trials.judge.calls import Judge
 
-        return in_store(console, with_engine(console, self.channels, self.max_cost, run))
+    async def work(store: "TrialStore", context: "Context", engine: "Engine") -> Advice:
+        judge = Judge(store, context, engine, given.dry_run)
+        advice = await advise(judge)
+        if given.as_json:
+            console.print_json(judge.report(advice))
+        return advice
 
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, list):
-        return list(map(_plain, value))
-    return {name: _plain(each) for name, each in value._asdict().items()} if hasattr(value, "_asdict") else value
+    return with_engine(console, given.channels, given.max_cost, work)
 
 
 @app.command()
@@ -63,20 +55,14 @@ def _plain(value: Any) -> Any:
 def scope(
     *,
     candidate: Annotated[str, flag("--candidate", "A folder of .manyeyes/trials/candidate/.", "NAME")],
-    asking: AdviceFlags,
+    given: AdviceFlags,
     console: Console,
 ) -> None:
     """Whether a candidate reaches the tasks that it is about."""
-    from manyeyes.trials.items.harness import read_candidate
-    from manyeyes.trials.judge.questions import scope
+    from manyeyes.trials.judge.scope import advise_scope, show_scope
 
-    found = asking.advise(console, lambda judge: scope(judge, read_candidate(judge.store, candidate)))
-    console.say(f"{candidate} reaches {len(found.reached)} of {count(found.tasks, 'task')}.")
-    for label, ids in (("On its subject", found.concerned), ("Likely to pick it", found.picked)):
-        if ids is not None:
-            console.say(f"  {label}: {some_of(ids, 20) or 'none'}")
-    if found.too_wide:
-        console.say("Warning: most of the tasks that it reaches are about something else. Narrow its paths.", "yellow")
+    advice = _get_advice(console, given, partial(advise_scope, name=candidate))
+    show_scope(advice, candidate, console)
 
 
 @app.command()
@@ -84,52 +70,46 @@ def scope(
 def remind(
     *,
     hook: Annotated[bool, flag("--hook", "Run as Claude Code's SessionEnd hook.", hidden=True)] = False,
-    asking: AdviceFlags,
+    given: AdviceFlags,
     console: Console,
 ) -> int:
     """Whether the last session is worth a harvest."""
     from manyeyes.drivers.tree import CHILD_MARK
 
-    if hook and os.environ.get(CHILD_MARK):
+    if hook and os.environ.get(CHILD_MARK):  # the session is one of our own rollouts or reviews
         return Exit.DONE
-    if hook:
-        console = Console(console.redactor, sys.stderr)
-    found = asking.advise(console, lambda judge: _remind(judge, hook=hook))
-    if found.remind or not hook:
-        console.say(REMINDER if found.remind else "Nothing seems worth a harvest.")
+
+    from manyeyes.trials.judge.remind import REMINDER, ReminderAdvice, advise_reminder, ending_session, last_session
+
+    async def on_last_session(judge: "Judge") -> ReminderAdvice:
+        return await advise_reminder(judge, last_session(judge.store))
+
+    async def on_ending_session(judge: "Judge") -> ReminderAdvice:
+        session = ending_session(judge.store, sys.stdin.buffer.read())
+        return await advise_reminder(judge, session)
+
+    if not hook:
+        advice = _get_advice(console, given, on_last_session)
+        console.say(REMINDER if advice.remind else "Nothing seems worth a harvest.")
+        return Exit.DONE
+
     # At a session's end, Claude Code shows only the stderr of a hook that fails.
-    return Exit.FAILED if hook and found.remind else Exit.DONE
-
-
-async def _remind(judge: "Judge", *, hook: bool) -> "ReminderAdvice":
-    from manyeyes.core.lookup import parse_json, text_at
-    from manyeyes.trials.judge.questions import ReminderAdvice, remind
-    from manyeyes.trials.sessions.transcripts import events_in, read_events
-
-    if hook:
-        path = Path(text_at(parse_json(sys.stdin.buffer.read().decode("utf-8", "replace")), "transcript_path"))
-        events = list(events_in(path, judge.store.top, set())) if path.is_file() else []
-    else:
-        events = read_events(judge.store, judge.store.config.transcript_days)
-        events = [event for event in events if event.session == events[-1].session]
-    if any((event.kind, event.text) == ("skill", "harvest") for event in events):
-        return ReminderAdvice(judged=False, remind=False)
-    return await remind(judge, [event.text for event in events if event.kind == "turn"])
+    console = Console(console.redactor, sys.stderr)
+    advice = _get_advice(console, given, on_ending_session)
+    if advice.remind:
+        console.say(REMINDER)
+        return Exit.FAILED
+    return Exit.DONE
 
 
 @app.command()
 @command
-def themes(*, asking: AdviceFlags, console: Console) -> None:
+def themes(*, given: AdviceFlags, console: Console) -> None:
     """Count the corrections by area."""
-    from manyeyes.trials.judge.questions import themes
+    from manyeyes.trials.judge.themes import advise_themes, show_themes
 
-    found = asking.advise(console, themes).themes
-    rows = [
-        (t.area, str(len(t.lessons)), str(t.chunks), some_of(t.tasks), shorten("".join(t.lessons[-1:]), 60))
-        for t in found
-    ]
-    table = columns([("area", "lessons", "chunks", "tasks", "last lesson"), *rows])
-    console.show("\n".join(table) if rows else "No corrections yet: `manyeyes trial lesson` notes one.")
+    advice = _get_advice(console, given, advise_themes)
+    show_themes(advice, console)
 
 
 @app.command()
@@ -138,31 +118,33 @@ def layer(
     *,
     theme: Annotated[str, typer.Argument(help="What the agent keeps getting wrong.")],
     tasks: Annotated[list[str] | None, flag("--tasks", "The tasks that show it.", "ID...")] = None,
-    asking: AdviceFlags,
+    given: AdviceFlags,
     console: Console,
 ) -> int:
     """Whether a theme calls for a skill or a rule. Exit 3 if the judge is unsure."""
-    from manyeyes.trials.judge.questions import LAYERS, LayerAdvice, layer
-    from manyeyes.trials.tasks.task import load_tasks, resolve_ids
+    from manyeyes.trials.judge.layer import LayerAdvice, advise_layer, named_tasks, show_layer
 
-    async def work(judge: "Judge") -> LayerAdvice:
-        known = {task.id: task for task in load_tasks(judge.store)}
-        return await layer(judge, theme, [known[name] for name in resolve_ids(tasks or (), list(known))])
+    async def advise(judge: "Judge") -> LayerAdvice:
+        examples = named_tasks(judge.store, tasks or ())
+        return await advise_layer(judge, theme, examples)
 
-    found = asking.advise(console, work)
-    console.say(f"{found.layer}: {LAYERS[found.layer]}" if found.layer else "No answer: the judge is unsure.")
-    if not (found.judged and found.layer):
-        console.say("\n".join(["The choices:", *columns(list(LAYERS.items()))]))
-    return Exit.DONE if found.layer else Exit.REFUSED
+    advice = _get_advice(console, given, advise)
+    show_layer(advice, console)
+    if advice.layer is None:
+        return Exit.REFUSED
+    return Exit.DONE
 
 
 @app.command()
 @command
-def order(*, asking: AdviceFlags, console: Console) -> None:
+def order(*, given: AdviceFlags, console: Console) -> None:
     """Which items a prune should measure first."""
     from manyeyes.trials.items.harness import items_of, read_harness
-    from manyeyes.trials.judge.questions import order
+    from manyeyes.trials.judge.order import OrderAdvice, advise_order, show_order
 
-    found = asking.advise(console, lambda judge: order(judge, items_of(read_harness(judge.store)))).items
-    rows = [(each.name, "" if each.rating is None else f"removable {each.rating:g}/4", each.hint) for each in found]
-    console.say("\n".join(columns(rows)) if rows else "There are no skills or rules.")
+    async def advise(judge: "Judge") -> OrderAdvice:
+        live_items = items_of(read_harness(judge.store))
+        return await advise_order(judge, live_items)
+
+    advice = _get_advice(console, given, advise)
+    show_order(advice, console)

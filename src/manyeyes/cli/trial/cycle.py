@@ -9,13 +9,12 @@ import typer
 from manyeyes.cli import flags
 from manyeyes.cli.flag_groups import PanelFlags
 from manyeyes.cli.flags import flag
-from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, with_engine, workers
+from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, print_as_json, with_engine, with_store, workers
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
     from manyeyes.trials.decisions.moves import Move
     from manyeyes.trials.store import TrialStore
-
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The skill or rule.")]
 Reason = Annotated[str, flag("--reason", "Why, for the journal.", "TEXT")]
@@ -23,10 +22,13 @@ Reason = Annotated[str, flag("--reason", "Why, for the journal.", "TEXT")]
 
 def status(*, channels: flags.Unused = None, as_json: flags.JsonFlag = False, console: Console) -> None:
     """Show the tasks, the items, the last cycle and the current phase."""
-    from manyeyes.trials.status import read_status, status_lines
+    from manyeyes.trials.status import read_status, status_in_words
 
     found = in_store(console, read_status)
-    console.print_json(found) if as_json else console.say("\n".join(status_lines(found)))
+    if as_json:
+        console.print_json(found.as_json())
+    else:
+        console.say(status_in_words(found))
 
 
 def evolve(
@@ -35,28 +37,28 @@ def evolve(
     drafter: Annotated[str, flag("--drafter", "Who drafts; else the first usable channel.", "CHANNEL")] = "",
     parallel: Parallel = "auto",
     max_rollouts: MaxRollouts = None,
-    who: PanelFlags,
+    panel: PanelFlags,
     dry_run: flags.DryRun = False,
     as_json: flags.JsonFlag = False,
     console: Console,
 ) -> int:
     """Run one whole cycle: draft a candidate, measure it, and keep or bury it."""
     from manyeyes.trials.cycle.evolve import evolve
-    from manyeyes.trials.sweep.design import SweepOptions
+    from manyeyes.trials.sweep.options import SweepOptions
 
-    request = SweepOptions(
-        "screen",
-        candidate,
-        selection=who.selection(),
+    options = SweepOptions(
+        phase="screen",
+        candidate=candidate,
+        selection=panel.selection(),
         max_rollouts=max_rollouts,
         parallel=workers(parallel),
         dry_run=dry_run,
     )
-    cycle = partial(evolve, request=request, drafter=drafter)
-    result, code = in_store(console, with_engine(console, who.channels, who.max_cost, cycle))
+    cycle = partial(evolve, options=options, drafter=drafter)
+    report = with_engine(console, panel.channels, panel.max_cost, cycle)
     if as_json:
-        console.print_json(result)
-    return code
+        print_as_json(console, report)
+    return report.exit_code
 
 
 def promote(
@@ -71,7 +73,7 @@ def promote(
     """Move a candidate that has earned it into the live folders."""
     from manyeyes.trials.decisions.moves import promote
 
-    _move(console, lambda store, why: promote(store, name, force=force, reason=why), reason, as_json=as_json)
+    _move(console, partial(promote, name=name, force=force), reason, as_json=as_json)
 
 
 def bury(
@@ -87,7 +89,7 @@ def bury(
     """Move a candidate or a live item to the graveyard."""
     from manyeyes.trials.decisions.moves import bury
 
-    _move(console, lambda store, why: bury(store, name, force=force, reason=why, live=live), reason, as_json=as_json)
+    _move(console, partial(bury, name=name, force=force, live=live), reason, as_json=as_json)
 
 
 def restore(
@@ -102,14 +104,18 @@ def restore(
     """Bring a buried item back as a candidate, to be measured again."""
     from manyeyes.trials.decisions.moves import restore
 
-    _move(console, lambda store, why: restore(store, name, force=force, reason=why), reason, as_json=as_json)
+    _move(console, partial(restore, name=name, force=force), reason, as_json=as_json)
 
 
-def _move(console: Console, move: Callable[["TrialStore", str], list["Move"]], reason: str, *, as_json: bool) -> None:
-    async def work(store: "TrialStore") -> list["Move"]:
-        return move(store, console.redactor.deliverable(reason))
+def _move(console: Console, move: Callable[..., list["Move"]], reason: str, *, as_json: bool) -> None:
+    from manyeyes.trials.decisions.moves import moves_in_words
 
-    moved = in_store(console, work)
-    console.say("\n".join(map(str, moved)))
+    def work(store: "TrialStore") -> list["Move"]:
+        # The journal gets committed. The redactor knows the user's keys only once the store is open.
+        redacted = console.redactor.deliverable(reason)
+        return move(store, reason=redacted)
+
+    moves = with_store(console, work)
+    console.say(moves_in_words(moves))
     if as_json:
-        console.print_json({"schema": 1, "moves": [each._asdict() for each in moved]})
+        print_as_json(console, {"schema": 1, "moves": moves})

@@ -1,19 +1,16 @@
 """trial score."""
 
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from manyeyes.cli import flags
 from manyeyes.cli.flags import flag
-from manyeyes.cli.trial.shared import in_store
+from manyeyes.cli.trial.shared import print_as_json, with_store
 from manyeyes.core.problems import Exit
 from manyeyes.record.console import Console
-
-if TYPE_CHECKING:
-    from manyeyes.trials.scoring.document import Score
-    from manyeyes.trials.store import TrialStore
 
 Files = Annotated[
     list[Path] | None,
@@ -30,40 +27,22 @@ def score(
     console: Console,
 ) -> int:
     """Give the verdict of a sweep, with its reasons. Calls no model, and works mid-sweep."""
-    from msgspec import to_builtins
-
     from manyeyes.trials.results import given_files, load_sweeps
     from manyeyes.trials.scoring.explain import explain
     from manyeyes.trials.scoring.score import score_sweeps
+    from manyeyes.trials.sweep.progress import score_store
 
     if files:
-        scored = score_sweeps(load_sweeps(given_files(files)), candidate)
+        sweeps = load_sweeps(given_files(files))
+        scored = score_sweeps(sweeps, candidate)
     else:
-        scored = in_store(console, lambda store: _score_store(store, candidate))
+        scored = with_store(console, partial(score_store, candidate=candidate))
+
     if as_json:
-        console.print_json(to_builtins(scored))
+        print_as_json(console, scored)
     else:
         for line, style in explain(scored):
             console.say(line, style)
-    return Exit.INCONCLUSIVE if scored.verdict == "RERUN" else Exit.DONE
-
-
-async def _score_store(store: "TrialStore", candidate: str | None) -> "Score":
-    from msgspec.structs import replace
-
-    from manyeyes.trials.results import load_sweeps, result_files
-    from manyeyes.trials.scoring.score import score_sweeps
-
-    running = store.is_locked("sweep")  # asked first: a sweep that ends in between must not look dead
-    sweeps = load_sweeps(result_files(store))
-    scored = score_sweeps(sweeps, candidate)
-    if scored.progress.status != "unfinished":
-        return scored
-
-    scored = replace(scored, progress=replace(scored.progress, running=running))
-    if running:
-        return replace(scored, reasons=["A sweep is still running.", *scored.reasons], next="Wait, and score again.")
-    if any(sweep.cut_off and str(sweep.files[0]) in scored.files for sweep in sweeps):
-        died = "The sweep died: nothing is running it. It can go on from where it stopped."
-        return replace(scored, reasons=[died, *scored.reasons])
-    return scored
+    if scored.verdict == "RERUN":
+        return Exit.INCONCLUSIVE
+    return Exit.DONE

@@ -1,11 +1,11 @@
-"""What the trial commands share."""
+"""What the trial commands share: two flags, and opening the store and the engine."""
 
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 from manyeyes.cli.flags import flag
-from manyeyes.core.problems import Exit, bad_input
+from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
@@ -20,19 +20,30 @@ MaxRollouts = Annotated[int | None, flag("--max-rollouts", "The most rollouts in
 
 
 def in_store(console: Console, work: Callable[["TrialStore"], Awaitable[T]], *, must_exist: bool = True) -> T:
-    from manyeyes.core.problems import Problem, StopError
+    """Runs a coroutine on this repository's store, in a way that Ctrl-C can interrupt."""
     from manyeyes.drivers.signals import run_interruptible
     from manyeyes.engine.context import hold_keys
     from manyeyes.trials.store import open_store
 
-    async def opened() -> T:
-        return await work(await open_store(console, must_exist=must_exist))
+    async def open_and_work() -> T:
+        store = await open_store(console, must_exist=must_exist)
+        return await work(store)
 
     hold_keys(console)
     try:
-        return run_interruptible(opened())
+        return run_interruptible(open_and_work())
     except OSError as error:
-        raise StopError(Exit.USAGE, Problem("disk", str(error), fix="Check that file and its folder.")) from None
+        problem = Problem("disk", str(error), fix="Check that file and its folder.")
+        raise StopError(Exit.USAGE, problem) from None
+
+
+def with_store(console: Console, work: Callable[["TrialStore"], T], *, must_exist: bool = True) -> T:
+    """Like `in_store`, for a plain function."""
+
+    async def call(store: "TrialStore") -> T:
+        return work(store)
+
+    return in_store(console, call, must_exist=must_exist)
 
 
 def with_engine(
@@ -40,20 +51,28 @@ def with_engine(
     channels: Path | None,
     max_cost: float | None,
     work: Callable[["TrialStore", "Context", "Engine"], Awaitable[T]],
-) -> Callable[["TrialStore"], Awaitable[T]]:
-    """For a command that may call a model: all of its calls share this one engine."""
+) -> T:
+    """Like `in_store`, for a command that may call a model. All of its calls share this one engine."""
     from manyeyes.engine.context import load_context
     from manyeyes.engine.engine import open_engine
 
-    async def opened(store: "TrialStore") -> T:
+    async def open_and_work(store: "TrialStore") -> T:
         context = load_context(channels, console)
         async with open_engine(context, max_cost) as engine:
             return await work(store, context, engine)
 
-    return opened
+    return in_store(console, open_and_work)
+
+
+def print_as_json(console: Console, document: object) -> None:
+    """For a msgspec Struct, or a dict that holds some."""
+    from msgspec import to_builtins
+
+    console.print_json(to_builtins(document))
 
 
 def workers(text: str) -> int | None:
+    """Reads --parallel. None stands for auto."""
     from manyeyes.core.fields import FieldError
     from manyeyes.trials.config import read_workers
 

@@ -2,22 +2,16 @@
 
 import re
 import sys
-from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import Annotated
 
 from manyeyes.cli import flags
 from manyeyes.cli.flag_groups import PanelFlags
 from manyeyes.cli.flags import flag, one_of
-from manyeyes.cli.trial.shared import MaxRollouts, Parallel, in_store, with_engine, workers
-from manyeyes.core.problems import Exit, bad_input
+from manyeyes.cli.trial.shared import MaxRollouts, Parallel, print_as_json, with_engine, workers
+from manyeyes.core.problems import bad_input
 from manyeyes.record.console import Console
-
-if TYPE_CHECKING:
-    from manyeyes.trials.store import TrialStore
-    from manyeyes.trials.sweep.design import SweepOptions
-
-DETACH_WAIT = 60  # seconds
 
 
 def sweep(
@@ -33,68 +27,52 @@ def sweep(
     max_rollouts: MaxRollouts = None,
     shard: Annotated[str, flag("--shard", "Run one share, as a job of a CI matrix.", "I/N")] = "1/1",
     detach: Annotated[bool, flag("--detach", "Go on after the terminal closes.")] = False,
-    who: PanelFlags,
+    notice: Annotated[Path | None, flag("--notice", "For the process that --detach starts.", hidden=True)] = None,
+    panel: PanelFlags,
     dry_run: flags.DryRun = False,
     as_json: flags.JsonFlag = False,
     console: Console,
 ) -> int:
     """Run the agent on the tasks, with and without a change."""
-    from manyeyes.trials.sweep.design import SweepOptions
+    from manyeyes.trials.sweep.detach import detach_sweep, run_detached_sweep
+    from manyeyes.trials.sweep.options import SweepOptions
+    from manyeyes.trials.sweep.run import run_sweep, show_summary
 
     if not candidate and not replaces:
         raise bad_input("give --candidate NAME, or --replace NAME alone to measure a removal")
-    share = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", shard)
-    if not share or not 1 <= int(share[1]) <= int(share[2]):
-        raise bad_input(f"--shard {shard} is not I/N, with I from 1 to N")
-    request = SweepOptions(
-        phase, candidate, replaces or (), tasks or (), theme_tasks or (), who.selection(), max_rollouts
-    )
-    request = replace(
-        request, parallel=workers(parallel), shard=(int(share[1]), int(share[2])), dry_run=dry_run or detach
-    )
-    return in_store(
-        console, lambda store: _sweep(store, request, who, console, detach=detach and not dry_run, as_json=as_json)
+    options = SweepOptions(
+        phase=phase,
+        candidate=candidate,
+        replaces=replaces or (),
+        tasks=tasks or (),
+        theme_tasks=theme_tasks or (),
+        shard=_read_shard(shard),
+        selection=panel.selection(),
+        max_rollouts=max_rollouts,
+        parallel=workers(parallel),
+        dry_run=dry_run,
     )
 
-
-async def _sweep(
-    store: "TrialStore", request: "SweepOptions", who: PanelFlags, console: Console, *, detach: bool, as_json: bool
-) -> int:
-    from manyeyes.trials.sweep.run import run_sweep
-
-    swept = await with_engine(console, who.channels, who.max_cost, partial(run_sweep, request=request))(store)
-    if detach:
-        await _detach(store, console)
-        swept = swept._replace(status="detached")
-    elif request.dry_run:
-        console.say("Dry run: every check passed, and nothing was spent.", "bold")
+    if detach and not dry_run:
+        work = partial(detach_sweep, options=options, command_words=sys.argv[1:])
+    elif notice:
+        work = partial(run_detached_sweep, options=options, notice_file=notice)
     else:
-        then = "manyeyes trial score" if swept.status == "done" else "the same command goes on from here"
-        cost = "cost unknown" if swept.spent_usd is None else f"${swept.spent_usd:.2f}"
-        console.say(f"Sweep {swept.status}: {swept.rollouts} rollouts, {cost}. Next: {then}", "bold")
+        work = partial(run_sweep, options=options)
+    summary = with_engine(console, panel.channels, panel.max_cost, work)
+
+    if summary.status != "detached":
+        show_summary(summary, console)
     if as_json:
-        console.print_json({"schema": 1, **swept._asdict(), "file": swept.file and str(swept.file)})
-    return Exit.INCONCLUSIVE if swept.status in ("incomplete", "truncated") else Exit.DONE
+        print_as_json(console, summary)
+    return summary.exit_code
 
 
-async def _detach(store: "TrialStore", console: Console) -> None:
-    """Returns once the sweep is under way, so that `score` finds it."""
-    import asyncio
-
-    from manyeyes.core.launcher import module_launcher
-    from manyeyes.core.problems import Problem, StopError
-    from manyeyes.drivers.detach import start_detached
-    from manyeyes.trials.sweep.run import BEGUN
-
-    log = store.path("results", "sweep.log")
-    log.parent.mkdir(exist_ok=True)
-    log.write_bytes(b"")
-    words = (word for word in sys.argv[1:] if word != "--detach")
-    pid = start_detached([*module_launcher(), *words], log)
-    for _ in range(DETACH_WAIT * 10):
-        if BEGUN in (told := log.read_text("utf-8", "replace")):
-            break
-        if found := re.search("REFUSED: .*", told):
-            raise StopError(Exit.REFUSED, Problem("bad_input", found[0], fix=f"See {log}."))
-        await asyncio.sleep(0.1)
-    console.say(f"Running as process {pid}; its log is {log}. `manyeyes trial score` shows how far it is.")
+def _read_shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"([0-9]{1,4})/([0-9]{1,4})", text)
+    if found:
+        number = int(found[1])
+        shards = int(found[2])
+        if 1 <= number <= shards:
+            return number, shards
+    raise bad_input(f"--shard {text} is not I/N, with I from 1 to N")

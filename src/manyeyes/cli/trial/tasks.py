@@ -1,17 +1,14 @@
 """trial harvest, lesson and preflight."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from manyeyes.cli import flags
 from manyeyes.cli.flags import flag
-from manyeyes.cli.trial.shared import Parallel, in_store, workers
+from manyeyes.cli.trial.shared import Parallel, in_store, with_store, workers
 from manyeyes.core.problems import Exit
 from manyeyes.record.console import Console
-
-if TYPE_CHECKING:
-    from manyeyes.trials.store import TrialStore
 
 
 def harvest(
@@ -48,10 +45,7 @@ def lesson(
     """Note one correction that you had to make."""
     from manyeyes.trials.tasks.lessons import add_lesson
 
-    async def note(store: "TrialStore") -> None:
-        add_lesson(store, text, task, wanted, console)
-
-    in_store(console, note)
+    with_store(console, lambda store: add_lesson(store, text, task, wanted, console))
 
 
 def preflight(

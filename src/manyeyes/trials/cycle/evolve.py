@@ -1,207 +1,311 @@
-"""One cycle: preflight, lint, theme, layer, draft, screen, confirm, act, journal. It goes on from the files."""
+"""One cycle: check the store, draft a candidate, measure it, and act on the verdict.
 
-from dataclasses import replace
+All its progress is in the store's files, so the same command goes on after an interruption.
+"""
+
+import dataclasses
 
 import msgspec
+from msgspec.structs import replace
 
+from manyeyes.core.channel import Channel
 from manyeyes.core.cost import Cost
 from manyeyes.core.files import write_whole
-from manyeyes.core.lookup import Json
-from manyeyes.core.problems import Exit, Problem, StopError, bad_input
+from manyeyes.core.problems import Exit, StopError, bad_input
 from manyeyes.core.wording import dollars, some_of
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.record.console import Console
 from manyeyes.trials import journal
-from manyeyes.trials.cycle.drafting import DraftSubject, choose_drafter, draft_candidate, drafting_task
-from manyeyes.trials.cycle.plan import CycleLimits, screen_tasks, show_plan, sweeps_ahead
-from manyeyes.trials.cycle.theme_choice import choose_brief
-from manyeyes.trials.decisions import moves
+from manyeyes.trials.cycle.drafting import NoDraft, choose_drafter, draft_candidate, drafting_task
+from manyeyes.trials.cycle.drafts import Draft
+from manyeyes.trials.cycle.plan import (
+    CycleLimits,
+    CyclePlan,
+    DraftCall,
+    plan_cycle,
+    screen_tasks,
+    sweeps_left,
+    sweeps_of_new_cycle,
+)
+from manyeyes.trials.cycle.subject import choose_subject
+from manyeyes.trials.cycle.themes import Theme
 from manyeyes.trials.decisions.measuring import measure
-from manyeyes.trials.decisions.outcomes import LAYERS, origins, record_outcome
-from manyeyes.trials.decisions.standing import Standing, candidate_names, only_cycle, open_sweeps, standing_of
+from manyeyes.trials.decisions.moves import Move, carry_out, moves_in_words
+from manyeyes.trials.decisions.origins import DraftOrigin, drafted_names, keep_origin, origin_of
+from manyeyes.trials.decisions.outcomes import LAYER_NAMES, record_outcome
+from manyeyes.trials.decisions.standing import Standing, candidate_names, cycle_lock, standing_of, standing_of_name
 from manyeyes.trials.items.harness import read_candidate, read_harness
 from manyeyes.trials.items.item import covers
 from manyeyes.trials.items.lint import lint, survey
 from manyeyes.trials.judge.calls import Judge
 from manyeyes.trials.prune.prune_pass import swap_candidates
-from manyeyes.trials.store import STORE, TrialStore, refused
-from manyeyes.trials.sweep.baseline import baseline_rates
-from manyeyes.trials.sweep.design import SweepOptions, choose_agent
+from manyeyes.trials.scoring.document import Score
+from manyeyes.trials.store import TrialStore, refused
+from manyeyes.trials.sweep.agent import choose_agent
+from manyeyes.trials.sweep.baseline import PassRates, baseline_rates
+from manyeyes.trials.sweep.options import SweepOptions
 from manyeyes.trials.sweep.run import run_sweep
 from manyeyes.trials.tasks.preflight import preflight
 from manyeyes.trials.tasks.task import digest, load_tasks, task_folders
 
 
+class CycleReport(msgspec.Struct, frozen=True, kw_only=True):
+    """What `trial evolve --json` prints."""
+
+    schema: int = 1
+    dry_run: bool = False
+    verdict: str | None = None
+    candidate: str | None = None
+    theme: str | None = None
+    plan: CyclePlan | None = None
+    score: Score | None = None
+    moves: tuple[Move, ...] = ()
+    spent_usd: float | None = 0  # by the whole cycle, its earlier runs included
+    barren_streak: int = 0
+    barren_limit: int = 0
+
+    @property
+    def exit_code(self) -> Exit:
+        if self.dry_run:
+            return Exit.DONE
+        if self.verdict in ("RERUN", "INCONCLUSIVE"):
+            return Exit.INCONCLUSIVE
+        if self.reached_barren_limit:
+            return Exit.FAILED
+        return Exit.DONE
+
+    @property
+    def reached_barren_limit(self) -> bool:
+        return self.verdict in ("KILL", "BARREN") and self.barren_streak >= self.barren_limit
+
+
 async def evolve(
-    store: TrialStore, context: Context, engine: Engine, request: SweepOptions, drafter: str = ""
-) -> tuple[Json, Exit]:
-    with only_cycle(store):
-        await _free_checks(store, context, request)
-        result = await _Cycle(store, context, engine, request).run(drafter)
-    streak, limit = journal.barren_streak(store), store.config.barren_limit
-    code = Exit.INCONCLUSIVE if result["verdict"] in ("RERUN", "INCONCLUSIVE") else Exit.DONE
-    if request.dry_run:
-        context.console.say("Dry run: nothing was spent or changed.", "bold")
-        code = Exit.DONE
-    elif result["verdict"] in ("KILL", "BARREN") and streak >= limit:
-        context.console.say(f"Barren streak: {streak}, and the limit is {limit}. Stop, and harvest more.", "bold")
-        code = Exit.FAILED
-    return {"schema": 1, "dry_run": request.dry_run, **result, "barren_streak": streak, "barren_limit": limit}, code
+    store: TrialStore, context: Context, engine: Engine, options: SweepOptions, drafter: str = ""
+) -> CycleReport:
+    console = context.console
+    with cycle_lock(store):
+        await _make_free_checks(store, console, options)
+        cycle = _Cycle(store, context, engine, options)
+        name = options.candidate or _candidate_under_way(store)
+        if name:
+            report = await cycle.try_candidate(name)
+        else:
+            report = await cycle.draft_and_try(drafter)
+
+    streak = journal.barren_streak(store)
+    limit = store.config.barren_limit
+    report = replace(report, dry_run=options.dry_run, barren_streak=streak, barren_limit=limit)
+    if report.dry_run:
+        console.say("Dry run: nothing was spent or changed.", "bold")
+    elif report.reached_barren_limit:
+        console.say(f"Barren streak: {streak}, and the limit is {limit}. Stop, and harvest more.", "bold")
+    return report
 
 
-async def _free_checks(store: TrialStore, context: Context, request: SweepOptions) -> None:
-    """A dry run leaves out the preflight, which may move tasks."""
+async def _make_free_checks(store: TrialStore, console: Console, options: SweepOptions) -> None:
     if store.is_locked("sweep"):
         raise refused("a sweep is running", "Wait for it; `manyeyes trial score` shows its progress.")
-    if not request.dry_run and (await preflight(store, context.console, request.parallel))[1] == Exit.REFUSED:
-        raise refused("the preflight had to skip a task", "Start the services that it needs.")
-    if (tasks := len(task_folders(store))) < max(1, store.config.min_tasks):
-        detail = f"a cycle needs {max(1, store.config.min_tasks)} valid tasks, and there are {tasks}"
-        raise StopError(Exit.USAGE, Problem("bad_input", detail, fix="Add some with `manyeyes trial harvest`."))
-    remarks = await lint(store, await survey(store), None, ())
-    if errors := [str(remark) for remark in remarks if remark.level == "error"]:
+    if not options.dry_run:  # the preflight may move tasks
+        _, exit_code = await preflight(store, console, options.parallel)
+        if exit_code == Exit.REFUSED:
+            raise refused("the preflight had to skip a task", "Start the services that it needs.")
+
+    tasks = len(task_folders(store))
+    needed = max(1, store.config.min_tasks)
+    if tasks < needed:
+        detail = f"a cycle needs {needed} valid tasks, and there are {tasks}"
+        raise bad_input(detail, "Add some with `manyeyes trial harvest`.")
+
+    found = await survey(store)
+    remarks = await lint(store, found, candidate=None, replaces=())
+    errors = [str(remark) for remark in remarks if remark.level == "error"]
+    if errors:
         raise refused(some_of(errors, 3), "Mend it; `manyeyes trial lint` shows the rest.")
     for remark in remarks:
-        context.console.say(f"Lint: {remark}")
+        console.say(f"Lint: {remark}")
+
+
+def _candidate_under_way(store: TrialStore) -> str | None:
+    """A drafted candidate goes before one that the user wrote. The candidate of a swap is left to prune."""
+    drafted = []
+    written = []
+    for name in candidate_names(store):
+        if name in swap_candidates(store):
+            continue
+        if name in drafted_names(store):
+            drafted.append(name)
+        else:
+            written.append(name)
+
+    names = drafted
+    if not names:
+        names = [name for name in written if not _was_measured_as_swap(store, name)]
+    if not names:
+        return None
+    if len(names) > 1:
+        raise bad_input(f"there are several candidates: {some_of(names)}", "Choose one with --candidate NAME.")
+    return names[0]
+
+
+def _was_measured_as_swap(store: TrialStore, name: str) -> bool:
+    standing = standing_of_name(store, read_candidate(store, name))
+    return any(sweep.start.mode == "swap" for sweep in standing.sweeps)
 
 
 class _Cycle:
-    def __init__(self, store: TrialStore, context: Context, engine: Engine, request: SweepOptions) -> None:
+    def __init__(self, store: TrialStore, context: Context, engine: Engine, options: SweepOptions) -> None:
+        self._store = store
+        self._context = context
+        self._console = context.console
         self._engine = engine
-        self._store, self._context, self._request, self._say = store, context, request, context.console.say
+        self._options = options
         self._tasks = load_tasks(store)
-        self._limits = CycleLimits(engine.ledger.limit, request.max_rollouts or store.config.max_rollouts)
-        self._result: Json = dict.fromkeys(("verdict", "candidate", "theme", "plan", "score"))
-        self._result |= {"moves": [], "spent_usd": 0}
+        self._task_ids = [task.id for task in self._tasks]
 
-    async def run(self, drafter: str) -> Json:
-        name = self._request.candidate or _under_way(self._store) or await self._draft(drafter)
-        if name:
-            await self._try(name)
-        return self._result
+    async def draft_and_try(self, drafter_name: str) -> CycleReport:
+        store = self._store
+        ledger = self._engine.ledger
+        judge = Judge(store, self._context, self._engine, self._options.dry_run)
+        subject = await choose_subject(judge, self._tasks, self._rates())
+        if subject is None:
+            return self._end_without_theme()
 
-    async def _draft(self, named: str) -> str | None:
-        store, context, request = self._store, self._context, self._request
-        judge = Judge(store, context, self._engine, request.dry_run)
-        brief = await choose_brief(judge, self._tasks, self._rates())
-        if brief is None:
-            self._barren(f"No theme has {store.config.min_lessons} unanswered lessons, or 2 failing tasks.")
+        theme = subject.theme
+        agent = self._agent()
+        drafter = choose_drafter(self._context, self._options.selection, drafter_name, agent)
+        task = drafting_task(store, self._context, subject)
+
+        globs = ", ".join(subject.globs)
+        self._console.say(f"Plan: {theme.summary}; {LAYER_NAMES[subject.layer]} {globs}".rstrip(), "bold")
+        screened = screen_tasks(theme.task_ids, self._task_ids, self._rates())
+        sweeps = sweeps_of_new_cycle(store, screened=len(screened), tasks=len(self._tasks))
+        limits = self._limits(spent=ledger.spent.counted)
+        plan = plan_cycle(store, self._console, agent, sweeps, limits, DraftCall(drafter, task.tokens))
+        if self._options.dry_run:
+            return CycleReport(theme=theme.summary, plan=plan)
+
+        draft = await draft_candidate(store, self._engine, drafter, task, subject)
+        if isinstance(draft, NoDraft):
+            return self._end_without_draft(draft.why, theme, plan)
+        self._keep_draft(draft, theme)
+        return await self.try_candidate(draft.name, plan)
+
+    async def try_candidate(self, name: str, plan: CyclePlan | None = None) -> CycleReport:
+        """Measures the candidate from where it stands. `plan` is given if this run has already shown one."""
+        store = self._store
+        item = read_candidate(store, name)
+        origin = origin_of(store, name)
+        agent = self._agent()
+
+        def read_standing() -> Standing:
+            current = standing_of(store, item).against_todays_harness(store)
+            return current.where(lambda start: start.mode == "add" and start.model == agent.model)
+
+        standing = read_standing()
+        screen = self._screen_options(standing, origin)
+        if plan is None:
+            plan = self._plan_the_rest(standing, origin, agent, screen)
+        report = CycleReport(candidate=name, theme=origin.theme, plan=plan)
+        if self._options.dry_run:
+            await self._rehearse(standing, screen)
+            return replace(report, verdict=standing.verdict or None)
+
+        engine = self._engine
+        standing = await measure(store, self._context, engine, screen, read_standing, spent_elsewhere=origin.cost_usd)
+        moves = self._act_on(standing)
+        spent = Cost(origin.cost_usd + standing.cost_usd, known=engine.ledger.spent.known)
+        return replace(report, verdict=standing.verdict, score=standing.score, moves=tuple(moves), spent_usd=spent.usd)
+
+    def _end_without_theme(self) -> CycleReport:
+        why = f"No theme has {self._store.config.min_lessons} unanswered lessons, or 2 failing tasks."
+        self._console.say(f"BARREN: {why} Nothing was spent.", "bold")
+        if not self._options.dry_run:
+            journal.record(self._store, "BARREN", "", self._barren_facts(why))
+        return CycleReport(verdict="BARREN")
+
+    def _end_without_draft(self, why: str, theme: Theme, plan: CyclePlan) -> CycleReport:
+        self._console.say(f"BARREN: {why}", "bold")
+        spent_usd = self._engine.ledger.spent.usd
+        facts = self._barren_facts(why)
+        facts["theme"] = theme.summary
+        facts["evidence"] = " ".join(theme.evidence)
+        facts["cost"] = dollars(spent_usd)
+        journal.record(self._store, "BARREN", "", facts)
+        return CycleReport(verdict="BARREN", theme=theme.summary, plan=plan, spent_usd=spent_usd)
+
+    def _barren_facts(self, why: str) -> dict[str, str]:
+        return {"decision": f"BARREN. {why}", "suite": f"{len(self._tasks)} tasks"}
+
+    def _keep_draft(self, draft: Draft, theme: Theme) -> None:
+        store = self._store
+        origin = DraftOrigin(theme.summary, theme.task_ids, theme.evidence, self._engine.ledger.spent.counted)
+        keep_origin(store, draft.name, origin)
+
+        path = store.path("candidate", draft.name, draft.file)
+        path.parent.mkdir(parents=True)
+        write_whole(path, draft.text)
+        self._console.say(f"Drafted {store.shown(path)}")
+
+    def _screen_options(self, standing: Standing, origin: DraftOrigin) -> SweepOptions:
+        """The screen runs on the theme's tasks, or else on those that the candidate's globs cover."""
+        item = standing.item
+        theme = [task for task in origin.tasks if task in self._task_ids]
+        relevant = theme
+        if not relevant:
+            relevant = [task.id for task in self._tasks if covers(item, task.patched)]
+        tasks = screen_tasks(relevant, self._task_ids, self._rates())
+        if standing.needs_other_tasks:
+            tasks = self._task_ids
+        return dataclasses.replace(self._options, phase="screen", candidate=item.name, tasks=tasks, theme_tasks=theme)
+
+    def _plan_the_rest(
+        self, standing: Standing, origin: DraftOrigin, agent: Channel, screen: SweepOptions
+    ) -> CyclePlan | None:
+        sweeps = sweeps_left(self._store, standing, screened=len(screen.tasks), tasks=len(self._tasks))
+        if not sweeps:
             return None
-        agent, ids = choose_agent(store, context, request.selection), [task.id for task in brief.theme.tasks]
-        drafter, task = choose_drafter(context, request.selection, named, agent), drafting_task(store, context, brief)
-        self._say(f"Plan: {brief.theme.summary}; {LAYERS[brief.layer]} {', '.join(brief.globs)}".rstrip(), "bold")
-        sweeps = sweeps_ahead(store, None, len(self._screened(ids)), len(self._tasks))
-        plan = show_plan(
-            store,
-            context.console,
-            agent,
-            sweeps,
-            self._limits._replace(spent=self._engine.ledger.spent.counted),
-            (drafter, task),
-        )
-        self._result |= {"theme": brief.theme.summary, "plan": plan}
-        if request.dry_run:
-            return None
-        draft, why_not = await draft_candidate(store, self._engine, drafter, task, brief)
-        cost = self._engine.ledger.spent
-        origin = {"theme": brief.theme.summary, "tasks": ids, "evidence": _evidence(brief), "cost_usd": cost.counted}
-        if draft is None:
-            self._result["spent_usd"] = cost.usd
-            self._barren(
-                why_not, theme=brief.theme.summary, evidence=" ".join(_evidence(brief)), cost=dollars(cost.usd)
-            )
-            return None
-        with origins(store).update() as drafts:
-            drafts[draft.name] = origin
-        store.path("candidate", draft.name).mkdir(parents=True)
-        write_whole(store.path("candidate", draft.name, draft.file), draft.text)
-        self._say(f"Drafted {STORE}/candidate/{draft.name}/{draft.file}")
-        return draft.name
+        self._console.say(f"Plan: go on with {standing.item.name}", "bold")
+        limits = self._limits(spent=origin.cost_usd + standing.cost_usd)
+        return plan_cycle(self._store, self._console, agent, sweeps, limits)
 
-    async def _try(self, name: str) -> None:
-        store, context = self._store, self._context
-        item, origin = read_candidate(store, name), origins(store).read().get(name, {})
-        model = choose_agent(store, context, self._request.selection).model
+    async def _rehearse(self, standing: Standing, screen: SweepOptions) -> None:
+        """A dry run makes the free checks of a candidate's first sweep."""
+        if not standing.sweeps:
+            await run_sweep(self._store, self._context, self._engine, screen)
+        elif not standing.phase_due(self._store):
+            name = standing.item.name
+            self._console.say(f"Nothing is left to measure: the verdict on {name} is {standing.verdict}.")
 
-        def look() -> Standing:
-            return standing_of(store, item).today(store).where(lambda s: (s["mode"], s["model"]) == ("add", model))
-
-        known, standing, drafted = [task.id for task in self._tasks], look(), origin.get("cost_usd", 0)
-        theme = [task for task in origin.get("tasks", ()) if task in known]
-        screened = self._screened(theme or [task.id for task in self._tasks if covers(item, task.patched)])
-        screened = known if standing.needs_other_tasks else screened
-        first = replace(self._request, phase="screen", candidate=name, tasks=screened, theme_tasks=theme)
-        self._result |= {"candidate": name, "theme": origin.get("theme")}
-        if not self._result["plan"] and (sweeps := sweeps_ahead(store, standing, len(screened), len(known))):
-            self._say(f"Plan: go on with {name}", "bold")
-            agent, limits = (
-                choose_agent(store, context, first.selection),
-                self._limits._replace(spent=drafted + standing.cost_usd),
-            )
-            self._result["plan"] = show_plan(store, context.console, agent, sweeps, limits)
-        if first.dry_run:
-            self._result["verdict"] = standing.verdict or None
-            if not standing.sweeps:
-                await run_sweep(store, context, self._engine, first)
-            elif not standing.due(store):
-                self._say(f"Nothing is left to measure: the verdict on {name} is {standing.verdict}.")
-            return
-        standing = await measure(store, context, self._engine, first, look, self._limits.money - drafted)
-        whole_cycle = Cost(drafted + standing.cost_usd, known=self._engine.ledger.spent.known)
-        self._result |= {
-            "verdict": standing.verdict,
-            "score": msgspec.to_builtins(standing.score),
-            "spent_usd": whole_cycle.usd,
-        }
-        self._act(standing)
-
-    def _act(self, standing: Standing) -> None:
-        store, name, verdict = self._store, standing.item.name, standing.verdict
+    def _act_on(self, standing: Standing) -> list[Move]:
+        store = self._store
+        name = standing.item.name
+        verdict = standing.verdict
         if verdict in ("KEEP", "KILL"):
-            moved = moves.carry_out(store, standing)
-            self._result["moves"] = [move._asdict() for move in moved]
-            self._say("\n".join(map(str, moved)), "bold")
-            return
-        if standing.sweeps[-1].status == "done" and not journal.is_recorded(store, verdict, name, standing.ids):
+            moves = carry_out(store, standing)
+            self._console.say(moves_in_words(moves), "bold")
+            return moves
+
+        is_complete = standing.sweeps[-1].status == "done"
+        if is_complete and not journal.is_recorded(store, verdict, name, standing.sweep_ids):
             record_outcome(store, verdict, standing)
-        self._say(
-            f"{name} stays a candidate. `manyeyes trial evolve` goes on with it; `trial bury {name}` gives it up."
-        )
+        ways_on = f"`manyeyes trial evolve` goes on with it; `trial bury {name}` gives it up."
+        self._console.say(f"{name} stays a candidate. {ways_on}")
+        return []
 
-    def _barren(self, why: str, **facts: str) -> None:
-        self._say(f"BARREN: {why}" + ("" if facts else " Nothing was spent."), "bold")
-        self._result["verdict"] = "BARREN"
-        if not self._request.dry_run:
-            journal.record(
-                self._store, "BARREN", "", {"decision": f"BARREN. {why}", "suite": f"{len(self._tasks)} tasks", **facts}
-            )
+    def _agent(self) -> Channel:
+        return choose_agent(self._store, self._context, self._options.selection)
 
-    def _screened(self, theme: list[str]) -> list[str]:
-        return screen_tasks(theme, [task.id for task in self._tasks], self._rates())
+    def _limits(self, *, spent: float) -> CycleLimits:
+        max_rollouts = self._options.max_rollouts or self._store.config.max_rollouts
+        return CycleLimits(self._engine.ledger.limit, max_rollouts, spent)
 
-    def _rates(self) -> dict[str, float]:
-        """A cycle with nothing to try needs no agent."""
+    def _rates(self) -> PassRates:
         try:
-            model = choose_agent(self._store, self._context, self._request.selection).model
+            model = self._agent().model
         except StopError as stop:
             if stop.problems[0].code != "no_channel":
                 raise
-            model = self._store.config.model
-        return baseline_rates(self._store, harness_hash=digest(read_harness(self._store)), model=model)
-
-
-def _evidence(brief: DraftSubject) -> list[str]:
-    return [clue.key for clue in brief.theme.clues]
-
-
-def _under_way(store: TrialStore) -> str | None:
-    """The candidate of a swap is prune's."""
-    names = [name for name in candidate_names(store) if name not in swap_candidates(store)]
-    names = [name for name in names if name in origins(store).read()] or [
-        name
-        for name in names
-        if not open_sweeps(store, read_candidate(store, name)).where(lambda start: start["mode"] == "swap").sweeps
-    ]
-    if len(names) > 1:
-        raise bad_input(f"there are several candidates: {some_of(names)}", "Choose one with --candidate NAME.")
-    return names[0] if names else None
+            model = self._store.config.model  # a cycle with nothing to try needs no agent
+        harness_hash = digest(read_harness(self._store))
+        return baseline_rates(self._store, harness_hash=harness_hash, model=model)

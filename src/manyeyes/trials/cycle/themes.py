@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -10,19 +10,24 @@ from manyeyes.core.wording import count, shorten
 from manyeyes.trials import journal
 from manyeyes.trials.items.harness import Item
 from manyeyes.trials.items.item import covers
+from manyeyes.trials.judge.areas import GENERAL, without_tests
 from manyeyes.trials.store import TrialStore
-from manyeyes.trials.tasks.task import TrialTask, digest, is_test_code
+from manyeyes.trials.tasks.task import TrialTask, digest
 
-FAILING_RATE, LEAST_FAILING = 0.5, 2
-ALIKE = 0.5  # the share of their words that two texts have in common
-GENERAL = "general"
-_LESSON = re.compile(r"[-*] +(?:[\d-]{10} *\| *(?P<tasks>[^|]*?) *\| *)?(?P<text>\S.*)")
+FAILING_RATE = 0.5  # a task that passes less often is failing
+LEAST_FAILING = 2  # so many failing tasks make a theme
+ALIKE = 0.5  # the share of their words that two texts must have in common
+_LONGEST_TITLE = 60
+
+_LESSON_LINE = re.compile(r"[-*] +(?:[\d-]{10} *\| *(?P<tasks>[^|]*?) *\| *)?(?P<text>\S.*)")
+_PATH_IN_TEXT = re.compile(r"(?<![\w/:.])(?:[\w.-]+/)+[\w-]+\.\w+")
+_WORD = re.compile(r"\w{3,}")
 
 
 class Clue(NamedTuple):
-    """A lesson, or, without a text, a failing task."""
+    """A lesson or, if it has no text, a failing task."""
 
-    key: str
+    key: str  # by which the journal says that a cycle has answered it
     text: str
     tasks: tuple[TrialTask, ...]
 
@@ -36,81 +41,175 @@ class Theme(NamedTuple):
         return [clue.text for clue in self.clues if clue.text]
 
     @property
+    def failing(self) -> int:
+        """The number of its failing tasks."""
+        return len(self.clues) - len(self.lessons)
+
+    @property
     def tasks(self) -> list[TrialTask]:
-        return [task for _, task in sorted({task.id: task for clue in self.clues for task in clue.tasks}.items())]
+        by_id = {}
+        for clue in self.clues:
+            for task in clue.tasks:
+                by_id[task.id] = task
+        return sorted(by_id.values(), key=lambda task: task.id)
+
+    @property
+    def task_ids(self) -> tuple[str, ...]:
+        return tuple(task.id for task in self.tasks)
+
+    @property
+    def evidence(self) -> tuple[str, ...]:
+        return tuple(clue.key for clue in self.clues)
 
     @property
     def summary(self) -> str:
-        failing = len(self.clues) - len(self.lessons)
-        return f"{self.title} ({count(len(self.lessons), 'lesson')}{f', {failing} failing' if failing else ''})"
+        support = count(len(self.lessons), "lesson")
+        if self.failing:
+            support += f", {self.failing} failing"
+        return f"{self.title} ({support})"
 
 
 def read_lessons(store: TrialStore, tasks: Sequence[TrialTask]) -> list[Clue]:
-    path, repeats, lessons = store.path("lessons.md"), Counter[str](), []
-    for line in path.read_text("utf-8-sig", "replace").splitlines() if path.exists() else ():
-        if found := _LESSON.fullmatch(line := line.strip()):
-            repeats[line] += 1
-            named = tuple(task for task in tasks if task.id in (found["tasks"] or "").split())
-            lessons.append(Clue(_key(f"{line} {repeats[line]}"), found["text"], named))
+    path = store.path("lessons.md")
+    if not path.exists():
+        return []
+
+    lessons = []
+    times_seen = Counter[str]()
+    for line in path.read_text("utf-8-sig", "replace").splitlines():
+        line = line.strip()
+        found = _LESSON_LINE.fullmatch(line)
+        if not found:
+            continue
+        # A repeat of a line is new evidence, so it gets a key of its own.
+        times_seen[line] += 1
+        key = _key(f"{line} {times_seen[line]}")
+        named_ids = (found["tasks"] or "").split()
+        named_tasks = tuple(task for task in tasks if task.id in named_ids)
+        lessons.append(Clue(key, found["text"], named_tasks))
     return lessons
 
 
 def open_clues(store: TrialStore, tasks: Sequence[TrialTask], rates: Mapping[str, float]) -> list[Clue]:
     """What a cycle has already answered counts no more, so that a dead idea is not tried again."""
-    answered = {key for entry in journal.entries(store) for key in entry.words("evidence")}
-    failing = [Clue(_key(task.version), "", (task,)) for task in tasks if rates.get(task.id, 1) < FAILING_RATE]
-    return [clue for clue in (*read_lessons(store, tasks), *failing) if clue.key not in answered]
+    answered = set()
+    for entry in journal.entries(store):
+        answered.update(entry.words("evidence"))
+
+    clues = read_lessons(store, tasks)
+    for task in tasks:
+        if rates.get(task.id, 1) < FAILING_RATE:
+            clues.append(Clue(_key(task.version), text="", tasks=(task,)))
+    return [clue for clue in clues if clue.key not in answered]
 
 
-def groups(clues: Sequence[Clue], items: Sequence[Item]) -> Iterator[Theme]:
-    """Lessons that repeat one another, wherever they arose, and everything by area."""
-    for seed in dict.fromkeys(clue.text for clue in clues if clue.text):
-        yield Theme(shorten(seed, 60), [clue for clue in clues if alike(seed, clue.text)])
+def possible_themes(clues: Sequence[Clue], items: Sequence[Item]) -> list[Theme]:
+    """First the lessons that repeat one another, wherever they arose, and then all the clues by area."""
+    themes = []
+    distinct_lessons = dict.fromkeys(clue.text for clue in clues if clue.text)
+    for lesson in distinct_lessons:
+        similar = [clue for clue in clues if alike(lesson, clue.text)]
+        themes.append(Theme(shorten(lesson, _LONGEST_TITLE), similar))
+
     by_area = defaultdict[str, list[Clue]](list)
     for clue in clues:
         for area in _areas(clue, items):
             by_area[area].append(clue)
-    yield from (Theme(*group) for group in by_area.items())
+    for area, its_clues in by_area.items():
+        themes.append(Theme(area, its_clues))
+    return themes
+
+
+def is_supported(store: TrialStore, theme: Theme) -> bool:
+    least_lessons = max(1, store.config.min_lessons)
+    return len(theme.lessons) >= least_lessons or theme.failing >= LEAST_FAILING
 
 
 def best_theme(store: TrialStore, themes: Sequence[Theme]) -> Theme | None:
-    def is_supported(theme: Theme) -> bool:
-        lessons = len(theme.lessons)
-        return lessons >= max(1, store.config.min_lessons) or len(theme.clues) - lessons >= LEAST_FAILING
+    """The supported theme with the most clues. The general area comes last, however many it has."""
 
-    return max(filter(is_supported, themes), key=lambda theme: (theme.title != GENERAL, len(theme.clues)), default=None)
+    def strength(theme: Theme) -> tuple[bool, int]:
+        is_specific = theme.title != GENERAL
+        return is_specific, len(theme.clues)
+
+    supported = [theme for theme in themes if is_supported(store, theme)]
+    return max(supported, key=strength, default=None)
 
 
 def layer_of(theme: Theme) -> tuple[str, list[str]]:
-    """The tier, and the narrowest globs. Creating a file offers a skill, but loads no rule."""
-    paths = _sources(theme.tasks)
+    """The layer, and the narrowest globs. Creating a file offers a skill to the agent, but loads no rule."""
+    paths = _fixed_paths(theme.tasks)
     if not paths:
         return "always", []
-    patches = b"\n".join(task.patch for task in theme.tasks).decode("utf-8", "replace")
-    creates = any(f"--- /dev/null\n+++ b/{path}" in patches for path in paths)
-    kinds = defaultdict[str, list[str]](list)
-    for path in map(PurePosixPath, paths):
-        kinds[str(path.with_name(f"*{path.suffix}")) if path.suffix else str(path)].append(str(path))
-    return "gated" if creates else "rule", [
-        glob if creates or len(files) > 1 else files[0] for glob, files in kinds.items()
-    ]
+
+    creates_files = _creates_any(theme.tasks, paths)
+    globs = []
+    for glob, matches in _by_glob(paths).items():
+        if creates_files or len(matches) > 1:
+            globs.append(glob)
+        else:
+            globs.append(matches[0])
+    layer = "gated" if creates_files else "rule"
+    return layer, globs
 
 
 def alike(one: str, other: str) -> bool:
-    ours, theirs = (set(re.findall(r"\w{3,}", text.lower())) for text in (one, other))
-    return one == other or len(ours & theirs) >= ALIKE * max(1, len(ours | theirs))
+    if one == other:
+        return True
+    ours = set(_WORD.findall(one.lower()))
+    theirs = set(_WORD.findall(other.lower()))
+    shared = len(ours & theirs)
+    in_all = len(ours | theirs)
+    return shared >= ALIKE * max(1, in_all)
+
+
+def _creates_any(tasks: Sequence[TrialTask], paths: Sequence[str]) -> bool:
+    for task in tasks:
+        patch = task.patch.decode("utf-8", "replace")
+        for path in paths:
+            if f"--- /dev/null\n+++ b/{path}" in patch:
+                return True
+    return False
+
+
+def _by_glob(paths: Sequence[str]) -> dict[str, list[str]]:
+    """Files of one folder with one suffix share a glob."""
+    matches = defaultdict[str, list[str]](list)
+    for name in paths:
+        path = PurePosixPath(name)
+        glob = path
+        if path.suffix:
+            glob = path.with_name(f"*{path.suffix}")
+        matches[str(glob)].append(str(path))
+    return matches
 
 
 def _areas(clue: Clue, items: Sequence[Item]) -> list[str]:
-    paths = _sources(clue.tasks) or re.findall(r"(?<![\w/:.])(?:[\w.-]+/)+[\w-]+\.\w+", clue.text)
-    covered = [f"the files of {item.name}" for item in items if covers(item, paths)]
-    folders = [f"{folder}/" if (folder := path.rpartition("/")[0]) else "the top folder" for path in paths]
-    return covered or list(dict.fromkeys(folders)) or [GENERAL]
+    """The items whose globs cover the clue's files, or else the folders of those files."""
+    paths = _fixed_paths(clue.tasks)
+    if not paths:
+        paths = _PATH_IN_TEXT.findall(clue.text)
+
+    areas = []
+    for item in items:
+        if covers(item, paths):
+            areas.append(f"the files of {item.name}")
+    if areas:
+        return areas
+
+    for path in paths:
+        folder, _, _ = path.rpartition("/")
+        area = f"{folder}/" if folder else "the top folder"
+        if area not in areas:
+            areas.append(area)
+    return areas or [GENERAL]
 
 
-def _sources(tasks: Sequence[TrialTask]) -> list[str]:
-    paths = sorted({path for task in tasks for path in task.patched})
-    return [path for path in paths if not is_test_code(path)] or paths
+def _fixed_paths(tasks: Sequence[TrialTask]) -> list[str]:
+    paths = set()
+    for task in tasks:
+        paths.update(task.patched)
+    return without_tests(sorted(paths))
 
 
 def _key(text: str) -> str:

@@ -1,18 +1,20 @@
 """What the journal says of an outcome."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from manyeyes.core.wording import count, dollars
-from manyeyes.state.store import Store
 from manyeyes.trials import journal
+from manyeyes.trials.decisions.origins import DraftOrigin, forget_origin, origin_of
 from manyeyes.trials.decisions.standing import Standing
 from manyeyes.trials.items.item import describe
-from manyeyes.trials.scoring.document import TaskScore
+from manyeyes.trials.scoring.document import ArmScore, Score, TaskScore
 from manyeyes.trials.scoring.score import score_sweeps
 from manyeyes.trials.store import TrialStore
 from manyeyes.trials.tasks.task import task_folders
 
-LAYERS = {
+UNPINNED = "unpinned"  # stands for the model of an agent that names none
+LAYER_NAMES = {
     "always": "always-on skill",
     "gated": "gated skill",
     "rule": "rule",
@@ -21,61 +23,93 @@ LAYERS = {
 }
 
 
-def origins(store: TrialStore) -> Store:
-    """By the name of a drafted candidate: its theme, that theme's tasks and evidence, and what the draft cost."""
-    return Store(store.path("results", "drafts.json"))
+def record_outcome(
+    store: TrialStore,
+    decision: str,
+    standing: Standing,
+    reason: str = "",
+    *,
+    moved_to: str = "",
+    replaced_by: Standing | None = None,
+) -> None:
+    """The journal leaves out a fact that is empty. `replaced_by` is the swap that an item has lost to."""
+    item = standing.item
+    description = describe(item)
+    is_removal = bool(standing.sweeps) and standing.score.mode == "remove"
+    # A live item may share its name with a drafted candidate.
+    origin = DraftOrigin() if is_removal else origin_of(store, item.name)
 
-
-def record_outcome(store: TrialStore, decision: str, standing: Standing, reason: str = "", **more: str) -> None:
-    item, facts = standing.item, describe(standing.item)
-    score = standing.score if standing.sweeps else None
-    reasons = score.reasons if score else []
-    origin = {} if score and score.mode == "remove" else origins(store).read().get(item.name, {})
-    fields = {
+    facts = {
         "kind": item.kind,
-        "globs": ", ".join(facts.globs) or "none",
-        "theme": origin.get("theme", "none"),
-        "layer": LAYERS[facts.tier],
-        "screen": _figures(standing, "screen"),
-        "confirm": _figures(standing, "confirm"),
-        "recheck": _totals(score.rechecked) if score and score.rechecked else "",
-        "decision": " ".join([f"{decision}.", *([reason] if reason else reasons)]),
+        "globs": ", ".join(description.globs) or "none",
+        "theme": origin.theme or "none",
+        "layer": LAYER_NAMES[description.tier],
+        "screen": _phase_in_words(standing, "screen"),
+        "confirm": _phase_in_words(standing, "confirm"),
+        "recheck": _recheck_in_words(standing),
+        "decision": f"{decision}. {reason or standing.reason}",
         "suite": count(len(task_folders(store)), "task"),
-        **more,
-        "hash": item.hash,
-        "evidence": " ".join(origin.get("evidence", ())),
+        "moved": moved_to,
     }
-    if score:
-        chances = [chance for chance in (score.p, score.p_theme) if chance is not None]
-        fields |= {
-            "replaces": ", ".join(score.replaces) if score.mode == "swap" else "",
-            "p": f"{min(chances):.4f}" if chances else "",
-            **provenance(standing, origin.get("cost_usd", 0)),
-            "sweeps": standing.ids,
-        }
-    journal.record(store, decision, item.name, fields)
-    if origin and "moved" in more:
-        with origins(store).update() as drafts:
-            del drafts[item.name]
+    if replaced_by:
+        facts.update(_provenance(replaced_by))
+    facts["hash"] = item.hash
+    facts["evidence"] = " ".join(origin.evidence)
+
+    if standing.sweeps:
+        score = standing.score
+        if score.mode == "swap":
+            facts["replaces"] = ", ".join(score.replaces)
+        facts["p"] = _least_p(score)
+        facts.update(_provenance(standing, draft_usd=origin.cost_usd))
+        facts["sweeps"] = standing.sweep_ids
+
+    journal.record(store, decision, item.name, facts)
+    if moved_to and not is_removal:
+        forget_origin(store, item.name)
 
 
-def provenance(standing: Standing, draft_usd: float = 0) -> dict[str, str]:
+def _provenance(standing: Standing, draft_usd: float = 0) -> dict[str, str]:
+    score = standing.score
+    file_names = [Path(file).name for file in score.files]
     return {
-        "model": standing.score.model or "unpinned",
-        "results": ", ".join(Path(name).name for name in standing.score.files),
+        "model": score.model or UNPINNED,
+        "results": ", ".join(file_names),
         "cost": dollars(standing.cost_usd + draft_usd),
     }
 
 
-def _figures(standing: Standing, phase: str) -> str:
-    sweeps = standing.where(lambda start: start["phase"] == phase).sweeps
+def _least_p(score: Score) -> str:
+    known = [chance for chance in (score.p, score.p_theme) if chance is not None]
+    if not known:
+        return ""
+    return f"{min(known):.4f}"
+
+
+def _phase_in_words(standing: Standing, phase: str) -> str:
+    sweeps = standing.where(lambda start: start.phase == phase).sweeps
     if not sweeps:
         return "not run"
     score = score_sweeps(sweeps)
-    return f"{score.verdict}; {_totals(score.tasks)}"
+    return f"{score.verdict}; {_passes_in_words(score.tasks)}"
 
 
-def _totals(tasks: list[TaskScore]) -> str:
-    base = f"{sum(task.base.passes for task in tasks)}/{sum(task.base.runs for task in tasks)}"
-    cand = f"{sum(task.cand.passes for task in tasks)}/{sum(task.cand.runs for task in tasks)}"
+def _recheck_in_words(standing: Standing) -> str:
+    if not standing.sweeps or not standing.score.rechecked:
+        return ""
+    return _passes_in_words(standing.score.rechecked)
+
+
+def _passes_in_words(tasks: Sequence[TaskScore]) -> str:
+    base = _passes_of_runs([task.base for task in tasks])
+    cand = _passes_of_runs([task.cand for task in tasks])
     return f"base {base}, cand {cand} on {count(len(tasks), 'task')}"
+
+
+def _passes_of_runs(arms: Sequence[ArmScore]) -> str:
+    passes = 0
+    runs = 0
+    for arm in arms:
+        passes += arm.passes
+        runs += arm.runs
+    return f"{passes}/{runs}"

@@ -1,23 +1,25 @@
-"""Where a change stands, derived from its own result files and the journal."""
+"""Where a change stands. That is never stored, but follows from its result files and the journal."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
-from manyeyes.core.lookup import Json
 from manyeyes.state.locks import BusyError
 from manyeyes.trials import journal
-from manyeyes.trials.items.harness import Item, read_harness
-from manyeyes.trials.results import RecordedSweep, load_sweeps, result_files
+from manyeyes.trials.items.harness import Item, live_item, read_candidate, read_harness
+from manyeyes.trials.records import SweepStart
+from manyeyes.trials.results import RecordedSweep, RolloutTotals, stored_sweeps, totals_of
 from manyeyes.trials.scoring.document import Score
 from manyeyes.trials.scoring.score import score_sweeps
 from manyeyes.trials.store import TrialStore, refused
-from manyeyes.trials.tasks.task import digest, task_folders
+from manyeyes.trials.tasks.task import digest, task_ids
 
 
 @dataclass(frozen=True)
 class Standing:
+    """An item, and the sweeps that count for or against it."""
+
     item: Item
     sweeps: list[RecordedSweep]  # oldest first
 
@@ -28,26 +30,40 @@ class Standing:
 
     @property
     def verdict(self) -> str:
-        return self.score.verdict if self.sweeps else ""
+        """Empty if there are no sweeps."""
+        if not self.sweeps:
+            return ""
+        return self.score.verdict
 
     @property
-    def ids(self) -> str:
-        return " ".join(sweep.start["sweep"] for sweep in self.sweeps)
+    def reason(self) -> str:
+        """The reasons for the verdict, as one text."""
+        if not self.sweeps:
+            return ""
+        return " ".join(self.score.reasons)
+
+    @property
+    def sweep_ids(self) -> str:
+        """As the journal gives them."""
+        return " ".join(sweep.start.sweep for sweep in self.sweeps)
+
+    @property
+    def spent(self) -> RolloutTotals:
+        attempts = []
+        for sweep in self.sweeps:
+            attempts += sweep.attempts
+        return totals_of(attempts)
 
     @property
     def cost_usd(self) -> float:
-        return float(self.spent["cost_usd"])
-
-    @property
-    def spent(self) -> Json:
-        rows = [row for sweep in self.sweeps for row in (*sweep.rows, *sweep.set_aside)]
-        totals = {name: sum(row.get(name) or 0 for row in rows) for name in ("seconds", "tokens", "cost_usd")}
-        return {"rollouts": len(rows), **totals}
+        return float(self.spent.cost_usd or 0)
 
     @property
     def went_unused(self) -> bool:
         """The agent could have shown that it used the candidate, and never did."""
-        return bool(self.sweeps) and self.score.firing.cand.fired == 0
+        if not self.sweeps:
+            return False
+        return self.score.firing.cand.fired == 0
 
     @property
     def needs_other_tasks(self) -> bool:
@@ -56,48 +72,88 @@ class Standing:
             return not self.score.failed_gates
         return self.verdict == "INCONCLUSIVE" and self.score.mode == "add"
 
-    def where(self, wanted: Callable[[Json], bool]) -> "Standing":
-        return Standing(self.item, [sweep for sweep in self.sweeps if wanted(sweep.start)])
+    def where(self, is_wanted: Callable[[SweepStart], bool]) -> "Standing":
+        sweeps = [sweep for sweep in self.sweeps if is_wanted(sweep.start)]
+        return Standing(self.item, sweeps)
 
-    def today(self, store: TrialStore) -> "Standing":
-        """Without what was measured against another harness."""
-        harness = digest(read_harness(store))
-        return self.where(lambda start: start["hashes"]["base"] == harness)
+    def against_todays_harness(self, store: TrialStore) -> "Standing":
+        harness_hash = digest(read_harness(store))
+        return self.where(lambda start: start.hashes.base == harness_hash)
 
-    def due(self, store: TrialStore, first: str = "screen") -> str:
-        """The phase to run next; empty when there is nothing more to measure."""
+    def unfinished(self, phase: str) -> RecordedSweep | None:
+        """The last sweep, if it is of that phase and has yet to be completed."""
+        if not self.sweeps:
+            return None
+        last = self.sweeps[-1]
+        if last.status == "done" or last.start.phase != phase:
+            return None
+        return last
+
+    def phase_due(self, store: TrialStore, first: str = "screen") -> str | None:
+        """The phase to run next, or None if there is nothing more to measure."""
         if not self.sweeps:
             return first
         last = self.sweeps[-1].start
-        if self.needs_other_tasks:  # the same sweep again would be waste, or fishing
-            k = store.config.k_screen if last["phase"] == "screen" else store.config.k_confirm
-            same = (last["k"], last["tasks"]) == (k, [folder.name for folder in task_folders(store)])
-            return "" if same else "screen" if last["phase"] == "screen" else "confirm"
-        if self.verdict == "RERUN":
-            return "confirm" if last["phase"] == "recheck" and not self.score.recheck_tasks else str(last["phase"])
-        if self.verdict == "INCONCLUSIVE" and last["phase"] == "screen":
-            return "confirm"
-        return self.verdict.lower() if self.verdict in ("CONFIRM", "RECHECK") else ""
+        if self.needs_other_tasks:
+            return _phase_with_other_tasks(store, last)
+
+        match self.verdict:
+            case "RERUN":
+                if last.phase == "recheck" and not self.score.recheck_tasks:  # no confirm has asked for it
+                    return "confirm"
+                return last.phase
+            case "CONFIRM":
+                return "confirm"
+            case "INCONCLUSIVE" if last.phase == "screen":
+                return "confirm"
+            case "RECHECK":
+                return "recheck"
+        return None
+
+
+def _phase_with_other_tasks(store: TrialStore, last: SweepStart) -> str | None:
+    """The same sweep again would be a waste, or fishing for a lucky result."""
+    repeats = store.config.repeats_in(last.phase)
+    if last.repeats == repeats and last.tasks == task_ids(store):
+        return None
+    if last.phase == "screen":
+        return "screen"
+    return "confirm"
+
+
+def read_item(store: TrialStore, name: str, *, live: bool) -> Item:
+    """The live item or the candidate of that name, as it is now."""
+    if live:
+        return live_item(read_harness(store), name)
+    return read_candidate(store, name)
 
 
 def standing_of(store: TrialStore, item: Item, *, live: bool = False) -> Standing:
-    """The sweeps of this very text: of adding a candidate, or of removing a live item."""
-    return open_sweeps(store, item, live=live).where(lambda start: start["hashes"]["candidate"] == item.hash)
+    """With the sweeps of this very text: those of adding a candidate, or of removing a live item."""
+    of_any_text = standing_of_name(store, item, live=live)
+    return of_any_text.where(lambda start: start.hashes.candidate == item.hash)
 
 
-def open_sweeps(store: TrialStore, item: Item, *, live: bool = False) -> Standing:
-    """Of any text under this name. A sweep that has moved an item is used up, so a restored one starts afresh."""
-    used = {name for entry in journal.entries(store) if "moved" in entry.facts for name in entry.words("sweeps")}
-    return Standing(item, load_sweeps(result_files(store))).where(
-        lambda start: (
-            start["candidate"] == item.name and (start["mode"] == "remove") == live and start["sweep"] not in used
-        )
-    )
+def standing_of_name(store: TrialStore, item: Item, *, live: bool = False) -> Standing:
+    """With the sweeps of any text that has had the item's name."""
+    # A sweep that has moved an item is used up, so a restored item starts afresh.
+    used_up = set()
+    for entry in journal.entries(store):
+        if "moved" in entry.facts:
+            used_up.update(entry.words("sweeps"))
+
+    sweeps = []
+    for sweep in stored_sweeps(store):
+        start = sweep.start
+        is_removal = start.mode == "remove"
+        if start.candidate == item.name and is_removal == live and start.sweep not in used_up:
+            sweeps.append(sweep)
+    return Standing(item, sweeps)
 
 
 @contextmanager
-def only_cycle(store: TrialStore) -> Iterator[None]:
-    """Two at once would pay twice, and change the harness under each other."""
+def cycle_lock(store: TrialStore) -> Iterator[None]:
+    """Two cycles or prune passes at once would pay twice, and change the harness under each other."""
     with ExitStack() as held:
         try:
             held.enter_context(store.lock("cycle"))
@@ -107,5 +163,8 @@ def only_cycle(store: TrialStore) -> Iterator[None]:
 
 
 def candidate_names(store: TrialStore) -> list[str]:
-    folders = store.path("candidate").glob("*")
-    return sorted(folder.name for folder in folders if folder.is_dir() and not folder.name.startswith("."))
+    names = []
+    for folder in store.path("candidate").glob("*"):
+        if folder.is_dir() and not folder.name.startswith("."):
+            names.append(folder.name)
+    return sorted(names)

@@ -1,41 +1,46 @@
-"""Lessons and tasks by area, which needs no model."""
+"""The part of a repository that a task belongs to. This needs no model."""
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from manyeyes.trials.items.harness import Item
 from manyeyes.trials.items.item import covers
-from manyeyes.trials.store import TrialStore
 from manyeyes.trials.tasks.task import TrialTask, is_test_code
 
-GENERAL = "general"
+GENERAL = "general"  # the area of whatever belongs nowhere in particular
 
 
-class Lesson(NamedTuple):
-    task: str  # an id, or "no task"
-    text: str
-
-
-def read_lessons(store: TrialStore) -> list[Lesson]:
-    path = store.path("lessons.md")
-    text = path.read_text("utf-8-sig", "replace") if path.exists() else ""
-    return [Lesson(*found) for found in re.findall(r"^- (?:[\d-]+ \| ([^|\n]*?) \| )?(.+)", text, re.M)]
-
-
-def fixed_files(task: TrialTask) -> list[str]:
-    return [path for path in task.patched if not is_test_code(path)] or task.patched
+def without_tests(paths: list[str]) -> list[str]:
+    """If there are only tests, they stay."""
+    sources = [path for path in paths if not is_test_code(path)]
+    return sources or paths
 
 
 def area_of(task: TrialTask, items: Sequence[Item]) -> str:
-    """The items whose globs cover its fix; without any, the folder that the fix touches most."""
-    folders = Counter(posixpath.dirname(path) for path in fixed_files(task))
-    folder = folders.most_common(1)[0][0] if folders else ""
-    return " + ".join(item.name for item in items if covers(item, task.patched)) or (folder and f"{folder}/") or GENERAL
+    """The items whose globs cover its fix, or else the folder that the fix touches most."""
+    covering = [item.name for item in items if covers(item, task.patched)]
+    if covering:
+        return " + ".join(covering)
+
+    folders = Counter(_folders_of(task))
+    if not folders:
+        return GENERAL
+    folder, _ = folders.most_common(1)[0]
+    if not folder:  # the repository's top
+        return GENERAL
+    return f"{folder}/"
 
 
 def shared_folder(tasks: Sequence[TrialTask]) -> str:
-    folders = [posixpath.dirname(path) for task in tasks for path in fixed_files(task)]
-    return posixpath.commonpath(folders) if folders else ""
+    """The deepest folder that holds all their fixes. It is empty if that is the repository's top."""
+    folders = []
+    for task in tasks:
+        folders += _folders_of(task)
+    if not folders:
+        return ""
+    return posixpath.commonpath(folders)
+
+
+def _folders_of(task: TrialTask) -> list[str]:
+    return [posixpath.dirname(path) for path in without_tests(task.patched)]

@@ -1,141 +1,199 @@
-"""Which items a prune pass tests, and on which tasks. Disuse is never a reason."""
+"""Which items a prune pass tests, and on which tasks. Disuse is never a reason to remove one."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from manyeyes.channels.selection import Selection
-from manyeyes.core.lookup import parse_json
 from manyeyes.core.problems import bad_input
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
 from manyeyes.trials import journal
-from manyeyes.trials.cycle.themes import alike
+from manyeyes.trials.decisions.outcomes import UNPINNED
+from manyeyes.trials.decisions.standing import cycle_lock
 from manyeyes.trials.items.harness import Item, live_item, read_candidate, read_harness
 from manyeyes.trials.items.item import covers, describe
 from manyeyes.trials.items.lint import Survey, survey
 from manyeyes.trials.judge.calls import Judge
-from manyeyes.trials.judge.questions import order
-from manyeyes.trials.prune.prune_pass import PrunePass, PruneStep, save_pass
-from manyeyes.trials.results import load_sweeps, result_files
+from manyeyes.trials.judge.order import advise_order
+from manyeyes.trials.prune.priority import by_priority
+from manyeyes.trials.prune.prune_pass import CANDIDATE, PrunePass, PruneStep, save_pass
+from manyeyes.trials.records import Rollout
+from manyeyes.trials.results import stored_sweeps
+from manyeyes.trials.scoring.power import ARMS
 from manyeyes.trials.store import TrialStore
-from manyeyes.trials.sweep.design import choose_agent
+from manyeyes.trials.sweep.agent import choose_agent
 from manyeyes.trials.sweep.forecast import forecast
-from manyeyes.trials.tasks.task import TrialTask, load_tasks
-
-NARROW_WIN = 0.01  # a KEEP whose p was above this
-_SPARED = ("REJECT", "UNMEASURED", "INCONCLUSIVE")
+from manyeyes.trials.tasks.task import load_tasks
 
 
 class PruneOptions(NamedTuple):
+    selection: Selection
     names: Sequence[str] = ()
-    swaps: Sequence[str] = ()  # CANDIDATE=OLD,OLD
+    swaps: Sequence[str] = ()  # each as CANDIDATE=OLD,OLD
     everything: bool = False
     max_rollouts: int | None = None
 
 
-async def plan_pass(
-    store: TrialStore, context: Context, engine: Engine, selection: Selection, wish: PruneOptions
-) -> PrunePass:
-    """Takes the place of any earlier plan, and of its approval."""
-    agent, found, harness = choose_agent(store, context, selection), await survey(store), read_harness(store)
-    planner = _Planner(store, found, wish.max_rollouts or store.config.max_rollouts)
-    swaps = [planner.swap(text) for text in dict.fromkeys(wish.swaps)]
-    switched = _last_model(store) not in (None, agent.model or "unpinned")
-    if wish.everything or (switched and not wish.names and not swaps):
-        why = "the model has changed" if switched else "asked for"
-        largest = sorted(found.items, key=lambda item: -describe(item).always_on)
-        scope, steps = "all", [planner.removal(item, why) for item in largest]
-    elif wish.names or swaps:
-        scope, steps = "named", [planner.removal(live_item(harness, n), "asked for") for n in dict.fromkeys(wish.names)]
-    else:
-        scope, steps = "routine", await _advised(Judge(store, context, engine), planner.routine(), found.items)
-    swapped = {name for step in swaps for name in step.replaces}
-    steps = [step for step in steps if step.name not in swapped] + swaps
-    usual = forecast(store, agent)._asdict()
-    billing = "paid" if agent.paid else agent.billing
-    return save_pass(
-        store, PrunePass(scope, agent.name, agent.model, list(selection.models), billing, planner.allowed, usual, steps)
-    )
+async def plan_pass(store: TrialStore, context: Context, engine: Engine, options: PruneOptions) -> PrunePass:
+    """The new plan takes the place of any earlier one, and of its approval."""
+    with cycle_lock(store):
+        agent = choose_agent(store, context, options.selection)
+        max_rollouts = options.max_rollouts or store.config.max_rollouts
+        planner = _StepPlanner(store, await survey(store), max_rollouts)
+        swaps = [planner.swap(text) for text in dict.fromkeys(options.swaps)]
 
+        has_named = bool(options.names or swaps)
+        last_model = _last_model(store)
+        model_changed = last_model is not None and last_model != (agent.model or UNPINNED)
+        if options.everything or (model_changed and not has_named):
+            scope = "all"
+            why = "the model has changed" if model_changed else "asked for"
+            removals = planner.every_removal(why)
+        elif has_named:
+            scope = "named"
+            removals = planner.named_removals(options.names)
+        else:
+            scope = "routine"
+            removals = await planner.routine_removals(Judge(store, context, engine))
 
-async def _advised(judge: Judge, steps: list[PruneStep], items: Sequence[Item]) -> list[PruneStep]:
-    """The judge, or else the usage, only sorts what was chosen."""
-    by_name = {step.name: step for step in steps}
-    rated = await order(judge, [item for item in items if item.name in by_name])
-    return [by_name[each.name] for each in rated.items]
+        prune_pass = PrunePass(
+            scope=scope,
+            channel=agent.name,
+            model=agent.model,
+            models=list(options.selection.models),
+            billing="paid" if agent.paid else agent.billing,
+            max_rollouts=max_rollouts,
+            usual=forecast(store, agent),
+            steps=_not_swapped_out(removals, swaps) + swaps,
+        )
+        save_pass(store, prune_pass)
+        return prune_pass
 
 
 def _last_model(store: TrialStore) -> str | None:
-    """That of the last pass that chose its own items; before any, that of the first item kept."""
+    """That of the last pass that chose its own items or, before any such pass, that of the first item kept."""
     entries = journal.entries(store)
-    passes = [entry for entry in entries if entry.decision == "PRUNED" and entry.facts.get("scope") != "named"]
-    last = passes[-1:] or [entry for entry in entries if entry.decision == "KEEP"]
-    return last[0].facts.get("model") if last else None
+    for entry in reversed(entries):
+        if entry.decision == "PRUNED" and entry.facts.get("scope") != "named":
+            return entry.facts.get("model")
+    for entry in entries:
+        if entry.decision == "KEEP":
+            return entry.facts.get("model")
+    return None
 
 
-class _Planner:
-    def __init__(self, store: TrialStore, found: Survey, allowed: int) -> None:
-        self._store, self._found, self.allowed = store, found, allowed
-        self._tasks, self._entries = load_tasks(store), journal.entries(store)
-        self._rows = [row for sweep in load_sweeps(result_files(store)) for row in sweep.rows if row["valid"]]
+def _not_swapped_out(removals: Sequence[PruneStep], swaps: Sequence[PruneStep]) -> list[PruneStep]:
+    swapped_out = set()
+    for swap in swaps:
+        swapped_out.update(swap.replaces)
+    return [removal for removal in removals if removal.name not in swapped_out]
 
-    def routine(self) -> list[PruneStep]:
-        """What has waited longest for a test comes first. An item that cannot be tested takes no place."""
-        tested = {entry.name: at for at, entry in enumerate(self._entries) if entry.decision in _SPARED}
-        ranked = {item.name: self._suspicion(item) for item in self._found.items}
-        steps: list[PruneStep] = []
-        for item in sorted(self._found.items, key=lambda item: (tested.get(item.name, -1), ranked[item.name])):
-            if sum(step.state == "planned" for step in steps) < self._store.config.prune_items:
-                steps.append(self.removal(item, ranked[item.name][2]))
+
+class _StepPlanner:
+    def __init__(self, store: TrialStore, found: Survey, max_rollouts: int) -> None:
+        self._store = store
+        self._survey = found
+        self._max_rollouts = max_rollouts
+        self._harness = read_harness(store)
+        self._tasks = load_tasks(store)
+        self._history: list[Rollout] = []
+        for sweep in stored_sweeps(store):
+            self._history += sweep.valid
+
+    def every_removal(self, why: str) -> list[PruneStep]:
+        largest_first = sorted(self._survey.items, key=lambda item: describe(item).always_on, reverse=True)
+        return [self._removal(item, why) for item in largest_first]
+
+    def named_removals(self, names: Sequence[str]) -> list[PruneStep]:
+        steps = []
+        for name in dict.fromkeys(names):
+            item = live_item(self._harness, name)
+            steps.append(self._removal(item, "asked for"))
         return steps
 
-    def removal(self, item: Item, why: str) -> PruneStep:
-        return self._sized(PruneStep(item.name, [item.name], False, {item.main: item.hash}, why), [item])
+    async def routine_removals(self, judge: Judge) -> list[PruneStep]:
+        """The first few items by priority. An item that cannot be tested is listed, but takes no place."""
+        steps = {}
+        places_left = self._store.config.prune_items
+        for item, why in by_priority(self._store, self._survey):
+            if places_left <= 0:
+                break
+            step = self._removal(item, why)
+            steps[item.name] = step
+            if step.state == "planned":
+                places_left -= 1
+
+        # The judge, or else the usage, only sorts what was chosen.
+        chosen = [item for item in self._survey.items if item.name in steps]
+        advice = await advise_order(judge, chosen)
+        return [steps[rated.name] for rated in advice.items]
 
     def swap(self, text: str) -> PruneStep:
-        name, _, rest = text.partition("=")
-        if not (names := list(dict.fromkeys(rest.replace(",", " ").split()))):
+        name, _, listed = text.partition("=")
+        old_names = list(dict.fromkeys(listed.replace(",", " ").split()))
+        if not old_names:
             raise bad_input(f"--swap {text} is not CANDIDATE=OLD or CANDIDATE=OLD,OLD")
-        candidate, old = read_candidate(self._store, name), [live_item(read_harness(self._store), n) for n in names]
-        hashes = {item.main: item.hash for item in old} | {"candidate": candidate.hash}
-        return self._sized(PruneStep(name, names, True, hashes, "swap"), old, candidate)
 
-    def _sized(self, step: PruneStep, old: list[Item], candidate: Item | None = None) -> PruneStep:
-        able = {task.id for item in old for task in self._able_to_load(item)}
-        reached = {task.id for task in self._tasks if candidate and covers(candidate, task.patched)}
-        step.tasks = [task.id for task in self._tasks if able and task.id in able | reached]
-        step.rollouts = 2 * self._store.config.k_confirm * len(step.tasks)
-        if broken := [item.name for item in old if self._found.cannot_load(item)]:
-            step.state, step.why = "skipped", f"{broken[0]} cannot load; see `manyeyes trial lint`"
-        elif not step.tasks:
-            step.state, step.why = "skipped", "no task can load it"
-        elif step.rollouts > self.allowed:
-            step.state, step.why = "blocked", f"over the budget of {self.allowed} rollouts; raise --max-rollouts"
+        candidate = read_candidate(self._store, name)
+        old_items = [live_item(self._harness, old_name) for old_name in old_names]
+        hashes = {item.main: item.hash for item in old_items}
+        hashes[CANDIDATE] = candidate.hash
+        step = PruneStep(name, old_names, swap=True, hashes=hashes, why="swap")
+        return self._with_tasks(step, old_items, candidate)
+
+    def _removal(self, item: Item, why: str) -> PruneStep:
+        step = PruneStep(item.name, [item.name], swap=False, hashes={item.main: item.hash}, why=why)
+        return self._with_tasks(step, [item], candidate=None)
+
+    def _with_tasks(self, step: PruneStep, old_items: Sequence[Item], candidate: Item | None) -> PruneStep:
+        """Gives the step its tasks and its size, and sets it aside if it cannot be measured."""
+        tasks = self._tasks_for(old_items, candidate)
+        rollouts = len(tasks) * self._store.config.k_confirm * ARMS
+        step = replace(step, tasks=tasks, rollouts=rollouts)
+
+        for item in old_items:
+            if self._survey.cannot_load(item):
+                return replace(step, state="skipped", why=f"{item.name} cannot load; see `manyeyes trial lint`")
+        if not tasks:
+            return replace(step, state="skipped", why="no task can load it")
+        if rollouts > self._max_rollouts:
+            why = f"over the budget of {self._max_rollouts} rollouts; raise --max-rollouts"
+            return replace(step, state="blocked", why=why)
         return step
 
-    def _able_to_load(self, item: Item) -> list[TrialTask]:
-        facts = describe(item)
-        if facts.tier == "manual":
+    def _tasks_for(self, old_items: Sequence[Item], candidate: Item | None) -> list[str]:
+        """The tasks that can load an old item. If there are any, those that the candidate covers join them."""
+        chosen = set()
+        for item in old_items:
+            chosen.update(self._able_to_load(item))
+        if chosen and candidate:
+            chosen.update(self._covered_by(candidate))
+        return [task.id for task in self._tasks if task.id in chosen]
+
+    def _able_to_load(self, item: Item) -> list[str]:
+        described = describe(item)
+        if described.tier == "manual":
             return []
-        if facts.globs:
-            return [task for task in self._tasks if covers(item, task.patched)]
-        history = [row for row in self._rows if item.name in (row.get("visible") or ())]
-        fired = {row["task"] for row in history if item.name in (row.get("fired") or ())}
-        return [task for task in self._tasks if item.kind == "rule" or not history or task.id in fired]
+        if described.globs:
+            return self._covered_by(item)
 
-    def _suspicion(self, item: Item) -> tuple[int, int, str]:
-        size = describe(item).always_on
-        wins = [entry for entry in self._entries if (entry.decision, entry.name) == ("KEEP", item.name)]
-        if other := next((other for other in self._found.items if self._overlap(item, other)), None):
-            return 0, -size, f"overlaps {other.name}"
-        if wins and isinstance(p := parse_json(wins[-1].facts.get("p", "")), float) and p > NARROW_WIN:
-            return 1, -size, "won narrowly"
-        return (2, -size, f"{size:,} characters on every turn") if size else (3, 0, "its turn")
+        every_task = [task.id for task in self._tasks]
+        if item.kind == "rule":
+            return every_task
 
-    def _overlap(self, item: Item, other: Item) -> bool:
-        ours, theirs = describe(item), describe(other)
-        if item.name == other.name:
-            return False
-        if ours.globs and theirs.globs:
-            return covers(other, (path for path in self._found.tracked if covers(item, [path])))
-        return bool(ours.description) and alike(ours.description, theirs.description)
+        # An always-on skill is tested where it has fired, unless no rollout has been offered it yet.
+        was_offered = False
+        fired_in = set()
+        for rollout in self._history:
+            if rollout.visible and item.name in rollout.visible:
+                was_offered = True
+                if rollout.fired and item.name in rollout.fired:
+                    fired_in.add(rollout.task)
+        if not was_offered:
+            return every_task
+        return [task for task in every_task if task in fired_in]
+
+    def _covered_by(self, item: Item) -> list[str]:
+        return [task.id for task in self._tasks if covers(item, task.patched)]

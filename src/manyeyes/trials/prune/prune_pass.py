@@ -1,133 +1,170 @@
-"""A prune pass as it is saved: its steps, what was approved, and how far it has come."""
+"""A prune pass as results/prune.json holds it: its steps, what was approved, and how far it has come."""
 
-from dataclasses import asdict, dataclass, field
+import msgspec
+from msgspec.structs import replace
 
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import bad_config, bad_input, nearest
-from manyeyes.core.wording import columns, count, dollars, duration
 from manyeyes.state.store import SCHEMA, Store
+from manyeyes.trials.decisions.standing import cycle_lock
+from manyeyes.trials.results import RolloutTotals
 from manyeyes.trials.store import STORE, TrialStore, refused
+from manyeyes.trials.sweep.forecast import RolloutForecast
 
-OPEN = ("planned", "approved")
-_MEASURES = ("rollouts", "seconds", "tokens", "cost_usd")
+OPEN_STATES = ("planned", "approved")
+CANDIDATE = "candidate"  # in a swap's hashes, the key of the item that comes in
 
 
-@dataclass
-class PruneStep:
-    """Removes `replaces`; as a swap, it puts the candidate `name` in their place."""
+class PruneStep(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Removes `replaces`. As a swap, it puts the candidate `name` in their place."""
 
     name: str
     replaces: list[str]
     swap: bool
-    hashes: dict[str, str]  # by path, of the items that it concerns
-    why: str
-    tasks: list[str] = field(default_factory=list)
+    hashes: dict[str, str]  # of the items that it concerns, by path
+    why: str  # why it was chosen, and later what became of it
+    tasks: list[str] = msgspec.field(default_factory=list)
     rollouts: int = 0
-    state: str = "planned"  # or approved, skipped, blocked, done
+    state: str = "planned"  # or approved, skipped, blocked or done
     verdict: str = ""
-    spent: Json = field(default_factory=lambda: dict.fromkeys(_MEASURES, 0))
+    spent: RolloutTotals = msgspec.field(default_factory=RolloutTotals)
 
 
-@dataclass
-class PrunePass:
+class PrunePass(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     scope: str  # routine, all or named
     channel: str
     model: str
-    models: list[str]  # --set
+    models: list[str]  # as --set gave them
     billing: str
     max_rollouts: int
-    usual: Json  # of one rollout: seconds, tokens, cost_usd
-    steps: list[PruneStep]
+    usual: RolloutForecast
+    steps: list[PruneStep] = msgspec.field(default_factory=list)
     ended: str = ""  # finished or cancelled
 
     @property
     def state(self) -> str:
-        return self.ended or ("approved" if any(s.state in ("approved", "done") for s in self.steps) else "planned")
+        if self.ended:
+            return self.ended
+        if self.steps_in("approved", "done"):
+            return "approved"
+        return "planned"
 
     @property
-    def spent(self) -> Json:
-        return {name: sum(step.spent[name] for step in self.steps) for name in _MEASURES}
+    def spent(self) -> RolloutTotals:
+        total = RolloutTotals()
+        for step in self.steps:
+            total += step.spent
+        return total
 
-    def estimate(self, *states: str) -> Json:
-        rollouts = sum(step.rollouts for step in self.steps if step.state in states)
-        return {"rollouts": rollouts} | {name: one and one * rollouts for name, one in self.usual.items()}
+    @property
+    def whole_estimate(self) -> RolloutTotals:
+        """For every step that has been measured, or may yet be."""
+        return self.estimate(*OPEN_STATES, "done")
+
+    def estimate(self, *states: str) -> RolloutTotals:
+        rollouts = sum(step.rollouts for step in self.steps_in(*states))
+        return self.usual.times(rollouts)
+
+    def steps_in(self, *states: str) -> list[PruneStep]:
+        return [step for step in self.steps if step.state in states]
+
+    def with_step(self, index: int, step: PruneStep) -> "PrunePass":
+        steps = list(self.steps)
+        steps[index] = step
+        return replace(self, steps=steps)
 
     def as_json(self) -> Json:
-        totals = {"estimate": self.estimate(*OPEN, "done"), "spent": self.spent}
-        return {"schema": SCHEMA, "state": self.state, **asdict(self), **totals}
-
-    def lines(self) -> list[str]:
-        rows = [("ITEM", "TASKS", "ROLLOUTS", "STATE", "")]
-        for step in self.steps:
-            name = f"{step.name} for {', '.join(step.replaces)}" if step.swap else step.name
-            rows.append((name, str(len(step.tasks)), str(step.rollouts), step.verdict or step.state, step.why))
-        billing = "PAID" if self.billing == "paid" else self.billing
-        totals = [("Estimate", f"{in_words(self.estimate(*OPEN, 'done'))} ({billing})")]
-        totals += [("Spent", in_words(self.spent))] if self.spent["rollouts"] else []
-        heading = f"Prune pass ({self.scope}) with {self.channel} {self.model}".rstrip()
-        return [f"{heading}: {self.state}", *columns(rows), *columns(totals, ""), *self._next()]
-
-    def _next(self) -> list[str]:
-        if self.ended:
-            return []
-        waiting = [f"approve {step.name}" if step.swap else "approve" for step in self.steps if step.state == "planned"]
-        verbs = ["run"] * any(step.state == "approved" for step in self.steps) + list(dict.fromkeys(waiting))
-        return [f"Next: manyeyes trial prune {verb}" for verb in verbs] or ["There is nothing to measure."]
-
-
-def in_words(amounts: Json) -> str:
-    size = f"{count(amounts['rollouts'], 'rollout')}, {duration(amounts['seconds'])}"
-    return f"{size}, {amounts['tokens']:,.0f} tokens, {dollars(amounts['cost_usd'])}"
+        """What the prune commands print with --json."""
+        return {
+            "schema": SCHEMA,
+            "state": self.state,
+            **msgspec.to_builtins(self),
+            "estimate": msgspec.to_builtins(self.whole_estimate),
+            "spent": msgspec.to_builtins(self.spent),
+        }
 
 
 def load_pass(store: TrialStore) -> PrunePass | None:
     saved = _file(store).read()
+    if not saved:
+        return None
     try:
-        steps = [PruneStep(**step) for step in saved.pop("steps", ())]
-        return PrunePass(**saved, steps=steps) if saved else None
-    except TypeError:
+        return msgspec.convert(saved, PrunePass)
+    except msgspec.ValidationError:
         raise bad_config(f"{STORE}/results/prune.json is damaged", "Delete it, and plan again.") from None
 
 
 def open_pass(store: TrialStore) -> PrunePass:
-    if (found := load_pass(store)) is None or found.ended:
-        detail = f"the prune pass is {found.ended}" if found else "there is no prune plan"
-        raise refused(detail, "Run `manyeyes trial prune plan`.")
-    return found
+    """Raises StopError unless there is a pass that has not ended."""
+    prune_pass = load_pass(store)
+    fix = "Run `manyeyes trial prune plan`."
+    if prune_pass is None:
+        raise refused("there is no prune plan", fix)
+    if prune_pass.ended:
+        raise refused(f"the prune pass is {prune_pass.ended}", fix)
+    return prune_pass
 
 
-def save_pass(store: TrialStore, saved: PrunePass) -> PrunePass:
-    _file(store).write(asdict(saved))
-    return saved
+def save_pass(store: TrialStore, prune_pass: PrunePass) -> None:
+    _file(store).write(msgspec.to_builtins(prune_pass))
 
 
-def approve(store: TrialStore, swap: str | None) -> PrunePass:
-    """All the removals at once, or one swap."""
-    plan = open_pass(store)
-    swaps = [step.name for step in plan.steps if step.swap]
-    if swap and swap not in swaps:
-        close = nearest(swap, swaps) if swaps else ""
-        raise bad_input(f"the plan has no swap '{swap}'. {close}".strip(), "Removals are approved without a name.")
-    waiting = [step for step in plan.steps if step.state in OPEN]
-    chosen = [step for step in waiting if (step.swap and step.name == swap if swap else not step.swap)]
-    if not chosen:
-        raise refused(
-            "there is nothing to approve", "A swap is approved by its name; see `manyeyes trial prune status`."
-        )
-    for step in chosen:
-        step.state = "approved"
-    return save_pass(store, plan)
+def approve_pass(store: TrialStore, swap: str | None) -> PrunePass:
+    """Approves all the removals at once, or else the swap with that candidate."""
+    with cycle_lock(store):
+        prune_pass = open_pass(store)
+        if swap:
+            _check_swap_is_planned(prune_pass, swap)
+
+        chosen = 0
+        steps = []
+        for step in prune_pass.steps:
+            if step.state in OPEN_STATES and _is_meant(step, swap):
+                step = replace(step, state="approved")
+                chosen += 1
+            steps.append(step)
+        if not chosen:
+            fix = "A swap is approved by its name; see `manyeyes trial prune status`."
+            raise refused("there is nothing to approve", fix)
+
+        prune_pass = replace(prune_pass, steps=steps)
+        save_pass(store, prune_pass)
+        return prune_pass
 
 
-def cancel(store: TrialStore) -> PrunePass:
-    plan = open_pass(store)
-    plan.ended = "cancelled"
-    return save_pass(store, plan)
+def cancel_pass(store: TrialStore) -> PrunePass:
+    with cycle_lock(store):
+        prune_pass = replace(open_pass(store), ended="cancelled")
+        save_pass(store, prune_pass)
+        return prune_pass
 
 
 def swap_candidates(store: TrialStore) -> list[str]:
-    plan = load_pass(store)
-    return [step.name for step in plan.steps if step.swap] if plan and not plan.ended else []
+    """The candidates that a pass which has not ended would swap in."""
+    prune_pass = load_pass(store)
+    if prune_pass is None or prune_pass.ended:
+        return []
+    return _swap_names(prune_pass)
+
+
+def _swap_names(prune_pass: PrunePass) -> list[str]:
+    return [step.name for step in prune_pass.steps if step.swap]
+
+
+def _check_swap_is_planned(prune_pass: PrunePass, name: str) -> None:
+    swaps = _swap_names(prune_pass)
+    if name in swaps:
+        return
+    detail = f"the plan has no swap '{name}'."
+    if swaps:
+        detail += f" {nearest(name, swaps)}"
+    raise bad_input(detail, "Removals are approved without a name.")
+
+
+def _is_meant(step: PruneStep, swap: str | None) -> bool:
+    if swap:
+        return step.swap and step.name == swap
+    return not step.swap
 
 
 def _file(store: TrialStore) -> Store:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from manyeyes.core.wording import count
-from manyeyes.trials.scoring.conditions import SweepConditions
+from manyeyes.trials.records import SweepStart
 from manyeyes.trials.scoring.evidence import HEAVY_LOAD, Evidence, name_tasks
 from manyeyes.trials.scoring.exact import mean_delta
 from manyeyes.trials.scoring.gates import GateDecision
@@ -26,7 +26,7 @@ def rollouts_to_settle(evidence: Evidence) -> int | None:
         distance = effect
     else:
         # A removal is settled by decision out a loss of the margin, or by showing a loss.
-        above_margin = effect + conditions.thresholds["loss_margin"]
+        above_margin = effect + conditions.thresholds.loss_margin
         distance = max(above_margin, -effect)
 
     rollouts = rollouts_for(max(distance, _SMALLEST_EFFECT))
@@ -69,7 +69,7 @@ def notes(evidence: Evidence) -> Iterator[str]:
     if not conditions.shows_firing:
         yield f"{conditions.channel} cannot show whether an item fired, so every task counts as exposed."
     if conditions.phase != "screen":
-        yield from tolerance_warnings(conditions.thresholds["tolerance"], conditions.repeats)
+        yield from tolerance_warnings(conditions.thresholds.tolerance, conditions.repeats)
     if conditions.phase == "confirm" and conditions.mode == "add" and conditions.tasks_left_out:
         yield f"It left out {count(conditions.tasks_left_out, 'task')} of the store, so any harm there went unseen."
     if not any(evidence.doubts()):
@@ -132,7 +132,7 @@ def _step_after_accept(evidence: Evidence) -> str:
     return f"Run `manyeyes trial promote {conditions.candidate}`, which takes the place of {replaced}."
 
 
-def _sweep_command(conditions: SweepConditions, phase: str) -> str:
+def _sweep_command(conditions: SweepStart, phase: str) -> str:
     """The command that runs that phase for the same change. It also resumes a sweep that has not finished."""
     command = "manyeyes trial sweep"
     if conditions.mode != "remove":

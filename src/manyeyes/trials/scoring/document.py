@@ -2,7 +2,7 @@
 
 from msgspec import UNSET, Struct, UnsetType
 
-from manyeyes.core.lookup import Json
+from manyeyes.trials.records import Hashes
 
 
 class ArmScore(Struct, frozen=True, kw_only=True):
@@ -81,9 +81,9 @@ class Score(Struct, frozen=True, kw_only=True):
     mode: str
     replaces: list[str]
     channel: str
-    model: str | None
+    model: str
     k: int
-    hashes: Json  # as the start record has them
+    hashes: Hashes
     files: list[str]
     recheck_tasks: list[str]
     rollouts_to_settle: int | None

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from manyeyes.core.lookup import Json
 from manyeyes.core.wording import count, some_of
+from manyeyes.trials.records import Rollout
 from manyeyes.trials.results import RecordedSweep
-from manyeyes.trials.scoring.conditions import read_conditions
 from manyeyes.trials.scoring.document import RolloutFault
 from manyeyes.trials.scoring.exact import PassCounts
 
@@ -19,11 +18,11 @@ class Evidence:
     """One sweep's rollouts, counted by task and by arm."""
 
     def __init__(self, sweep: RecordedSweep) -> None:
-        conditions = read_conditions(sweep.start)
+        conditions = sweep.start
         self.sweep = sweep
         self.conditions = conditions
-        self.valid = [row for row in sweep.rows if row["valid"]]
-        self.invalid = [row for row in sweep.rows if not row["valid"]]
+        self.valid = sweep.valid
+        self.invalid = [row for row in sweep.rollouts if not row.valid]
 
         # For each arm, the items that the other arm lacks.
         self._own_items: dict[str, set[str]] = {"base": set(conditions.replaces), "cand": set()}
@@ -57,16 +56,16 @@ class Evidence:
         own_items = self._own_items[arm]
         return sum(1 for row in self.valid_in(arm) if own_items & _fired(row))
 
-    def valid_in(self, arm: str) -> list[Json]:
-        return [row for row in self.valid if row["arm"] == arm]
+    def valid_in(self, arm: str) -> list[Rollout]:
+        return [row for row in self.valid if row.arm == arm]
 
     def faults(self) -> list[RolloutFault]:
         """The last fault of each kind, among the invalid rollouts that name their problem."""
         by_code = {}
         for row in self.invalid:
-            if row.get("detail"):
-                code = row.get("problem") or row["reason"]
-                by_code[code] = RolloutFault(code=code, detail=row["detail"], fix=row.get("fix", ""))
+            if row.detail:
+                code = row.problem or str(row.reason)
+                by_code[code] = RolloutFault(code=code, detail=row.detail, fix=row.fix)
         return list(by_code.values())
 
     def rollouts_above_load(self, load_per_cpu: float) -> int:
@@ -74,14 +73,14 @@ class Evidence:
         if self.conditions.workers <= 1:
             return 0
         limit = load_per_cpu * self.conditions.cpus
-        loads = [row.get("load") or 0 for row in self.sweep.rows]
+        loads = [row.load or 0 for row in self.sweep.rollouts]
         return sum(load > limit for load in loads)
 
     def doubts(self) -> Iterator[str]:
         """Every reason why the sweep cannot be scored."""
         conditions = self.conditions
-        rollouts = len(self.sweep.rows)
-        max_invalid = conditions.thresholds["max_invalid"]
+        rollouts = len(self.sweep.rollouts)
+        max_invalid = conditions.thresholds.max_invalid
         tolerated = max_invalid * rollouts + _ROUNDING_SLACK
 
         yield from self._gaps()
@@ -93,7 +92,7 @@ class Evidence:
         overloaded = self.rollouts_above_load(HEAVY_LOAD)
         if overloaded > tolerated:
             yield f"{overloaded} of {rollouts} rollouts ran on an overloaded machine; lower --parallel."
-        if conditions.hashes["base"] == conditions.hashes["cand"]:
+        if conditions.hashes.base == conditions.hashes.cand:
             yield "Both arms had the same harness."
 
     def _gaps(self) -> Iterator[str]:
@@ -113,7 +112,7 @@ class Evidence:
             yield f"It has {len(self.valid)} of {self.conditions.jobs} valid rollouts."
 
         repeats = self.conditions.repeats
-        begun = {row["task"] for row in self.sweep.rows}
+        begun = {row.task for row in self.sweep.rollouts}
         not_run = []
         short = []
         for task, counts in self.counts.items():
@@ -130,10 +129,10 @@ class Evidence:
         firing_unknown = 0
         versions = set()
         for row in self.valid:
-            if row.get("fired") is None:
+            if row.fired is None:
                 firing_unknown += 1
-            if row.get("cli_version"):
-                versions.add(row["cli_version"])
+            if row.cli_version:
+                versions.add(row.cli_version)
         if firing_unknown:
             yield f"What fired is unknown for {count(firing_unknown, 'rollout')}."
         if len(versions) > 1:
@@ -145,9 +144,9 @@ class Evidence:
             return list(self.counts)
         reached = set()
         for row in self.valid:
-            own_items = self._own_items[row["arm"]]
+            own_items = self._own_items[row.arm]
             if own_items & _visible(row):
-                reached.add(row["task"])
+                reached.add(row.task)
         return [task for task in self.counts if task in reached]
 
 
@@ -157,13 +156,13 @@ def name_tasks(tasks: Sequence[str]) -> str:
     return f"{noun} {some_of(tasks, _MOST_NAMED_TASKS)}"
 
 
-def _count_passes(tasks: Sequence[str], rows: Sequence[Json]) -> dict[str, PassCounts]:
+def _count_passes(tasks: Sequence[str], rows: Sequence[Rollout]) -> dict[str, PassCounts]:
     runs = Counter[tuple[str, str]]()
     passes = Counter[tuple[str, str]]()
     for row in rows:
-        task_and_arm = row["task"], row["arm"]
+        task_and_arm = row.task, row.arm
         runs[task_and_arm] += 1
-        if row["pass"]:
+        if row.passed:
             passes[task_and_arm] += 1
 
     counts = {}
@@ -177,11 +176,11 @@ def _count_passes(tasks: Sequence[str], rows: Sequence[Json]) -> dict[str, PassC
     return counts
 
 
-def _fired(row: Json) -> set[str]:
-    return set(row.get("fired") or ())
+def _fired(row: Rollout) -> set[str]:
+    return set(row.fired or ())
 
 
-def _visible(row: Json) -> set[str]:
+def _visible(row: Rollout) -> set[str]:
     """An item that fired was visible, whether or not the row says so."""
-    listed = set(row.get("visible") or ())
+    listed = set(row.visible or ())
     return listed | _fired(row)

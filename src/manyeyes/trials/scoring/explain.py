@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from manyeyes.core.wording import columns, count, dollars, duration
-from manyeyes.trials.results import CHANGES
+from manyeyes.trials.records import CHANGES
 from manyeyes.trials.scoring.document import ArmScore, Effect, Score, TaskScore
 
 MOST_ROWS = 14
@@ -20,7 +20,7 @@ _MEANINGS = {
 }
 
 
-def explain(score: Score) -> Iterator[tuple[str, str]]:
+def explain(score: Score, *, with_next_step: bool = True) -> Iterator[tuple[str, str]]:
     """The lines to print, each with its style."""
     yield _title(score), "bold"
     for line in _task_table(score):
@@ -36,7 +36,8 @@ def explain(score: Score) -> Iterator[tuple[str, str]]:
         yield f"  {reason}", ""
     for note in score.notes:
         yield f"  Note: {note}", ""
-    yield f"Next: {score.next}", "bold"
+    if with_next_step:
+        yield f"Next: {score.next}", "bold"
 
 
 def _title(score: Score) -> str:
@@ -45,8 +46,7 @@ def _title(score: Score) -> str:
     change = f"{CHANGES[mode]} {score.candidate}"
     if mode == "swap":
         change += " for " + ", ".join(score.replaces)
-    model = score.model or ""
-    agent = f"{score.channel} {model}".strip()
+    agent = f"{score.channel} {score.model}".strip()
     return f"{phase} of {change} ({agent})"
 
 

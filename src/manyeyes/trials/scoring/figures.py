@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from manyeyes.core.lookup import Json
+from msgspec import to_builtins
+
 from manyeyes.core.wording import shorten
 from manyeyes.trials.scoring import advice
 from manyeyes.trials.scoring.document import (
@@ -50,8 +51,8 @@ def build_score(
     conditions = newest.conditions
     fixed_thresholds = {"alpha": float(ALPHA), "loss_confidence": LOSS_CONFIDENCE}
     files = [str(path) for path in measured.sweep.files + newest.sweep.files]
-    invalid_by_reason = Counter(row["reason"] for row in newest.invalid)
-    attempts = newest.sweep.rows + newest.sweep.set_aside
+    invalid_by_reason = Counter(str(row.reason) for row in newest.invalid)
+    attempts = newest.sweep.attempts
     progress = SweepProgress(
         status=newest.sweep.status,
         valid=len(newest.valid),
@@ -69,7 +70,7 @@ def build_score(
         next=next_step,
         notes=list(advice.notes(measured)),
         failed_gates=list(decision.failed_gates),
-        thresholds=conditions.thresholds | fixed_thresholds,
+        thresholds=to_builtins(conditions.thresholds) | fixed_thresholds,
         candidate=conditions.candidate,
         kind=conditions.kind,
         phase=conditions.phase,
@@ -91,9 +92,9 @@ def build_score(
         invalid=dict(invalid_by_reason),
         problems=faults,
         progress=progress,
-        cost_usd=_total(attempts, "cost_usd"),
-        tokens=_total(attempts, "tokens"),
-        seconds=_total(attempts, "seconds"),
+        cost_usd=_total([attempt.cost_usd for attempt in attempts]),
+        tokens=_total([attempt.tokens for attempt in attempts]),
+        seconds=_total([attempt.seconds for attempt in attempts]),
     )
 
 
@@ -144,9 +145,9 @@ def _effect(evidence: Evidence) -> Effect | None:
     )
 
 
-def _total(rows: Sequence[Json], field: str) -> float | None:
-    """The sum of a field over the rollouts, or None if there were rollouts and none reported it."""
-    reported: list[float] = [row[field] for row in rows if row.get(field) is not None]
-    if rows and not reported:
+def _total(figures: Sequence[float | None]) -> float | None:
+    """The sum of one figure over the rollouts, or None if there were rollouts and none reported it."""
+    reported = [figure for figure in figures if figure is not None]
+    if figures and not reported:
         return None
     return round(sum(reported), 6)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from manyeyes.core.wording import some_of
-from manyeyes.trials.scoring.conditions import SweepConditions
+from manyeyes.trials.records import SweepStart
 from manyeyes.trials.scoring.evidence import Evidence, name_tasks
 from manyeyes.trials.scoring.exact import lower_bound, p_of_gain, p_of_loss
 
@@ -156,7 +156,7 @@ def _rule_on_loss_bound(evidence: Evidence) -> GateDecision:
             "INCONCLUSIVE", ["The screen showed no clear loss, but only a confirm can accept a change."]
         )
 
-    margin = evidence.conditions.thresholds["loss_margin"]
+    margin = evidence.conditions.thresholds.loss_margin
     largest_loss = 1.0
     if evidence.judged:
         largest_loss = -lower_bound(list(evidence.judged.values()), LOSS_CONFIDENCE)
@@ -182,7 +182,7 @@ def _left_no_room(evidence: Evidence) -> bool:
 
 def _find_drops(evidence: Evidence, among: Sequence[str]) -> Drops:
     # By way of its text, so that 0.3 is exactly three tenths.
-    tolerance = Fraction(str(evidence.conditions.thresholds["tolerance"]))
+    tolerance = Fraction(str(evidence.conditions.thresholds.tolerance))
     drops = Drops(collapsed=[], protected=[])
     for task, counts in evidence.judged.items():
         fall = -counts.delta
@@ -195,7 +195,7 @@ def _find_drops(evidence: Evidence, among: Sequence[str]) -> Drops:
     return drops
 
 
-def _mismatches(confirm: SweepConditions, recheck: SweepConditions, asked: Sequence[str]) -> Iterator[str]:
+def _mismatches(confirm: SweepStart, recheck: SweepStart, asked: Sequence[str]) -> Iterator[str]:
     """The ways in which a recheck is not the one that the confirm asked for."""
     if recheck.repeats != confirm.repeats:
         yield "The recheck's k is not the confirm's."
@@ -206,8 +206,8 @@ def _mismatches(confirm: SweepConditions, recheck: SweepConditions, asked: Seque
     if missing:
         yield f"The recheck left out {name_tasks(missing)}."
         return
-    versions_before = confirm.hashes["tasks"]
-    versions_after = recheck.hashes["tasks"]
+    versions_before = confirm.hashes.tasks
+    versions_after = recheck.hashes.tasks
     edited = [task for task in asked if versions_before.get(task) != versions_after.get(task)]
     if edited:
         yield f"Edited since the confirm: {name_tasks(edited)}."

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from manyeyes.core.lookup import Json
+from manyeyes.trials.records import SweepConditions
 from manyeyes.trials.scoring.exact import PassCounts, lower_bound, p_of_gain
 from manyeyes.trials.scoring.gates import ALPHA, LOSS_CONFIDENCE
 
@@ -22,21 +22,21 @@ def rollouts_for(effect: float) -> int:
     return math.ceil((SPREAD / effect) ** 2)
 
 
-def sweep_advice(facts: Json) -> Iterator[str]:
-    """What a planned sweep can show, from the facts that its start record will hold."""
-    phase = facts["phase"]
+def sweep_advice(conditions: SweepConditions) -> Iterator[str]:
+    """What a planned sweep can show."""
+    phase = conditions.phase
     if phase == "screen":
         yield "A screen only weeds out: it can never keep or accept a change."
         return
 
-    tasks = len(facts["tasks"])
-    repeats = facts["k"]
-    thresholds = facts["thresholds"]
-    if phase == "confirm" and facts["mode"] == "add":
+    tasks = len(conditions.tasks)
+    repeats = conditions.repeats
+    thresholds = conditions.thresholds
+    if phase == "confirm" and conditions.mode == "add":
         yield _gain_advice(tasks, repeats)
     elif phase == "confirm":
-        yield _loss_advice(tasks, repeats, thresholds["loss_margin"])
-    yield from tolerance_warnings(thresholds["tolerance"], repeats)
+        yield _loss_advice(tasks, repeats, thresholds.loss_margin)
+    yield from tolerance_warnings(thresholds.tolerance, repeats)
 
 
 def tolerance_warnings(tolerance: float, repeats: int) -> Iterator[str]:

@@ -46,21 +46,21 @@ def tasks_to_recheck(sweeps: Sequence[RecordedSweep]) -> list[str]:
 def _sweeps_of(candidate: str | None, sweeps: Sequence[RecordedSweep]) -> Sequence[RecordedSweep]:
     own_sweeps = sweeps
     if candidate is not None:
-        own_sweeps = [sweep for sweep in sweeps if sweep.start["candidate"] == candidate]
+        own_sweeps = [sweep for sweep in sweeps if sweep.start.candidate == candidate]
     if own_sweeps:
         return own_sweeps
 
     detail = "there is no sweep to score"
     if candidate:
-        known = {sweep.start["candidate"] for sweep in sweeps}
+        known = {sweep.start.candidate for sweep in sweeps}
         detail = f"there is no sweep of '{candidate}' to score. {nearest(candidate, known)}"
     raise bad_input(detail.strip(), "Run `manyeyes trial sweep`.")
 
 
 def _tested_change(sweep: RecordedSweep) -> tuple[str, ...]:
     """Two sweeps test the same change if they agree in this."""
-    hashes = sweep.start["hashes"]
-    return sweep.start["candidate"], hashes["base"], hashes["cand"], hashes["candidate"]
+    hashes = sweep.start.hashes
+    return sweep.start.candidate, hashes.base, hashes.cand, hashes.candidate
 
 
 def _score_recheck(newest: Evidence, history: Sequence[RecordedSweep]) -> Score:
@@ -94,7 +94,7 @@ def _last_confirm_and_rechecks(sweeps: Sequence[RecordedSweep]) -> tuple[Recorde
     confirm = None
     rechecks: list[RecordedSweep] = []
     for sweep in sweeps:
-        phase = sweep.start["phase"]
+        phase = sweep.start.phase
         if phase == "confirm":
             confirm = sweep
             rechecks = []
@@ -106,6 +106,6 @@ def _last_confirm_and_rechecks(sweeps: Sequence[RecordedSweep]) -> tuple[Recorde
 def _count_trusted_confirms(sweeps: Sequence[RecordedSweep]) -> int:
     confirms = 0
     for sweep in sweeps:
-        if sweep.start["phase"] == "confirm" and not any(Evidence(sweep).doubts()):
+        if sweep.start.phase == "confirm" and not any(Evidence(sweep).doubts()):
             confirms += 1
     return confirms

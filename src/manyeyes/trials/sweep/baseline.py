@@ -1,23 +1,47 @@
-"""Per-task pass rates of today's harness. They only pick tasks, and never enter a score."""
+"""The pass rate of each task under today's harness. The rates only pick tasks, and never enter a score."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Sequence
+
+import msgspec
 
 from manyeyes.state.store import Store
 from manyeyes.trials.store import TrialStore
 
-
-def keep_baseline(
-    store: TrialStore, rates: Mapping[str, float | None], *, harness_hash: str, model: str | None
-) -> None:
-    _file(store).write({"at": time.time(), "harness": harness_hash, "model": model, "rates": dict(rates)})
+PassRates = dict[str, float]  # by task
+_DAY = 86_400  # seconds
 
 
-def baseline_rates(store: TrialStore, *, harness_hash: str, model: str | None) -> dict[str, float]:
-    """Empty once it is too old, or the harness or the model has changed."""
-    kept = _file(store).read()
-    fresh = kept and time.time() - kept["at"] < store.config.baseline_days * 86_400
-    return dict(kept["rates"]) if fresh and (kept["harness"], kept["model"]) == (harness_hash, model) else {}
+class _Baseline(msgspec.Struct, frozen=True):
+    at: float
+    harness: str
+    model: str
+    rates: PassRates
+
+
+def keep_baseline(store: TrialStore, rates: PassRates, *, harness_hash: str, model: str) -> None:
+    baseline = _Baseline(time.time(), harness_hash, model, rates)
+    _file(store).write(msgspec.to_builtins(baseline))
+
+
+def baseline_rates(store: TrialStore, *, harness_hash: str, model: str) -> PassRates:
+    """There are none once the baseline is too old, or the harness or the model has changed."""
+    stored = _file(store).read()
+    if not stored:
+        return {}
+
+    baseline = msgspec.convert(stored, _Baseline)
+    age = time.time() - baseline.at
+    if age >= store.config.baseline_days * _DAY:
+        return {}
+    if baseline.harness != harness_hash or baseline.model != model:
+        return {}
+    return baseline.rates
+
+
+def not_always_passed(tasks: Sequence[str], rates: PassRates) -> list[str]:
+    """A task that always passes has no room to show a gain."""
+    return [task for task in tasks if rates.get(task) != 1]
 
 
 def _file(store: TrialStore) -> Store:

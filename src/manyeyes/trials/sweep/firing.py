@@ -2,51 +2,82 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from manyeyes.core.lookup import Json, text_at
+from manyeyes.core.lookup import text_at
 from manyeyes.trials.items.harness import Item
 from manyeyes.trials.items.item import covers, describe
+
+_MENTIONED_FILE = re.compile(r"(?<!\S)@([\w./-]+\w)")
+
+
+class Firing(NamedTuple):
+    fired: list[str]
+    visible: list[str]
+    cli_version: str | None
 
 
 def read_firing(
     items: Sequence[Item], traces: Sequence[tuple[str, str]], rule_log: Path, folder: Path, prompt: str
-) -> Json:
-    """Empty with no init event: firing is then unknown, which is not the same as "did not fire"."""
+) -> Firing | None:
+    """None if the agent never announced its start. Firing is then unknown, which differs from "did not fire"."""
+    traced = defaultdict[str, list[str]](list)
+    for kind, name in traces:
+        traced[kind].append(name)
+    versions = traced["version"]
+    if not versions:
+        return None
 
-    def names(kind: str) -> list[str]:
-        return [name for each, name in traces if each == kind]
+    loaded_rules = {_relative(path, folder) for path in _logged_paths(rule_log)}
+    seen_files = [_relative(path, folder) for path in traced["read"]]
+    seen_files += _MENTIONED_FILE.findall(prompt)
 
-    def is_among(item: Item, kind: str) -> bool:
-        return item.kind == "skill" and not {item.name, describe(item).declared_name}.isdisjoint(names(kind))
-
-    def has_fired(item: Item) -> bool:
+    fired = set()
+    offered = set()
+    for item in items:
         if item.kind == "skill":
-            return is_among(item, "fired")
-        return item.main in loaded if loaded else not describe(item).globs or covers(item, seen)
-
-    if not names("version"):
-        return {}
-    loaded = {_relative(path, folder) for path in _logged(rule_log)}
-    seen = [_relative(path, folder) for path in names("read")] + re.findall(r"(?<!\S)@([\w./-]+\w)", prompt)
-    fired = {item.name for item in items if has_fired(item)}
-    visible = fired | {item.name for item in items if is_among(item, "visible")}
-    return {"fired": sorted(fired), "visible": sorted(visible), "cli_version": names("version")[0] or None}
+            names = {item.name, describe(item).declared_name}
+            if names.intersection(traced["fired"]):
+                fired.add(item.name)
+            if names.intersection(traced["visible"]):
+                offered.add(item.name)
+        elif _rule_fired(item, loaded_rules, seen_files):
+            fired.add(item.name)
+    return Firing(sorted(fired), visible=sorted(fired | offered), cli_version=versions[0] or None)
 
 
-def _logged(log: Path) -> Iterator[str]:
-    """What the agent's own hook recorded: JSON objects, with or without line ends between them."""
-    text, end = log.read_text("utf-8", "replace") if log.is_file() else "", 0
-    while (start := text.find("{", end)) >= 0:
+def _rule_fired(rule: Item, loaded_rules: Collection[str], seen_files: Sequence[str]) -> bool:
+    """If the agent's hook logged nothing, the rule's globs say whether it must have been loaded."""
+    if loaded_rules:
+        return rule.main in loaded_rules
+    if not describe(rule).globs:
+        return True
+    return covers(rule, seen_files)
+
+
+def _logged_paths(log: Path) -> Iterator[str]:
+    """The agent's own hook writes JSON objects to the log, with or without line ends between them."""
+    if not log.is_file():
+        return
+    text = log.read_text("utf-8", "replace")
+    decoder = json.JSONDecoder()
+    start = text.find("{")
+    while start >= 0:
         try:
-            record, end = json.JSONDecoder().raw_decode(text, start)
+            record, end = decoder.raw_decode(text, start)
         except ValueError:
             end = start + 1
         else:
             yield text_at(record, "file_path")
+        start = text.find("{", end)
 
 
 def _relative(path: str, folder: Path) -> str:
-    resolved, top = (folder / path).resolve(), folder.resolve()
-    return resolved.relative_to(top).as_posix() if resolved.is_relative_to(top) else path
+    resolved = (folder / path).resolve()
+    top = folder.resolve()
+    if not resolved.is_relative_to(top):
+        return path
+    return resolved.relative_to(top).as_posix()

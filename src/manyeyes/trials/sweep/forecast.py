@@ -1,33 +1,68 @@
 """What a rollout is likely to take, from this repository's own history."""
 
+from collections.abc import Iterable
 from statistics import fmean
-from typing import NamedTuple
+
+import msgspec
 
 from manyeyes.core.channel import Channel
-from manyeyes.trials.results import load_sweeps, result_files
+from manyeyes.trials.records import Number, Rollout
+from manyeyes.trials.results import RolloutTotals, stored_sweeps
 from manyeyes.trials.store import TrialStore
 
-USUAL_SECONDS, USUAL_TOKENS = 120, 150_000
+# These two stand in until the agent has a history here.
+USUAL_SECONDS = 120
+USUAL_TOKENS = 150_000
+
 OUTPUT_SHARE = 0.05  # an agent mostly rereads its context
+_RECENT_ROLLOUTS = 200
 
 
-class RolloutForecast(NamedTuple):
-    seconds: float
-    tokens: float
-    cost_usd: float | None  # None: unknown
+class RolloutForecast(msgspec.Struct, frozen=True):
+    seconds: Number
+    tokens: Number
+    cost_usd: Number | None  # None if it is unknown
+
+    def times(self, rollouts: int) -> RolloutTotals:
+        cost = None
+        if self.cost_usd is not None:
+            cost = self.cost_usd * rollouts
+        return RolloutTotals(rollouts, self.seconds * rollouts, self.tokens * rollouts, cost)
 
 
 def forecast(store: TrialStore, channel: Channel) -> RolloutForecast:
-    agent = (channel.name, channel.model)
-    sweeps = [s for s in load_sweeps(result_files(store)) if (s.start["channel"], s.start["model"]) == agent]
-    rows = [row for sweep in sweeps for row in sweep.rows if row["valid"]][-200:]
+    recent = _recent_rollouts(store, channel)
+    seconds = _mean_of_known(rollout.seconds for rollout in recent) or USUAL_SECONDS
+    tokens = _mean_of_known(rollout.tokens for rollout in recent) or USUAL_TOKENS
+    if not channel.paid:
+        return RolloutForecast(seconds, tokens, cost_usd=0)
 
-    def usual(name: str) -> float | None:
-        known = [row[name] for row in rows if row.get(name)]
-        return fmean(known) if known else None
+    cost = _mean_of_known(rollout.cost_usd for rollout in recent)
+    if not cost:
+        cost = _listed_price(channel, tokens)
+    return RolloutForecast(seconds, tokens, cost)
 
-    tokens = usual("tokens") or USUAL_TOKENS
-    priced = channel.price and channel.price.of(int(tokens * (1 - OUTPUT_SHARE)), int(tokens * OUTPUT_SHARE))
-    return RolloutForecast(
-        usual("seconds") or USUAL_SECONDS, tokens, (usual("cost_usd") or priced or None) if channel.paid else 0
-    )
+
+def _recent_rollouts(store: TrialStore, channel: Channel) -> list[Rollout]:
+    rollouts = []
+    for sweep in stored_sweeps(store):
+        start = sweep.start
+        if start.channel == channel.name and start.model == channel.model:
+            rollouts += sweep.valid
+    return rollouts[-_RECENT_ROLLOUTS:]
+
+
+def _mean_of_known(figures: Iterable[float | None]) -> float | None:
+    known = [figure for figure in figures if figure]
+    if not known:
+        return None
+    return fmean(known)
+
+
+def _listed_price(channel: Channel, tokens: float) -> float | None:
+    """A price of nothing, on a paid channel, counts as unknown."""
+    if not channel.price:
+        return None
+    input_tokens = int(tokens * (1 - OUTPUT_SHARE))
+    output_tokens = int(tokens * OUTPUT_SHARE)
+    return channel.price.of(input_tokens, output_tokens) or None

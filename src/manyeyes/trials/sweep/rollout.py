@@ -1,37 +1,41 @@
-"""One attempt of the agent at one task. A fault of ours, or of the vendor, makes it invalid, never a failure."""
+"""One attempt of the agent at one task. A fault of ours, or of the vendor, makes it invalid and never a failure."""
 
 import asyncio
-import re
+import dataclasses
 import time
-from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from manyeyes.agents.claude import without_outside_mentions
 from manyeyes.channels.plan import Seat
 from manyeyes.core.channel import Channel
-from manyeyes.core.lookup import Json
 from manyeyes.core.outcome import Outcome
-from manyeyes.core.problems import StopError
+from manyeyes.core.problems import Problem, StopError
 from manyeyes.drivers.load import runnable_processes
+from manyeyes.engine.assignment import Assignment, LiveCall, Watcher
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.task import EditFolder, Expect, Task
 from manyeyes.privacy.gate import Gate, Policy
 from manyeyes.trials.items.harness import Harness, Item, items_of
+from manyeyes.trials.records import Rollout
 from manyeyes.trials.store import TrialStore
 from manyeyes.trials.sweep.firing import read_firing
 from manyeyes.trials.tasks.checkouts import Checkout, checkout
 from manyeyes.trials.tasks.task import TrialTask
 from manyeyes.trials.tasks.workers import cpus
 
-_UNMEASURED = dict.fromkeys(("reason", "exit_code", "load", "tokens", "cli_version", "fired", "visible"))
-_PREFLIGHT, _SERVICES = "Run `manyeyes trial preflight`.", "Start the services that the task needs."
+_RUN_PREFLIGHT = "Run `manyeyes trial preflight`."
+_START_SERVICES = "Start the services that the task needs."
+
+# For each reason that is not the agent's own fault: what happened, and its fix.
 _FAULTS = {
-    "broken_state_passes_check": ("its check passes before the agent has done anything", _PREFLIGHT),
+    "broken_state_passes_check": ("its check passes before the agent has done anything", _RUN_PREFLIGHT),
     "check_timeout": ("its check ran out of time", "Raise check_timeout in config.yaml, or narrow the check."),
-    "precondition_failed": ("its precondition failed", _SERVICES),
-    "precondition_timeout": ("its precondition ran out of time", _SERVICES),
-    "reset_failed": ("its sandbox could not be made", _PREFLIGHT),
+    "precondition_failed": ("its precondition failed", _START_SERVICES),
+    "precondition_timeout": ("its precondition ran out of time", _START_SERVICES),
+    "reset_failed": ("its sandbox could not be made", _RUN_PREFLIGHT),
     "snapshot_lost": ("its sandbox could not be checked", "Leave the sandboxes alone while a sweep runs."),
     "timeout_under_load": ("the agent ran out of time on a busy machine", "Lower --parallel, or free the machine."),
 }
@@ -47,95 +51,154 @@ class PlannedRollout(NamedTuple):
         return self.task.id, self.repeat, self.arm
 
 
-async def roll_out(store: TrialStore, engine: Engine, channel: Channel, job: PlannedRollout, harness: Harness) -> Json:
-    row: Json = {"record": "rollout", "arm": job.arm, "task": job.task.id, "repeat": job.repeat}
-    row |= {"pass": False, "valid": False, "seconds": 0, "cost_usd": 0, **_UNMEASURED}
+async def roll_out(
+    store: TrialStore, engine: Engine, channel: Channel, planned: PlannedRollout, harness: Harness
+) -> Rollout:
+    task = planned.task
+    rollout = Rollout(planned.arm, task.id, planned.repeat, passed=False, valid=False, seconds=0, cost_usd=0)
     try:
-        async with checkout(store, job.task, "sweep", _confined(harness)) as work:
-            if reason := await _unfit(work, job.task):
-                return _invalid(row, reason)
-            row |= await _attempt(store, engine, channel, job.task, work, items_of(harness))
-            if row["reason"] in _FAULTS:
-                return _invalid(row, row["reason"])
-            if row["reason"]:  # running out of time is a failure, whatever the check would say
-                return row | {"valid": row["reason"] == "timeout"}
+        async with checkout(store, task, "sweep", _confined(harness)) as work:
+            reason = await _why_unfit(work, task)
+            if reason:
+                return _invalid(rollout, reason)
+
+            await work.sandbox.reset()
+            rollout = await _run_agent(store, engine, channel, task, work, items_of(harness), rollout)
+            if rollout.reason:  # the agent did not finish, so what the check would say does not count
+                return rollout
             checked = await work.check()
     except (StopError, OSError) as error:
-        return _invalid(row, "reset_failed" if row["load"] is None else "snapshot_lost", f": {error}")
+        agent_has_run = rollout.at is not None
+        reason = "snapshot_lost" if agent_has_run else "reset_failed"
+        return _invalid(rollout, reason, error)
+
     if checked.exit_code is None:
-        return _invalid(row, "check_timeout")
-    return row | {"valid": True, "pass": checked.exit_code == 0}
+        return _invalid(rollout, "check_timeout")
+    return replace(rollout, valid=True, passed=checked.exit_code == 0)
 
 
-def _invalid(row: Json, reason: str, cause: str = "") -> Json:
+def _invalid(rollout: Rollout, reason: str, cause: Exception | None = None) -> Rollout:
     what, fix = _FAULTS[reason]
-    return row | {"reason": reason, "problem": reason, "detail": f"task {row['task']}: {what}{cause}", "fix": fix}
+    detail = f"task {rollout.task}: {what}"
+    if cause is not None:
+        detail += f": {cause}"
+    return replace(rollout, valid=False, reason=reason, problem=reason, detail=detail, fix=fix)
 
 
 def _confined(harness: Harness) -> Harness:
     """Claude Code attaches any file that a skill names with `@`, and the gate has seen only the checkout."""
-    skills = {
-        path: data.decode("utf-8", "surrogateescape") for path, data in harness.items() if path.endswith("/SKILL.md")
-    }
-    safe = {path: without_outside_mentions(text).encode("utf-8", "surrogateescape") for path, text in skills.items()}
-    return {**harness, **safe}
+    confined = dict(harness)
+    for path, data in harness.items():
+        if path.endswith("/SKILL.md"):
+            text = without_outside_mentions(data.decode("utf-8", "surrogateescape"))
+            confined[path] = text.encode("utf-8", "surrogateescape")
+    return confined
 
 
-async def _unfit(work: Checkout, task: TrialTask) -> str:
-    if (broken := await work.check()).exit_code in (0, None):
-        return "check_timeout" if broken.exit_code is None else "broken_state_passes_check"
-    if task.has_precondition and (ready := await work.precondition()).exit_code != 0:
-        return "precondition_timeout" if ready.exit_code is None else "precondition_failed"
-    await work.sandbox.reset()
-    return ""
+async def _why_unfit(work: Checkout, task: TrialTask) -> str | None:
+    """The reason why an attempt at the task would prove nothing, if there is one."""
+    before_the_fix = await work.check()
+    if before_the_fix.exit_code is None:
+        return "check_timeout"
+    if before_the_fix.exit_code == 0:
+        return "broken_state_passes_check"
+
+    if task.has_precondition:
+        precondition = await work.precondition()
+        if precondition.exit_code is None:
+            return "precondition_timeout"
+        if precondition.exit_code != 0:
+            return "precondition_failed"
+    return None
 
 
-async def _attempt(
-    store: TrialStore, engine: Engine, channel: Channel, task: TrialTask, work: Checkout, items: list[Item]
-) -> Json:
-    folder, rule_log = work.sandbox.folder, work.sandbox.root / "loaded.jsonl"
+class _ExitWatcher(Watcher):
+    """Keeps the exit code of a command."""
+
+    exit_code: int | None = None
+
+    def ended(self, assignment: Assignment, call: LiveCall, outcome: Outcome) -> None:
+        self.exit_code = call.reply.exit_code
+
+
+async def _run_agent(
+    store: TrialStore,
+    engine: Engine,
+    channel: Channel,
+    task: TrialTask,
+    work: Checkout,
+    items: list[Item],
+    rollout: Rollout,
+) -> Rollout:
+    """Returns the rollout with all that the agent's run showed."""
+    sandbox = work.sandbox
+    rule_log = sandbox.root / "loaded.jsonl"
     # The agent reads the repository unmasked, and a placeholder in its prompt would end up in its fix.
     gate = Gate(engine.console.redactor.held, Policy("send"))
-    prompt = gate.clear("", task.prompt, {"test_command": store.config.test_command, "rule_log": str(rule_log)})
+    fields = {"test_command": store.config.test_command, "rule_log": str(rule_log)}
+    prompt = gate.clear("", task.prompt, fields)
+
+    env = dict(store.config.env)
+    env["TMPDIR"] = str(sandbox.temp)
     # Even with its own .git gone, the agent's git must find no repository above the sandbox.
-    own = {"TMPDIR": str(work.sandbox.temp), "GIT_CEILING_DIRECTORIES": str(work.sandbox.root)}
-    work_order = Task(prompt, Expect("edits"), workplace=EditFolder(folder, {**store.config.env, **own}))
+    env["GIT_CEILING_DIRECTORIES"] = str(sandbox.root)
+    editing = Task(prompt, Expect("edits"), workplace=EditFolder(sandbox.folder, env))
+    seat = Seat(dataclasses.replace(channel, timeout=task.timeout))
+
+    watcher = _ExitWatcher()
     loads: list[float] = []
-    sampler = asyncio.create_task(_sample(loads))
+    sampler = asyncio.create_task(_sample_load(loads))
     try:
-        asked = await engine.ask(Seat(replace(channel, timeout=task.timeout)), work_order)
+        asked = await engine.ask(seat, editing, watcher)
     finally:
         sampler.cancel()
+
     outcome = asked.outcome
-    load = fmean(loads or [0])
-    return {
-        "at": round(time.time(), 1),
-        "seconds": round(outcome.seconds, 1),
-        "load": round(load, 1),
-        "tokens": _tokens(outcome),
-        "cost_usd": outcome.cost_usd,
-        "cli_version": engine.probes.versions.get(channel.agent) or None,
-        **_ending(outcome, load),
-        **read_firing(items, outcome.traces, rule_log, folder, task.prompt),
-    }
+    load = fmean(loads) if loads else 0.0
+    rollout = replace(
+        rollout,
+        at=round(time.time(), 1),
+        seconds=round(outcome.seconds, 1),
+        load=round(load, 1),
+        tokens=_tokens(outcome),
+        cost_usd=outcome.cost_usd,
+        cli_version=engine.probes.versions.get(channel.agent) or None,
+    )
+    firing = read_firing(items, outcome.traces, rule_log, sandbox.folder, task.prompt)
+    if firing:
+        rollout = replace(rollout, fired=firing.fired, visible=firing.visible, cli_version=firing.cli_version)
+
+    if outcome.problem:
+        return _failed(rollout, outcome.problem, watcher.exit_code, load)
+    return replace(rollout, exit_code=0)
 
 
-def _ending(outcome: Outcome, load: float) -> Json:
-    if not (problem := outcome.problem):
-        return {"exit_code": 0}
+def _failed(rollout: Rollout, problem: Problem, exit_code: int | None, load: float) -> Rollout:
+    """Running out of time counts against the agent, unless the machine was busy. No other problem does."""
     if problem.code == "timeout":
-        return {"reason": "timeout_under_load" if load > cpus() else "timeout"}
-    # An agent CLI tells of its failure in its stream, and may then exit 0.
-    exit_code = int(found[1]) if (found := re.fullmatch(r"exit (-?\d+)", outcome.terminal_reason)) else 1
-    named = {"problem": problem.code, "detail": problem.detail, "fix": problem.suggested_fix}
-    return {"reason": f"agent_rc_{exit_code}", "exit_code": exit_code, **named}
+        if load > cpus():
+            return _invalid(rollout, "timeout_under_load")
+        return replace(rollout, valid=True, reason="timeout")
+
+    if exit_code is None:  # an agent CLI tells of its failure in its stream, and may then exit 0
+        exit_code = 1
+    return replace(
+        rollout,
+        reason=f"agent_rc_{exit_code}",
+        exit_code=exit_code,
+        problem=problem.code,
+        detail=problem.detail,
+        fix=problem.suggested_fix,
+    )
 
 
 def _tokens(outcome: Outcome) -> int | None:
-    return None if outcome.input_tokens is None else outcome.input_tokens + (outcome.output_tokens or 0)
+    if outcome.input_tokens is None:
+        return None
+    return outcome.input_tokens + (outcome.output_tokens or 0)
 
 
-async def _sample(loads: list[float]) -> None:
+async def _sample_load(loads: list[float]) -> None:
     while True:
         loads.append(runnable_processes())
         await asyncio.sleep(1)

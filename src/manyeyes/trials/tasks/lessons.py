@@ -6,7 +6,7 @@ from pathlib import Path
 from manyeyes.core.problems import bad_input
 from manyeyes.record.console import Console
 from manyeyes.trials.store import STORE, TrialStore
-from manyeyes.trials.tasks.task import resolve_ids, task_folders
+from manyeyes.trials.tasks.task import resolve_ids, task_ids
 
 
 def add_lesson(store: TrialStore, text: str, task: str | None, wanted: str, console: Console) -> None:
@@ -18,13 +18,13 @@ def add_lesson(store: TrialStore, text: str, task: str | None, wanted: str, cons
     if not lesson:
         raise bad_input("the lesson is empty")
 
-    task_ids = "no task"
+    named = "no task"
     if task:
-        known = [folder.name for folder in task_folders(store)]
-        task_ids = " ".join(resolve_ids([task], known))
+        known = task_ids(store)
+        named = " ".join(resolve_ids([task], known))
 
     date = time.strftime("%Y-%m-%d")
-    _append_line(store.path("lessons.md"), f"- {date} | {task_ids} | {lesson}\n")
+    _append_line(store.path("lessons.md"), f"- {date} | {named} | {lesson}\n")
     console.say(f"Noted in {STORE}/lessons.md")
 
 

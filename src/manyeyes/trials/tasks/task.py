@@ -113,6 +113,10 @@ def task_folders(store: TrialStore, place: str = "tasks") -> list[Path]:
     return sorted(folders, key=lambda path: (_leading_number(path.name), path.name))
 
 
+def task_ids(store: TrialStore) -> list[str]:
+    return [folder.name for folder in task_folders(store)]
+
+
 def next_id(store: TrialStore) -> str:
     folders = task_folders(store, "tasks") + task_folders(store, "quarantine")
     numbers = [_leading_number(folder.name) for folder in folders]

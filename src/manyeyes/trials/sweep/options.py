@@ -1,0 +1,30 @@
+"""What the user asks of a sweep."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from manyeyes.channels.selection import Selection
+
+
+@dataclass(frozen=True)
+class SweepOptions:
+    """A candidate is added, or swapped for `replaces`. Without a candidate, `replaces` is removed."""
+
+    phase: str  # screen, confirm or recheck
+    candidate: str | None = None
+    replaces: Sequence[str] = ()
+    tasks: Sequence[str] = ()
+    theme_tasks: Sequence[str] = ()
+    selection: Selection = field(default_factory=Selection)
+    max_rollouts: int | None = None
+    parallel: int | None = None
+    shard: tuple[int, int] = (1, 1)  # this shard's number, and the number of shards
+    dry_run: bool = False
+
+    @property
+    def mode(self) -> str:
+        if not self.candidate:
+            return "remove"
+        if self.replaces:
+            return "swap"
+        return "add"
