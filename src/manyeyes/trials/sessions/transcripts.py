@@ -24,7 +24,7 @@ _NOT_TYPED = re.compile(
       <(?P<tag>(?:system|local-command|bash|task|ide|command|teammate)[-_][\w-]+)\b
       .*?
       (?:</(?P=tag)>|\Z)
-    | \[SweepOptions\ interrupted.*?]
+    | \[Request\ interrupted.*?]
     """,
     re.DOTALL | re.VERBOSE,
 )
