@@ -1,30 +1,29 @@
 """Counted critical and high findings become tasks of the pipeline, each held for a person."""
 
+from collections.abc import Sequence
+
 from manyeyes.core.fence import fenced
-from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
-from manyeyes.hunt.result import HuntTally
+from manyeyes.hunt.rows import PullFinding, PullRow
+from manyeyes.hunt.tally import HuntTally
 from manyeyes.privacy.redact import Redactor
 from manyeyes.state.queue import enqueue
 
+TASK_TYPE = "code_implementation"
 _SEVERE = ("critical", "high")
 
 
 def queue_fixes(tally: HuntTally, redactor: Redactor) -> bool:
-    """Whether they are all in the queue."""
-    severe = [(pull, each) for pull in tally.pulls for each in pull["findings"] if each["severity"] in _SEVERE]
+    """Returns whether they are all in the queue."""
     try:
-        for pull, finding in severe:
-            # A later hunt may merge another lane's wording into the finding, but its place stays.
-            place = (pull["target"], pull["id"], finding["path"], finding["line"])
-            same_place = [each for other, each in severe if other is pull and (each["path"], each["line"]) == place[2:]]
-            text = redactor.deliverable(_task(pull, finding))
-            once = f"hunt {place} {same_place.index(finding)}"
-            task, known = enqueue(
-                "code_implementation", text, repo=pull["target"], hold=True, source="a hunt", once=once
-            )
-            if not known:
-                tally.queued.append(task)
+        for pull in tally.pulls:
+            severe = [finding for finding in pull.findings if finding.severity in _SEVERE]
+            for finding in severe:
+                text = redactor.deliverable(_task_text(pull, finding))
+                key = _lasting_key(pull, finding, severe)
+                task_id, is_repeat = enqueue(TASK_TYPE, text, repo=pull.target, hold=True, source="a hunt", once=key)
+                if not is_repeat:
+                    tally.queued.append(task_id)
     except OSError as error:
         fix = "Check the file that is named. The next hunt queues them, and pays for no review again."
         tally.fail("queue", Problem("disk", f"the pipeline's queue cannot be used: {error}", fix=fix))
@@ -32,9 +31,26 @@ def queue_fixes(tally: HuntTally, redactor: Redactor) -> bool:
     return True
 
 
-def _task(pull: Json, finding: Json) -> str:
-    facts = (f"{name.title()}: {finding[name]}" for name in ("path", "line", "quote", "why", "fix") if finding[name])
+def _lasting_key(pull: PullRow, finding: PullFinding, severe: Sequence[PullFinding]) -> str:
+    """A later hunt may merge another lane's wording into the finding, but its place stays.
+
+    The queue remembers this text, so a change to it would queue old findings again.
+    """
+    place = (pull.target, pull.id, finding.path, finding.line)
+    in_same_place = [other for other in severe if other.path == finding.path and other.line == finding.line]
+    return f"hunt {place} {in_same_place.index(finding)}"
+
+
+def _task_text(pull: PullRow, finding: PullFinding) -> str:
+    facts = {
+        "Path": finding.path,
+        "Line": finding.line,
+        "Quote": finding.quote,
+        "Why": finding.why,
+        "Fix": finding.fix,
+    }
+    details = "\n".join(f"{label}: {value}" for label, value in facts.items() if value)
     return (
-        f"Fix: {finding['title']}\n\nA review of {pull['pr']} reported this as {finding['severity']}. "
-        f"Check that it is true of the code as it stands.\n{fenced(chr(10).join(facts))}"
+        f"Fix: {finding.title}\n\nA review of {pull.pr} reported this as {finding.severity}. "
+        f"Check that it is true of the code as it stands.\n{fenced(details)}"
     )

@@ -3,7 +3,7 @@
 import msgspec
 from msgspec import Struct
 
-from manyeyes.hunt.state import decode_stored, hunt_home
+from manyeyes.hunt.state import hunt_home
 from manyeyes.state.store import Store
 
 
@@ -41,5 +41,5 @@ def read_heartbeat() -> RunningHeartbeat | FinalHeartbeat | None:
     if "started_at" not in stored:
         return None
     if "ended_at" in stored:
-        return decode_stored(stored, FinalHeartbeat, store.path)
-    return decode_stored(stored, RunningHeartbeat, store.path)
+        return store.convert(stored, FinalHeartbeat)
+    return store.convert(stored, RunningHeartbeat)

@@ -1,6 +1,7 @@
 """Who reviews in a hunt. A lane that fails its preflight stays in the tally, so that it reads 3/3 and never 0/0."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,68 +9,102 @@ from typing import NamedTuple
 from manyeyes.channels.plan import Plan, Seat, Skip, make_plan
 from manyeyes.channels.selection import Selection
 from manyeyes.core.channel import Channel
-from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.hunt.result import HuntLane
+from manyeyes.hunt.rows import OK
 
 DEFAULT_LANES = 3
 LANE_SECONDS = 600
 
 
-class ChosenLanes(NamedTuple):
-    plan: Plan
-    rows: list[Json]
+class LaneChoice(NamedTuple):
+    plan: Plan  # it seats only the lanes that can start
+    lanes: list[HuntLane]
     problems: list[Problem]
 
 
 async def choose_lanes(
     context: Context, engine: Engine, selection: Selection, most: int | None, last_time: Sequence[str]
-) -> ChosenLanes:
-    plan = make_plan(context.registry, replace(selection, timeout=selection.timeout or LANE_SECONDS), context.machine)
-    most = most or (len(plan.seats) if selection.only or selection.route else DEFAULT_LANES)
+) -> LaneChoice:
+    selection = replace(selection, timeout=selection.timeout or LANE_SECONDS)
+    plan = make_plan(context.registry, selection, context.machine)
+    if not most:
+        names_its_channels = selection.only or selection.route
+        most = len(plan.seats) if names_its_channels else DEFAULT_LANES
     seats = _most_varied(plan.seats, most)
-    faults = await asyncio.gather(*(_fault(engine, seat) for seat in seats))
-    missing = _missing(plan, seats, last_time, most)
-    checked = [(seat.channel, fault) for seat, fault in zip(seats, faults, strict=True)]
-    checked += [(skip.channel, skip.barrier.problem) for skip in missing]
-    problems = [problem for _, problem in checked if problem]
-    if not checked:
+    checks = [_preflight(engine, seat) for seat in seats]
+    seat_problems = await asyncio.gather(*checks)
+
+    ready = []
+    checked = []
+    for seat, problem in zip(seats, seat_problems, strict=True):
+        checked.append((seat.channel, problem))
+        if not problem:
+            ready.append(seat)
+    for skip in _missing(plan, seats, last_time, most):
+        checked.append((skip.channel, skip.barrier.problem))
+
+    lanes = []
+    problems = []
+    for channel, problem in checked:
+        lanes.append(_lane(context, engine, channel, problem))
+        if problem:
+            problems.append(problem)
+    if not lanes:
         problems.append(Problem("no_channel", "no channel is selected"))
-    rows = [_row(context, engine, channel, problem) for channel, problem in checked]
-    ready = tuple(seat for seat, fault in zip(seats, faults, strict=True) if not fault)
-    return ChosenLanes(replace(plan, seats=ready, problems=()), rows, problems)
+    return LaneChoice(replace(plan, seats=tuple(ready), problems=()), lanes, problems)
 
 
 def _most_varied(seats: Sequence[Seat], most: int) -> list[Seat]:
     """Every vendor's first seat is taken before any vendor's second. They keep the plan's order."""
-    vendors = [seat.channel.vendor for seat in seats]
-    by_novelty = sorted(range(len(seats)), key=lambda index: vendors[:index].count(vendors[index]))
-    return [seats[index] for index in sorted(by_novelty[:most])]
+    seen: Counter[str] = Counter()
+    ranks = []
+    for position, seat in enumerate(seats):
+        vendor = seat.channel.vendor
+        ranks.append((seen[vendor], position))
+        seen[vendor] += 1
+    taken = sorted(ranks)[:most]
+    positions = sorted(position for _, position in taken)
+    return [seats[position] for position in positions]
 
 
 def _missing(plan: Plan, seats: Sequence[Seat], last_time: Sequence[str], most: int) -> list[Skip]:
     """A scheduler's bare PATH hides programs that were there last time. That is a failure, not a smaller panel."""
-    expected = {*last_time, *(problem.channel for problem in plan.problems)}
     replaced = {seat.instead_of.channel.name for seat in seats if seat.instead_of}
-    barred = (skip for skip in plan.skipped if skip.wanted and skip.barrier.problem)
-    absent = [skip for skip in barred if skip.channel.name not in replaced]
-    missed = [skip for skip in absent if skip.channel.name in expected]
-    return missed if missed or seats else absent[: most or DEFAULT_LANES]
+    absent = []
+    for skip in plan.skipped:
+        if skip.wanted and skip.barrier.problem and skip.channel.name not in replaced:
+            absent.append(skip)
+
+    expected = {problem.channel for problem in plan.problems}
+    expected.update(last_time)
+    missing = [skip for skip in absent if skip.channel.name in expected]
+    if missing or seats:
+        return missing
+    return absent[: most or DEFAULT_LANES]  # with no lane at all, the first few say what is lacking
 
 
-async def _fault(engine: Engine, seat: Seat) -> Problem | None:
+async def _preflight(engine: Engine, seat: Seat) -> Problem | None:
     """None if any of the seat's routes can start."""
-    faults = [found.fault or found.doubt for found in [await engine.probes.probe(route) for route in seat.routes]]
-    return faults[0].problem(seat.channel.name) if faults[0] and all(faults) else None
+    faults = []
+    for route in seat.routes:
+        probe = await engine.probes.probe(route)
+        fault = probe.fault or probe.doubt
+        if fault:
+            faults.append(fault)
+    if len(faults) < len(seat.routes):
+        return None
+    return faults[0].problem(seat.channel.name)
 
 
-def _row(context: Context, engine: Engine, channel: Channel, problem: Problem | None) -> Json:
-    return {
-        "channel": channel.name,
-        "model": channel.model_label,
-        "vendor": channel.vendor,
-        "binary": None if channel.provider else context.machine.program(channel),
-        "version": engine.probes.versions.get(channel.agent),
-        "preflight": problem.code if problem else "ok",
-    }
+def _lane(context: Context, engine: Engine, channel: Channel, problem: Problem | None) -> HuntLane:
+    return HuntLane(
+        channel=channel.name,
+        model=channel.model_label,
+        vendor=channel.vendor,
+        binary=None if channel.provider else context.machine.program(channel),
+        version=engine.probes.versions.get(channel.agent),
+        preflight=problem.code if problem else OK,
+    )

@@ -1,139 +1,130 @@
-"""The hunt's report. Its first line names the stage that failed, with the fatal error."""
+"""The hunt's report, in Markdown. check/own_report.py reads some of its lines back."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
-from manyeyes.core.lookup import Json
 from manyeyes.core.wording import count, dollars, shorten, some_of
+from manyeyes.hunt.result import NOT_RUN, HuntFinding, HuntLane, HuntProblem, HuntResult, PullSummary, TargetResult
+from manyeyes.hunt.wording import failure_line, headline, place_of, safe_url
 from manyeyes.report.shared.escape import cell, fenced, inline
-from manyeyes.report.shared.wording import place_name
 
-_FAILURES = {
-    "setup": "the hunt could not go on",
-    "discovery": "discovery failed",
-    "preflight": "preflight failed",
-    "diff": "a diff could not be read",
-    "lanes": "lanes failed",
-    "budget": "the budget ran out",
-    "queue": "fixes could not be queued",
-    "slack": "the Slack post did not land",
-}
+_MOST_IN_A_QUOTE = 600
+_MOST_IN_A_TITLE = 70
 
 
-def headline(result: Json) -> str:
-    status, stages = result["status"], {problem["stage"] for problem in result["problems"]}
-    missed = (f"{pr['pr']}: {pr['reason']}" for pr in result["prs"] if pr["state"] in ("unreviewed", "left"))
-    trouble = next(failures(result), "") or next(missed, "")
-    if status == "failed":
-        return f"Bug hunt FAILED, no sweep took place: {trouble}. {totals(result)}"
-    if status == "partial":
-        effect = "" if stages and stages <= {"slack", "queue"} else ", the count may be short"
-        return f"Bug hunt PARTIAL{effect}: {trouble}. {totals(result)}"
-    opening = {"clean": "clean", "no_prs": "nothing new to review", "findings": "findings"}[status]
-    if trouble and (result["failed_lanes"] or stages - {"lanes"}):  # a lane whose fallback answered has not failed
-        effect = ", the count may be short" if result["failed_lanes"] else ""
-        return f"Bug hunt: {opening}. WARNING{effect}: {trouble}. {totals(result)}"
-    return f"Bug hunt: {opening}. {totals(result)}"
-
-
-def totals(result: Json) -> str:
-    unknown = any(target["merged"] is None for target in result["targets"]) or not result["targets"]
-    discovered = "an unknown number of PRs" if unknown else count(result["discovered"], "PR")
-    parts = [f"{result['reviewed']} of {discovered} reviewed"]
-    if not (unknown or result["discovered"]):
-        merged = sum(target["merged"] for target in result["targets"])
-        parts = [f"{merged} merged in the window" + (", all seen by an earlier hunt" if merged else "")]
-    if result["skipped"]:
-        parts.append(f"{result['skipped']} skipped")
-    if result["left"]:
-        parts.append(f"{result['left']} left for next time")
-    if result["reviewed"] or result["findings"]:
-        others = f" and {len(result['uncounted'])} not counted" if result["uncounted"] else ""
-        parts.append(count(len(result["findings"]), "bug") + others)
-    if prose := sum(len(pr["prose"]) for pr in result["prs"]):
-        parts.append(f"{count(prose, 'answer')} in prose to read")
-    if result["lanes"]:
-        parts.append(f"{result['failed_lanes']}/{len(result['lanes'])} lanes failed")
-    if result["queued"]:
-        parts.append(f"{len(result['queued'])} queued for fixing")
-    return ", ".join(parts) + "."
-
-
-def failures(result: Json) -> Iterator[str]:
-    for problem in result["problems"]:
-        who = problem["channel"] or (
-            problem["target"] if problem["stage"] == "discovery" else some_of(problem.get("prs", []), 2)
-        )
-        detail = shorten(problem["detail"], 400).rstrip(".")
-        yield f"{_FAILURES[problem['stage']]} ({who + ', ' if who else ''}{problem['code']}): {detail}"
-
-
-def render_report(result: Json) -> str:
-    blocks = [f"# {inline(headline(result))}", f"Started {result['started_at']}. Cost: {dollars(result['cost_usd'])}."]
-    fixes = (problem["suggested_fix"] for problem in result["problems"])
+def render_report(result: HuntResult) -> str:
     sections = {
-        "Problems": [
-            f"- {inline(line)}\n  Fix: {inline(fix)}" for line, fix in zip(failures(result), fixes, strict=True)
-        ],
-        "Warnings": [f"- {inline(warning)}" for warning in result["warnings"]],
-        "Findings": [_finding(finding) for finding in result["findings"]],
-        "Not counted": list(_not_counted(result)),
-        "Repositories": [_target(target) for target in result["targets"]],
-        "Pull requests": list(_grid(result)),
-        "Lanes": [_lane(lane) for lane in result["lanes"]],
+        "Problems": [_problem(problem) for problem in result.problems],
+        "Warnings": [f"- {inline(warning)}" for warning in result.warnings],
+        "Findings": [_finding(finding) for finding in result.findings],
+        "Not counted": _not_counted(result),
+        "Repositories": [_target(target) for target in result.targets],
+        "Pull requests": _grid(result),
+        "Lanes": [_lane(lane) for lane in result.lanes],
     }
-    blocks += [f"## {title}\n\n" + "\n".join(lines).rstrip() for title, lines in sections.items() if lines]
+    blocks = [
+        f"# {inline(headline(result))}",
+        f"Started {result.started_at}. Cost: {dollars(result.cost_usd)}.",
+    ]
+    for title, lines in sections.items():
+        if lines:
+            blocks.append(f"## {title}")
+            blocks.append("\n".join(lines).rstrip())
     return "\n\n".join(blocks) + "\n"
 
 
-def _finding(finding: Json) -> str:
-    agree = count(len(finding["vendors"]), "vendor") if finding["vendors"] else "found by the privacy gate"
-    facts = [_link(finding), inline(place_of(finding)), agree, finding["id"] and f"`{finding['id']}`"]
-    lines = [f"### [{finding['severity']}] {inline(finding['title'])}", "; ".join(filter(None, facts))]
-    lines += [fenced(finding["quote"][:600])] if finding["quote"] else []
-    lines += [f"{label}: {inline(finding[label.lower()])}" for label in ("Why", "Fix") if finding[label.lower()]]
+def _problem(problem: HuntProblem) -> str:
+    failure = inline(failure_line(problem))
+    return f"- {failure}\n  Fix: {inline(problem.suggested_fix)}"
+
+
+def _finding(finding: HuntFinding) -> str:
+    facts = [_link(finding.pr, finding.url), inline(place_of(finding))]
+    if finding.vendors:
+        facts.append(count(len(finding.vendors), "vendor"))
+    else:
+        facts.append("found by the privacy gate")
+    if finding.id:
+        facts.append(f"`{finding.id}`")
+
+    lines = [
+        f"### [{finding.severity}] {inline(finding.title)}",
+        "; ".join(filter(None, facts)),
+    ]
+    if finding.quote:
+        lines.append(fenced(finding.quote[:_MOST_IN_A_QUOTE]))
+    if finding.why:
+        lines.append(f"Why: {inline(finding.why)}")
+    if finding.fix:
+        lines.append(f"Fix: {inline(finding.fix)}")
     return "\n".join(lines) + "\n"
 
 
-def _not_counted(result: Json) -> Iterator[str]:
-    for each in result["uncounted"]:
-        yield f"- {cell(each['pr'])}: [{each['severity']}] {inline(each['title'])} ({each['reason']})"
-    for pr in result["prs"]:
-        if pr["prose"]:
-            yield f"- {cell(pr['pr'])}: free prose from {some_of(pr['prose'])}; see its round"
+def _not_counted(result: HuntResult) -> list[str]:
+    lines = []
+    for finding in result.uncounted:
+        lines.append(f"- {cell(finding.pr)}: [{finding.severity}] {inline(finding.title)} ({finding.reason})")
+    for pull in result.prs:
+        if pull.prose:
+            lines.append(f"- {cell(pull.pr)}: free prose from {some_of(pull.prose)}; see its round")
+    return lines
 
 
-def _target(target: Json) -> str:
-    found = f"FAILED ({target['error']}) to list what was" if target["error"] else target["merged"]
-    return f"- {inline(target['target'])}: {found} merged since {target['since']}"
+def _target(target: TargetResult) -> str:
+    name = inline(target.target)
+    if target.error:
+        return f"- {name}: FAILED ({target.error}) to list what was merged since {target.since}"
+    return f"- {name}: {target.merged} merged since {target.since}"
 
 
-def _grid(result: Json) -> Iterator[str]:
-    names = list(dict.fromkeys(name for row in result["grid"].values() for name in row))
-    if result["prs"]:
-        yield f"| {' | '.join(['PR', 'Title', 'Result', *names, 'Round'])} |\n|{' --- |' * (len(names) + 4)}"
-    for pr in result["prs"]:
-        state = pr["state"] + (f": {pr['reason']}" if pr["reason"] else "")
-        cells = [result["grid"][pr["pr"]].get(name, "not_run") for name in names]
-        folder = (pr["round"] or "").replace("\\", "/").rpartition("/")[2]
-        yield f"| {' | '.join([_link(pr), cell(shorten(pr['title'], 70)), cell(state), *cells, folder])} |"
+def _grid(result: HuntResult) -> list[str]:
+    if not result.prs:
+        return []
+    lanes: list[str] = []
+    for codes in result.grid.values():
+        lanes += [lane for lane in codes if lane not in lanes]
+
+    headings = ["PR", "Title", "Result", *lanes, "Round"]
+    lines = [_table_row(headings), _table_row(["---"] * len(headings))]
+    for pull in result.prs:
+        lines.append(_pull_row(pull, result.grid[pull.pr], lanes))
+    return lines
 
 
-def _lane(lane: Json) -> str:
-    idle = "ok" if lane["answered_as"] else "ready, gave no review"
-    state = f"FAILED on {count(lane['failed_prs'], 'PR')}" if lane["failed_prs"] else idle
-    state = state if lane["preflight"] == "ok" else f"FAILED its preflight ({lane['preflight']})"
-    facts = [", ".join(lane["answered_as"]) or lane["model"], lane["vendor"], lane["binary"], lane["version"]]
-    return f"- {lane['channel']}: {state}; {inline(', '.join(dict.fromkeys(filter(None, facts))))}"
+def _pull_row(pull: PullSummary, codes: dict[str, str], lanes: Sequence[str]) -> str:
+    title = shorten(pull.title, _MOST_IN_A_TITLE)
+    outcome = f"{pull.state}: {pull.reason}" if pull.reason else pull.state
+    cells = [_link(pull.pr, pull.url), cell(title), cell(outcome)]
+    for lane in lanes:
+        cells.append(codes.get(lane, NOT_RUN))
+    folder = (pull.round or "").replace("\\", "/")
+    _, _, round_id = folder.rpartition("/")
+    cells.append(round_id)
+    return _table_row(cells)
 
 
-def place_of(finding: Json) -> str:
-    return place_name(finding["path"], finding["line"], finding["place"])
+def _table_row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
-def safe_url(url: str | None) -> str:
-    plain = url and url.startswith(("https://", "http://")) and not set(url) & set(" \n<>|()")
-    return url if url and plain else ""
+def _lane(lane: HuntLane) -> str:
+    model = ", ".join(lane.answered_as) or lane.model
+    facts = filter(None, [model, lane.vendor, lane.binary, lane.version])
+    description = ", ".join(dict.fromkeys(facts))
+    return f"- {lane.channel}: {_lane_state(lane)}; {inline(description)}"
 
 
-def _link(entry: Json) -> str:
-    return f"[{cell(entry['pr'])}]({url})" if (url := safe_url(entry["url"])) else cell(entry["pr"])
+def _lane_state(lane: HuntLane) -> str:
+    if not lane.can_start:
+        return f"FAILED its preflight ({lane.preflight})"
+    if lane.failed_prs:
+        return f"FAILED on {count(lane.failed_prs, 'PR')}"
+    if lane.answered_as:
+        return "ok"
+    return "ready, gave no review"
+
+
+def _link(label: str, url: str | None) -> str:
+    address = safe_url(url)
+    if address:
+        return f"[{cell(label)}]({address})"
+    return cell(label)

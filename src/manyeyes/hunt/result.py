@@ -1,116 +1,107 @@
-"""The hunt's JSON twin, and its status: "nothing found" only when every stage demonstrably ran."""
+"""The hunt's JSON as frozen types, field for field and in its key order. The report and the post are made from it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from typing import Literal
 
-from manyeyes.core.lookup import Json
-from manyeyes.core.problems import Problem
-from manyeyes.core.severity import SEVERITIES
-from manyeyes.core.stamps import iso
+from msgspec import Struct
 
-STAGES = ("setup", "discovery", "preflight", "diff", "lanes", "budget", "queue", "slack")
-_STAGE_OF = {"over_budget": "budget", "disk": "setup", "crash": "setup", "cancelled": "setup"}
-_NESTED = ("findings", "uncounted", "problems", "lanes", "done")
+from manyeyes.core.result import Number, ReportedProblem
+from manyeyes.hunt.rows import OK, PullFinding, PullState, UncountedFinding
 
+HuntStatus = Literal["clean", "findings", "no_prs", "partial", "failed", "dry_run"]
+HuntStage = Literal["setup", "discovery", "preflight", "diff", "lanes", "budget", "queue", "slack"]
 
-@dataclass
-class HuntTally:
-    """What the stages report, filled in as they run."""
-
-    started_at: float
-    since: float
-    targets: list[Json] = field(default_factory=list)
-    lanes: list[Json] = field(default_factory=list)
-    pulls: list[Json] = field(default_factory=list)
-    problems: list[Json] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    cost_usd: float | None = 0
-    queued: list[str] = field(default_factory=list)
-
-    def fail(self, stage: str, *problems: Problem, target: str | None = None) -> None:
-        entries = (problem.as_json() | {"stage": stage, "target": target} for problem in problems)
-        self.problems += [entry for entry in entries if entry not in self.problems]
+NOT_RUN = "not_run"  # in the grid, for a lane that was ready and was not called
 
 
-def hunt_result(tally: HuntTally) -> Json:
-    pulls, lanes = tally.pulls, [_with_failures(lane, tally.pulls) for lane in tally.lanes]
-    findings = [each | {"pr": pull["pr"], "url": pull["url"]} for pull in pulls for each in pull["findings"]]
-    problems = sorted([*tally.problems, *_pull_problems(pulls)], key=lambda problem: STAGES.index(problem["stage"]))
-    counts = {
-        state: sum(pull["state"] == state for pull in pulls) for state in ("reviewed", "skipped", "unreviewed", "left")
-    }
-    result = {
-        "schema": 1,
-        "status": "",
-        "started_at": iso(tally.started_at),
-        "since": iso(tally.since),
-        "discovered": len(pulls),
-        **counts,
-        "failed_lanes": sum(lane["failed"] for lane in lanes),
-        "queued": tally.queued,
-        "cost_usd": tally.cost_usd,
-        "problems": problems,
-        "warnings": [*tally.warnings, *_shared_models(lanes)],
-        "targets": tally.targets,
-        "lanes": lanes,
-        "grid": {pull["pr"]: _grid_row(pull, lanes) for pull in pulls},
-        "findings": sorted(findings, key=lambda each: SEVERITIES.index(each["severity"])),
-        "uncounted": [each | {"pr": pull["pr"]} for pull in pulls for each in pull["uncounted"]],
-        "prs": [{name: value for name, value in pull.items() if name not in _NESTED} for pull in pulls],
-    }
-    return result | {"status": _status(result)}
+class HuntProblem(ReportedProblem, frozen=True, kw_only=True, omit_defaults=True):
+    stage: HuntStage
+    target: str | None
+    prs: tuple[str, ...] = ()  # those that met it; left out for a problem of the hunt as a whole
 
 
-def _status(result: Json) -> str:
-    stages = {problem["stage"] for problem in result["problems"]}
-    undiscovered = [target for target in result["targets"] if target["error"]]
-    no_lane = all(lane["preflight"] != "ok" for lane in result["lanes"])
-    missed = result["unreviewed"] + result["left"]
-    any_answer = any("ok" in row.values() for row in result["grid"].values())
-    if not any_answer and (missed or no_lane or "setup" in stages or len(undiscovered) == len(result["targets"])):
-        return "failed"
-    if missed or undiscovered or stages & {"setup", "queue", "slack"}:
-        return "partial"
-    # A finding that quotes nothing, or an answer in prose, is not counted as a bug, but it is not "nothing" either.
-    unquoted = any(each["quote_status"] == "none" for each in result["uncounted"])
-    if result["findings"] or unquoted or any(pr["prose"] for pr in result["prs"]):
-        return "findings"
-    if result["failed_lanes"] or stages - {"lanes"}:
-        return "partial"
-    return "clean" if result["reviewed"] else "no_prs"
+class TargetResult(Struct, frozen=True, kw_only=True):
+    target: str
+    since: str
+    merged: int | None = None  # None unless its discovery ended well
+    error: str | None = None  # the code of the problem
 
 
-def _with_failures(lane: Json, pulls: Sequence[Json]) -> Json:
-    name = lane["channel"]
-    failures = sum(pull["lanes"].get(name, "ok") not in ("ok", "cancelled", "over_budget") for pull in pulls)
-    answered = sorted({model for pull in pulls if (model := pull["models"].get(name))})
-    return lane | {
-        "failed": bool(failures) or lane["preflight"] != "ok",
-        "failed_prs": failures,
-        "answered_as": answered,
-    }
+class HuntLane(Struct, frozen=True, kw_only=True):
+    """One reviewer of the hunt. The fields with a default are known only after the sweep."""
+
+    channel: str
+    model: str
+    vendor: str
+    binary: str | None
+    version: str | None
+    preflight: str  # OK, or the code of the problem
+    failed: bool = False
+    failed_prs: int = 0
+    answered_as: tuple[str, ...] = ()  # the models that the vendor says answered
+
+    @property
+    def can_start(self) -> bool:
+        return self.preflight == OK
 
 
-def _shared_models(lanes: Sequence[Json]) -> Iterator[str]:
-    for model in sorted({model for lane in lanes for model in lane["answered_as"]}):
-        if len(names := [lane["channel"] for lane in lanes if model in lane["answered_as"]]) > 1:
-            yield f"{' and '.join(names)} ran the same model ({model}), so they are one opinion"
+class HuntFinding(PullFinding, frozen=True, kw_only=True):
+    pr: str
+    url: str | None
 
 
-def _grid_row(pull: Json, lanes: Sequence[Json]) -> dict[str, str]:
-    idle = {lane["channel"]: "not_run" if lane["preflight"] == "ok" else lane["preflight"] for lane in lanes}
-    return idle | dict(pull["lanes"])
+class UncountedHuntFinding(UncountedFinding, frozen=True, kw_only=True):
+    pr: str
 
 
-def _pull_problems(pulls: Sequence[Json]) -> Iterator[Json]:
-    """One entry for each channel and code, however many pulls met it."""
-    alike: dict[tuple[str | None, str], Json] = {}
-    for pull in pulls:
-        for problem in pull["problems"]:
-            stage = _STAGE_OF.get(problem["code"], "diff")
-            stage = "lanes" if problem["channel"] and stage != "budget" else stage
-            entry = alike.setdefault(
-                (problem["channel"], problem["code"]), problem | {"stage": stage, "target": pull["target"], "prs": []}
-            )
-            entry["prs"].append(pull["pr"])
-    return iter(alike.values())
+class PullSummary(Struct, frozen=True, kw_only=True):
+    """A `PullRow` without what the result lists elsewhere."""
+
+    pr: str
+    target: str
+    id: str
+    title: str
+    url: str | None
+    merged_at: str
+    state: PullState
+    reason: str
+    round: str | None
+    models: dict[str, str | None]
+    prose: tuple[str, ...]
+
+
+class HuntResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    schema: int
+    status: HuntStatus
+    started_at: str
+    since: str
+    discovered: int  # the pulls that were due: the sum of the next four
+    reviewed: int
+    skipped: int
+    unreviewed: int
+    left: int
+    failed_lanes: int
+    queued: tuple[str, ...]  # the ids of the pipeline's tasks
+    cost_usd: Number | None  # None if any call's cost is unknown
+    problems: tuple[HuntProblem, ...]  # in the order of the stages
+    warnings: tuple[str, ...]
+    targets: tuple[TargetResult, ...]
+    lanes: tuple[HuntLane, ...]
+    grid: dict[str, dict[str, str]]  # by pull and lane: OK, NOT_RUN or the code of a problem
+    findings: tuple[HuntFinding, ...]  # gravest first
+    uncounted: tuple[UncountedHuntFinding, ...]
+    prs: tuple[PullSummary, ...]
+    dry_run: bool = False  # left out unless it is one
+    report: str | None  # the Markdown file
+
+    @property
+    def is_incomplete(self) -> bool:
+        return self.status in ("partial", "failed")
+
+    @property
+    def failed_stages(self) -> set[HuntStage]:
+        return {problem.stage for problem in self.problems}
+
+    @property
+    def has_lasting_failure(self) -> bool:
+        """A lane's problem does not last if its fallback answered for it."""
+        return bool(self.failed_lanes or self.failed_stages - {"lanes"})

@@ -1,126 +1,217 @@
-"""What became of one pull: a row of the hunt's result."""
+"""What became of one pull, as a row. The ledger stores the rows, and the hunt's result is made from them."""
 
 from collections.abc import Sequence
+from typing import Literal
 
-import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict, replace
 
-from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
-from manyeyes.core.result import Finding, LeftOutFile, Result, Reviewer
+from manyeyes.core.result import Finding, LeftOutFile, QuoteStatus, ReportedProblem, Result, Reviewer
+from manyeyes.core.severity import Severity
 from manyeyes.core.stamps import iso
-from manyeyes.core.wording import count, some_of
+from manyeyes.core.wording import some_of
 from manyeyes.documents.material import LeftOut, Material
 from manyeyes.hunt.discovery import MergedPull, Target
 from manyeyes.review.prompts.builder import PromptBuilder
 
-_KEPT = ("id", "severity", "title", "path", "line", "place", "quote", "quote_status", "why", "fix", "vendors")
+PullState = Literal["reviewed", "skipped", "unreviewed", "left"]
+
+OK = "ok"  # stands where a problem's code would
 _WHY_UNCOUNTED = {"not_found": "its quote is not in the diff", "none": "it quotes nothing"}
 
 
-def left(target: Target, pull: MergedPull, reason: str) -> Json:
-    """Left for the next hunt."""
-    return {
-        "pr": pull.label(target),
-        "target": target.name,
-        "id": pull.id,
-        "title": pull.title,
-        "url": pull.url or None,
-        "merged_at": iso(pull.merged_at),
-        "state": "left",
-        "done": False,
-        "reason": reason,
-        "round": None,
-        "lanes": {},
-        "models": {},
-        **{name: [] for name in ("findings", "uncounted", "prose", "problems")},
-    }
+class PullFinding(Struct, frozen=True, kw_only=True):
+    """As much of a round's finding as a hunt reports."""
+
+    id: str  # empty for a secret that the privacy gate found
+    severity: Severity
+    title: str
+    path: str | None
+    line: int | None
+    place: str | None
+    quote: str
+    quote_status: QuoteStatus
+    why: str
+    fix: str
+    vendors: tuple[str, ...]
 
 
-def stopped(target: Target, pull: MergedPull, problem: Problem) -> Json:
-    """Before any lane started."""
-    state = "left" if problem.code == "over_budget" else "unreviewed"
-    return left(target, pull, problem.code) | {"state": state, "problems": [problem.as_json()]}
+class UncountedFinding(PullFinding, frozen=True, kw_only=True):
+    reason: str
 
 
-def skipped(target: Target, pull: MergedPull, material: Material) -> Json:
-    reasons = some_of([f"{entry.path} ({entry.reason})" for entry in material.left_out]) or "the diff is empty"
-    unread = _unread(material.left_out)
-    state = "unreviewed" if unread else "skipped"
-    return left(target, pull, f"nothing to review: {reasons}") | {"state": state, "done": True, "problems": unread}
+class PullRow(Struct, frozen=True, kw_only=True):
+    pr: str  # such as acme/shop#7
+    target: str
+    id: str
+    title: str
+    url: str | None
+    merged_at: str
+    state: PullState
+    done: bool = False  # no later hunt can do more for it
+    reason: str  # why it is not reviewed
+    round: str | None = None  # its folder
+    lanes: dict[str, str] = {}  # by seat: OK, or the code of the problem
+    models: dict[str, str | None] = {}  # by seat: the one that answered
+    findings: tuple[PullFinding, ...] = ()
+    uncounted: tuple[UncountedFinding, ...] = ()
+    prose: tuple[str, ...] = ()  # the channels that answered in free text alone
+    problems: tuple[ReportedProblem, ...] = ()
+
+    @property
+    def is_over_budget(self) -> bool:
+        return self.state == "left" and any(problem.code == "over_budget" for problem in self.problems)
 
 
-def reviewed(target: Target, pull: MergedPull, result: Result, secrets: list[Json]) -> Json:
-    reviews, unread = result.reviews, _unread(result.material.left_out)
-    models = {each.seat: each.model for each in result.reviewers if each.ok}
-    findings = [_finding_row(finding, result.reviewers) for finding in result.findings]
-    enough = result.has_enough_reviews
-    if not enough:
-        reason = f"{reviews.valid} of {reviews.required} needed reviews"
-    elif unread:
-        reason = unread[0]["detail"]
-    else:
-        weak = result.verdict == "inconclusive" and result.state == "finished"
-        reason = "one small model cannot vouch for it" if weak else ""
-    return left(target, pull, reason) | {
-        "state": "unreviewed" if reason else "reviewed",
-        "done": enough,  # another hunt could not read what this one could not
-        "round": result.folder,
-        "lanes": _cells(result.reviewers),
-        "models": models,
-        "findings": secrets + [each for each in findings if each["quote_status"] not in _WHY_UNCOUNTED],
-        "uncounted": [each | {"reason": why} for each in findings if (why := _WHY_UNCOUNTED.get(each["quote_status"]))],
-        "prose": [each.channel for each in result.prose if not _has_findings(each.channel, result)],
-        "problems": [*unread, *msgspec.to_builtins(result.problems)],
-    }
+def left(target: Target, pull: MergedPull, reason: str) -> PullRow:
+    """For a pull that is left for the next hunt."""
+    return PullRow(
+        pr=pull.label(target),
+        target=target.name,
+        id=pull.id,
+        title=pull.title,
+        url=pull.url or None,
+        merged_at=iso(pull.merged_at),
+        state="left",
+        reason=reason,
+    )
 
 
-def secrets(brief: PromptBuilder) -> list[Json]:
-    """Each one that the gate masked is a finding."""
-    return [
-        dict.fromkeys(_KEPT, "")
-        | {
-            "severity": "high",
-            "title": f"A secret ({seen.kind}) is in the repository's history",
-            "path": piece.path,
-            "line": piece.place_at(seen.line).line,
-            "quote_status": "verified",
-            "fix": "Rotate it. It was masked, and sent to nobody.",
-            "vendors": [],
-        }
-        for piece, seen in brief.masked_secrets
-    ]
+def stopped(target: Target, pull: MergedPull, problem: Problem) -> PullRow:
+    """For a pull that met a problem before any lane started."""
+    return replace(
+        left(target, pull, problem.code),
+        state="left" if problem.code == "over_budget" else "unreviewed",
+        problems=(ReportedProblem.of(problem),),
+    )
 
 
-def outcome(row: Json) -> str:
-    if row["state"] != "reviewed":
-        return f"{'NOT REVIEWED' if row['state'] == 'unreviewed' else row['state']} ({row['reason']})"
-    others = len(row["uncounted"]) + len(row["prose"])
-    return count(len(row["findings"]), "finding") + (f", {others} more not counted" if others else "")
+def skipped(target: Target, pull: MergedPull, material: Material) -> PullRow:
+    """For a pull whose diff holds nothing that can be sent."""
+    why = _files_and_reasons(material.left_out) or "the diff is empty"
+    row = replace(left(target, pull, f"nothing to review: {why}"), done=True)
+    unread = _unread_problem(material.left_out)
+    if unread:
+        return replace(row, state="unreviewed", problems=(unread,))
+    return replace(row, state="skipped")
 
 
-def _finding_row(finding: Finding, reviewers: Sequence[Reviewer]) -> Json:
-    return {name: getattr(finding, name) for name in _KEPT} | {"vendors": _opinions(finding.vendors, reviewers)}
+def reviewed(target: Target, pull: MergedPull, result: Result, secrets: Sequence[PullFinding]) -> PullRow:
+    """For a pull that has had a round."""
+    counted = list(secrets)
+    uncounted = []
+    for finding in result.findings:
+        kept = _pull_finding(finding, result.reviewers)
+        if finding.quote_status in _WHY_UNCOUNTED:
+            uncounted.append(UncountedFinding(**asdict(kept), reason=_WHY_UNCOUNTED[finding.quote_status]))
+        else:
+            counted.append(kept)
+
+    problems = result.problems
+    unread = _unread_problem(result.material.left_out)
+    if unread:
+        problems = (unread, *problems)
+
+    reason = _why_not_reviewed(result, unread)
+    return replace(
+        left(target, pull, reason),
+        state="unreviewed" if reason else "reviewed",
+        done=result.has_enough_reviews,  # even with unread files, which another hunt could not read either
+        round=result.folder,
+        lanes=_code_of_each_seat(result.reviewers),
+        models={reviewer.seat: reviewer.model for reviewer in result.reviewers if reviewer.ok},
+        findings=tuple(counted),
+        uncounted=tuple(uncounted),
+        prose=_channels_with_only_prose(result),
+        problems=problems,
+    )
 
 
-def _unread(left_out: Sequence[LeftOut | LeftOutFile]) -> list[Json]:
-    files = [f"{entry.path} ({entry.reason})" for entry in left_out if entry.unread]
-    fix = "Review those files by hand or with `manyeyes review`; no later hunt can read them either."
-    return [Problem("bad_input", f"unread: {some_of(files)}", fix=fix).as_json()] if files else []
+def masked_secrets(prompts: PromptBuilder) -> tuple[PullFinding, ...]:
+    """Each secret that the gate masked is a finding."""
+    findings = []
+    for piece, sighting in prompts.masked_secrets:
+        finding = PullFinding(
+            id="",
+            severity="high",
+            title=f"A secret ({sighting.kind}) is in the repository's history",
+            path=piece.path,
+            line=piece.place_at(sighting.line).line,
+            place="",
+            quote="",
+            quote_status="verified",
+            why="",
+            fix="Rotate it. It was masked, and sent to nobody.",
+            vendors=(),
+        )
+        findings.append(finding)
+    return tuple(findings)
 
 
-def _opinions(vendors: Sequence[str], reviewers: Sequence[Reviewer]) -> list[str]:
+def _why_not_reviewed(result: Result, unread: ReportedProblem | None) -> str:
+    if not result.has_enough_reviews:
+        return f"{result.reviews.valid} of {result.reviews.required} needed reviews"
+    if unread:
+        return unread.detail
+    if result.verdict == "inconclusive" and result.state == "finished":
+        return "one small model cannot vouch for it"
+    return ""
+
+
+def _pull_finding(finding: Finding, reviewers: Sequence[Reviewer]) -> PullFinding:
+    return PullFinding(
+        id=finding.id,
+        severity=finding.severity,
+        title=finding.title,
+        path=finding.path,
+        line=finding.line,
+        place=finding.place,
+        quote=finding.quote,
+        quote_status=finding.quote_status,
+        why=finding.why,
+        fix=finding.fix,
+        vendors=_one_vendor_for_each_model(finding.vendors, reviewers),
+    )
+
+
+def _one_vendor_for_each_model(vendors: Sequence[str], reviewers: Sequence[Reviewer]) -> tuple[str, ...]:
     """Lanes that ran one model are one opinion, whatever vendor they claim."""
-    models = {each.vendor: each.model for each in reviewers if each.ok}
-    return sorted({models.get(vendor) or vendor: vendor for vendor in vendors}.values())
+    model_of = {reviewer.vendor: reviewer.model for reviewer in reviewers if reviewer.ok}
+    vendor_of = {}
+    for vendor in vendors:
+        model = model_of.get(vendor) or vendor
+        vendor_of[model] = vendor
+    return tuple(sorted(vendor_of.values()))
 
 
-def _cells(reviewers: Sequence[Reviewer]) -> dict[str, str]:
-    """By seat: "ok" once every part has a valid answer, else the problem that is in the way."""
-    parts: dict[str, dict[int, str]] = {}
-    for each in sorted(reviewers, key=lambda each: each.ok):
-        parts.setdefault(each.seat, {})[each.part_number] = each.problem or "ok"
-    return {seat: next((code for code in codes.values() if code != "ok"), "ok") for seat, codes in parts.items()}
+def _unread_problem(left_out: Sequence[LeftOut | LeftOutFile]) -> ReportedProblem | None:
+    unread = [file for file in left_out if file.unread]
+    if not unread:
+        return None
+    fix = "Review those files by hand or with `manyeyes review`; no later hunt can read them either."
+    return ReportedProblem.of(Problem("bad_input", f"unread: {_files_and_reasons(unread)}", fix=fix))
 
 
-def _has_findings(channel: str, result: Result) -> bool:
-    return any(each.channel == channel and each.findings for each in result.reviewers)
+def _files_and_reasons(files: Sequence[LeftOut | LeftOutFile]) -> str:
+    return some_of([f"{file.path} ({file.reason})" for file in files])
+
+
+def _code_of_each_seat(reviewers: Sequence[Reviewer]) -> dict[str, str]:
+    """OK once every part has a valid answer, and otherwise the problem that is in the way."""
+    codes_by_seat: dict[str, dict[int, str]] = {}
+    valid_last = sorted(reviewers, key=lambda reviewer: reviewer.ok)  # so that a valid answer replaces a failure
+    for reviewer in valid_last:
+        codes = codes_by_seat.setdefault(reviewer.seat, {})
+        codes[reviewer.part_number] = reviewer.problem or OK
+
+    code_of = {}
+    for seat, codes in codes_by_seat.items():
+        problems = [code for code in codes.values() if code != OK]
+        code_of[seat] = problems[0] if problems else OK
+    return code_of
+
+
+def _channels_with_only_prose(result: Result) -> tuple[str, ...]:
+    with_findings = {reviewer.channel for reviewer in result.reviewers if reviewer.findings}
+    return tuple(remark.channel for remark in result.prose if remark.channel not in with_findings)

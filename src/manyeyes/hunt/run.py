@@ -7,42 +7,34 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from manyeyes.channels.cost import fit_budget
-from manyeyes.channels.describe import plan_lines
 from manyeyes.channels.keys import Keys
-from manyeyes.channels.plan import Plan
 from manyeyes.core.fields import Amount, Flag, Texts, Whole, read_fields
-from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.stamps import iso
-from manyeyes.core.wording import count
 from manyeyes.engine.context import SERVICE_KEYS, Context, hold_keys, load_context
 from manyeyes.engine.engine import open_engine
 from manyeyes.forges.github.client import GitHub, api_url_in
 from manyeyes.hunt import rows
-from manyeyes.hunt.discovery import discover, parse_since, parse_target
-from manyeyes.hunt.finisher import HuntFinisher, beat, close_hunt
+from manyeyes.hunt.discovery import discover, parse_target
+from manyeyes.hunt.finisher import HuntFinisher
+from manyeyes.hunt.heartbeat import RunningHeartbeat, write_heartbeat
 from manyeyes.hunt.lanes import choose_lanes
-from manyeyes.hunt.ledger import PullLedger, hunt_home, lanes_last_time, state_trouble
-from manyeyes.hunt.result import HuntTally
+from manyeyes.hunt.ledger import OpenPull, PullLedger, lanes_last_time, target_names
+from manyeyes.hunt.result import HuntResult, TargetResult
+from manyeyes.hunt.rows import PullRow
+from manyeyes.hunt.screen import show_plan
+from manyeyes.hunt.state import hunt_home, state_problem
 from manyeyes.hunt.sweep import PullSweep
+from manyeyes.hunt.tally import HuntTally
+from manyeyes.hunt.window import parse_since
 from manyeyes.record.console import Console
 from manyeyes.record.run_log import record_crash
 from manyeyes.review.options import Options
 from manyeyes.review.prompts.instructions import load_instructions
 from manyeyes.state.locks import BusyError, exclusive
 
-TYPICAL_TOKENS = 6_000  # of a pull request, for the estimate that comes before any diff is fetched
-
-
-@dataclass(frozen=True)
-class HuntSettings:
-    """The `hunt` section of settings.yaml."""
-
-    mention: Texts = ()
-    lanes: Whole | None = None
-    rate_limit_wait: Amount = 30
-    queue_fixes: Flag = False
+DEFAULT_PRESET = "code"
+_INTERRUPTED = Problem("cancelled", "it was interrupted", fix="Run it again; nothing is bought twice.")
 
 
 @dataclass(frozen=True)
@@ -55,40 +47,111 @@ class HuntOptions:
     queue_fixes: bool = False
 
 
-async def run_hunt(request: HuntOptions, console: Console) -> tuple[Json, Exit]:
+@dataclass(frozen=True)
+class HuntSettings:
+    """The `hunt` section of settings.yaml."""
+
+    mention: Texts = ()
+    lanes: Whole | None = None
+    rate_limit_wait: Amount = 30
+    queue_fixes: Flag = False
+
+
+class _AlreadyHuntedError(StopError):
+    """Another hunt holds a target. This one leaves no report, since the other will."""
+
+
+async def run_hunt(options: HuntOptions, console: Console) -> tuple[HuntResult, Exit]:
+    """Whatever stops the stages becomes a problem in the report, so that no failure looks like a quiet day."""
     now = time.time()
-    tally = HuntTally(now, parse_since(request.since, now))
-    ledgers = list({ledger.folder: ledger for ledger in map(PullLedger, map(parse_target, request.targets))}.values())
-    closing = HuntFinisher(request.round_options.out or hunt_home() / "reports", request.round_options.dry_run)
-    closing.webhook = _webhook(console)
-    code = None
+    tally = HuntTally(started_at=now, since=parse_since(options.since, now))
+    ledgers = _ledgers_of(options.targets)
+    dry_run = options.round_options.dry_run
+    out = options.round_options.out or hunt_home() / "reports"
+    finisher = HuntFinisher(tally, ledgers, console, out=out, webhook=_read_webhook(console), dry_run=dry_run)
+
+    exit_code = None
     with contextlib.ExitStack() as locks:
         try:
-            for ledger in ledgers:
-                locks.enter_context(exclusive(ledger.folder / "lock"))
-            _begin(ledgers, tally, save=not closing.dry_run)
-            await _hunt(request, ledgers, tally, closing, console)
-        except BusyError:
-            detail, fix = f"another hunt of {ledger.target.label} is running", "Run this one once it has ended."
-            raise StopError(Exit.REFUSED, Problem("bad_input", detail, fix=fix)) from None
+            _lock(ledgers, locks)
+            _begin(ledgers, tally, save=not dry_run)
+            await _run_stages(options, ledgers, tally, finisher, console)
+        except _AlreadyHuntedError:
+            raise
         except StopError as stop:
             tally.fail("setup", *stop.problems)
-            code = Exit.USAGE if stop.exit_code == Exit.USAGE else None
+            if stop.exit_code == Exit.USAGE:
+                exit_code = Exit.USAGE
         except OSError as error:
-            tally.fail("setup", state_trouble(error))
+            tally.fail("setup", state_problem(error))
         except asyncio.CancelledError:
-            cancelled = Problem("cancelled", "it was interrupted", fix="Run it again; nothing is bought twice.")
-            tally.fail("setup", cancelled)
-            code, closing.posts_now = Exit.INTERRUPTED, False
+            tally.fail("setup", _INTERRUPTED)
+            finisher.posts_now = False
+            exit_code = Exit.INTERRUPTED
         except Exception as error:
             tally.fail("setup", record_crash(error, console))
-            code = Exit.CRASH
-        result = await close_hunt(tally, ledgers, closing, console)
-    return result, code or (Exit.INCONCLUSIVE if result["status"] in ("partial", "failed") else Exit.DONE)
+            exit_code = Exit.CRASH
+        result = await finisher.finish()
+
+    if exit_code is None:
+        exit_code = Exit.INCONCLUSIVE if result.is_incomplete else Exit.DONE
+    return result, exit_code
 
 
-def _webhook(console: Console) -> str:
-    """Read before the settings, so that a fault in those is posted too."""
+async def _run_stages(
+    options: HuntOptions, ledgers: Sequence[PullLedger], tally: HuntTally, finisher: HuntFinisher, console: Console
+) -> None:
+    context = load_context(options.round_options.channels, console)
+    settings = _read_settings(context)
+    finisher.mentions = settings.mention
+    finisher.queues_fixes = options.queue_fixes or settings.queue_fixes
+
+    preset = options.round_options.system or DEFAULT_PRESET
+    round_options = replace(options.round_options.with_settings(context.settings), system=preset)
+    load_instructions(preset, "", round_options.marker, ask=False)  # a bad preset is no fault of each diff
+
+    async with open_engine(context, round_options.max_cost) as engine:
+        api_url = api_url_in(context.machine.environ)
+        github = GitHub(engine.http, api_url, context.github_token, max_wait=settings.rate_limit_wait)
+        for ledger in ledgers:
+            await _discover(ledger, github, tally, console, save=not round_options.dry_run)
+        pull_rows = _unreached_rows(ledgers)
+        tally.pulls = list(pull_rows.values())
+
+        most_lanes = options.lanes or settings.lanes
+        choice = await choose_lanes(context, engine, round_options.selection, most_lanes, lanes_last_time(ledgers))
+        tally.lanes = choice.lanes
+        tally.fail("preflight", *choice.problems)
+        show_plan(context, choice.plan, len(pull_rows), round_options.limit)
+        if round_options.dry_run:
+            return
+
+        round_options = replace(
+            round_options,
+            fail_on=None,
+            policy=round_options.policy._replace(mask_secrets=True),  # a secret is reported, and stops nothing
+            min_reviews=round_options.required(len(choice.lanes)),  # lanes that cannot start do not lower the bar
+            out=finisher.out / "rounds",
+        )
+        sweep = PullSweep(context, engine, github, round_options, choice.plan, options.exclude)
+        try:
+            await sweep.run(pull_rows)
+        finally:
+            tally.pulls = list(pull_rows.values())
+            tally.cost_usd = engine.ledger.spent.usd
+
+
+def _ledgers_of(targets: Sequence[str]) -> list[PullLedger]:
+    """One for each repository, however many ways it was spelled."""
+    by_folder = {}
+    for target in targets:
+        ledger = PullLedger(parse_target(target))
+        by_folder[ledger.folder] = ledger
+    return list(by_folder.values())
+
+
+def _read_webhook(console: Console) -> str:
+    """It is read before the settings, so that a fault in those is posted too."""
     try:
         keys = hold_keys(console)
     except StopError:  # loading the context reports it
@@ -97,88 +160,64 @@ def _webhook(console: Console) -> str:
     return keys.get("SLACK_WEBHOOK_URL")
 
 
-def _begin(ledgers: list[PullLedger], tally: HuntTally, *, save: bool) -> None:
+def _read_settings(context: Context) -> HuntSettings:
+    section = context.settings.section("hunt")
+    fields = read_fields(section, HuntSettings, f"{context.settings.path}: hunt")
+    return HuntSettings(**fields)
+
+
+def _lock(ledgers: Sequence[PullLedger], locks: contextlib.ExitStack) -> None:
+    for ledger in ledgers:
+        try:
+            locks.enter_context(exclusive(ledger.folder / "lock"))
+        except BusyError:
+            detail = f"another hunt of {ledger.target.label} is running"
+            problem = Problem("bad_input", detail, fix="Run this one once it has ended.")
+            raise _AlreadyHuntedError(Exit.REFUSED, problem) from None
+
+
+def _begin(ledgers: Sequence[PullLedger], tally: HuntTally, *, save: bool) -> None:
     for ledger in ledgers:
         ledger.load()
         ledger.note_attempt(tally.since)
         if save:
             ledger.save()
     if save:
-        beat(tally, ledgers, pid=os.getpid())
+        heartbeat = RunningHeartbeat(
+            started_at=tally.started_at,
+            targets=target_names(ledgers),
+            lanes=lanes_last_time(ledgers),
+            pid=os.getpid(),
+        )
+        write_heartbeat(heartbeat)
 
 
-async def _hunt(
-    request: HuntOptions, ledgers: list[PullLedger], tally: HuntTally, closing: HuntFinisher, console: Console
-) -> None:
-    context = load_context(request.round_options.channels, console)
-    where = f"{context.settings.path}: hunt"
-    settings = HuntSettings(**read_fields(context.settings.section("hunt"), HuntSettings, where))
-    closing.mentions = settings.mention
-    closing.queue_fixes = request.queue_fixes or settings.queue_fixes
-    options = replace(
-        request.round_options.with_settings(context.settings), system=request.round_options.system or "code"
-    )
-    load_instructions(options.system or "", "", options.marker, ask=False)  # a bad preset is no fault of each diff
-    async with open_engine(context, options.max_cost) as engine:
-        github = GitHub(
-            engine.http,
-            api_url_in(context.machine.environ),
-            context.github_token,
-            max_wait=settings.rate_limit_wait,
-        )
-        for ledger in ledgers:
-            await _discover(ledger, github, tally, console, save=not options.dry_run)
-        jobs = [(ledger, pull) for ledger in ledgers for pull in ledger.open]
-        tally.pulls = [rows.left(ledger.target, pull, "not reached") for ledger, pull in jobs]
-        lanes = await choose_lanes(
-            context, engine, options.selection, request.lanes or settings.lanes, lanes_last_time(ledgers)
-        )
-        tally.lanes = lanes.rows
-        tally.fail("preflight", *lanes.problems)
-        _show_plan(context, lanes.plan, len(jobs), options.limit)
-        if options.dry_run:
-            return
-        options = replace(
-            options,
-            fail_on=None,
-            policy=options.policy._replace(mask_secrets=True),
-            min_reviews=options.required(len(lanes.rows)),
-            out=closing.out / "rounds",
-        )
-        sweep = PullSweep(context, engine, github, options, lanes.plan, request.exclude)
-        try:
-            await sweep.run(jobs)
-        finally:
-            tally.pulls = list(sweep.rows.values())
-            tally.cost_usd = engine.ledger.spent.usd
+def _unreached_rows(ledgers: Sequence[PullLedger]) -> dict[OpenPull, PullRow]:
+    pull_rows = {}
+    for ledger in ledgers:
+        for pull in ledger.open_pulls:
+            pull_rows[OpenPull(ledger, pull)] = rows.left(ledger.target, pull, "not reached")
+    return pull_rows
 
 
 async def _discover(ledger: PullLedger, github: GitHub, tally: HuntTally, console: Console, *, save: bool) -> None:
     target = ledger.target
     since = ledger.window_start(tally.since)
-    row: Json = {"target": target.name, "since": iso(since), "merged": None, "error": None}
-    tally.targets.append(row)
+    window = iso(since)
+    tally.targets[target.name] = TargetResult(target=target.name, since=window)  # it stands if the hunt is cut short
     try:
-        found = await discover(target, since, github, ledger.head)
+        discovery = await discover(target, since, github, ledger.head)
     except StopError as stop:
-        row["error"] = stop.problems[0].code
+        tally.targets[target.name] = TargetResult(target=target.name, since=window, error=stop.problems[0].code)
         tally.fail("discovery", *stop.problems, target=target.name)
-    else:
-        row["merged"] = len(found.pulls)
-        pulls = [pull._replace(title=console.redactor.deliverable(pull.title)) for pull in found.pulls]
-        ledger.note_discovery(found._replace(pulls=pulls), since, tally.started_at)
-        console.say(f"{target.label}: {len(found.pulls)} merged since {iso(since)}, {len(ledger.open)} to review")
-        if save:
-            ledger.save()
+        return
+    merged = len(discovery.pulls)
+    tally.targets[target.name] = TargetResult(target=target.name, since=window, merged=merged)
 
-
-def _show_plan(context: Context, plan: Plan, pulls: int, limit: float) -> None:
-    if pulls:
-        _, estimate = fit_budget(plan, {seat.channel.name: [TYPICAL_TOKENS] * pulls for seat in plan.seats}, limit)
-        estimate = estimate._replace(ceiling=limit if estimate.ceiling else 0, lowered_to=None)
-        whole = {name: [0] for name in plan.startable}  # so that the pulls are not shown as parts of one review
-        context.console.say("\n".join(plan_lines(plan, estimate, context.registry, whole)))
-        if estimate.likely:
-            context.console.say(
-                f"  That is for {count(pulls, 'PR')} of usual size. Any beyond the budget wait for the next hunt."
-            )
+    redacted = []
+    for pull in discovery.pulls:  # a title may hold a secret, and the ledger stores it
+        redacted.append(pull._replace(title=console.redactor.deliverable(pull.title)))
+    ledger.note_discovery(discovery._replace(pulls=redacted), since, tally.started_at)
+    console.say(f"{target.label}: {merged} merged since {window}, {len(ledger.open_pulls)} to review")
+    if save:
+        ledger.save()

@@ -1,74 +1,110 @@
-"""The post to Slack. One that does not land waits in the outbox for the next hunt."""
+"""Sends posts to Slack. One that does not land waits in the outbox for the next hunt."""
 
 import asyncio
 import re
-from collections.abc import Sequence
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from manyeyes.core.channel import is_loopback
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Problem
-from manyeyes.core.wording import shorten
 from manyeyes.drivers.http import Http, NetworkError
-from manyeyes.hunt.ledger import hunt_home
-from manyeyes.hunt.report import failures, headline, place_of, safe_url
-from manyeyes.privacy.redact import Redactor
+from manyeyes.hunt.state import hunt_home
 from manyeyes.state.locks import exclusive
 from manyeyes.state.store import Store
 
-MOST_CHARS = 4_000
-MOST_TROUBLES = 5
-MOST_WAIT = 30
 ATTEMPTS = 3
+ATTEMPT_SECONDS = 20
+BACKOFF_SECONDS = 0.5  # after the first attempt; it grows by as much with each
+MOST_WAIT = 30  # if Slack asks for a longer one, the post waits for the next hunt
+LOCK_SECONDS = 120  # for another hunt that is emptying the outbox
+_MOST_REPLY_BYTES = 2_000
+_PASSING_CODES = ("network", "rate_limited", "vendor_error")
 _FIX = "Check SLACK_WEBHOOK_URL; make a new webhook if its channel is gone. The next hunt posts this again."
 
 
-def slack_text(result: Json, mentions: Sequence[str], redactor: Redactor) -> str:
-    """Warnings come first, so that no cut can hide them."""
-
-    def safe(text: str, width: int) -> str:
-        line = shorten(redactor.shareable(text), width)
-        line = line.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-        return line if len(line) <= width else re.sub(r"&\w*$", "", line[: width - 3]) + "..."
-
-    troubles = list(failures(result))
-    lines = [safe(headline(result), 700), *(safe(line, 300) for line in troubles[1:MOST_TROUBLES])]
-    if len(troubles) > MOST_TROUBLES:
-        lines.append(f"and {len(troubles) - MOST_TROUBLES} more problems in the report")
-    if result["findings"] and mentions:
-        lines.append(" ".join(map(_mention, mentions)))
-    facts = [", ".join(target["target"] for target in result["targets"]), result["report"] or result["started_at"]]
-    lines.append("; ".join(safe(fact, 200) for fact in facts if fact))
-    for index, finding in enumerate(result["findings"]):
-        label, url = safe(finding["pr"], 100), safe_url(finding["url"])
-        words = safe(f"[{finding['severity']}] {finding['title']} ({place_of(finding)})", 250)
-        line = f"• {f'<{url}|{label}>' if url else label} {words}"
-        if len("\n".join(lines)) + len(line) > MOST_CHARS - 60:
-            lines.append(f"and {len(result['findings']) - index} more in the report")
-            break
-        lines.append(line)
-    return "\n".join(lines)[:MOST_CHARS]
+class _FailedPost(NamedTuple):
+    problem: Problem
+    retry_after: int | None = None
 
 
 def hold(text: str, instead_of: str = "") -> str:
-    """Puts a post in the outbox. Raises OSError."""
+    """Puts a post in the outbox, and returns it. Raises OSError."""
     with _outbox().update() as outbox:
-        outbox["posts"] = [*(post for post in outbox.get("posts", []) if post != instead_of), text]
+        _remove(outbox, instead_of)
+        outbox["posts"].append(text)
     return text
 
 
 async def flush(http: Http, url: str) -> Problem | None:
     """Sends what waits, oldest first. Raises OSError."""
-    refused = None
-    with exclusive(hunt_home() / "sending.lock", wait=120):
-        for index, text in enumerate(_outbox().read().get("posts", [])):
-            await asyncio.sleep(1 if index else 0)  # Slack takes one a second
-            if (problem := await send(http, url, text)) and problem.code != "bad_request":
+    first_refusal = None
+    with exclusive(hunt_home() / "sending.lock", wait=LOCK_SECONDS):
+        posts = _outbox().read().get("posts", [])
+        for index, text in enumerate(posts):
+            if index:
+                await asyncio.sleep(1)  # Slack takes one a second
+            problem = await send(http, url, text)
+            if problem and not refuses_text(problem):
                 return problem
-            refused = refused or problem  # a text that Slack will never take must not hold up the later ones
+            # A text that Slack will never take is dropped too, or it would hold up the later ones.
+            if first_refusal is None:
+                first_refusal = problem
             with _outbox().update() as outbox:
-                outbox["posts"] = [post for post in outbox.get("posts", []) if post != text]
-    return refused
+                _remove(outbox, text)
+    return first_refusal
+
+
+async def send(http: Http, url: str, text: str) -> Problem | None:
+    if not _is_private(url):
+        return Problem("bad_config", "SLACK_WEBHOOK_URL is not an https address", fix=_FIX)
+    attempt = 1
+    while True:
+        failure = await _post_once(http, url, text)
+        if not failure:
+            return None
+        wait = BACKOFF_SECONDS * attempt if failure.retry_after is None else failure.retry_after
+        if failure.problem.code not in _PASSING_CODES or wait > MOST_WAIT or attempt == ATTEMPTS:
+            return failure.problem
+        await asyncio.sleep(wait)
+        attempt += 1
+
+
+def refuses_text(problem: Problem) -> bool:
+    """Whether the text itself is at fault, so that sending it again is of no use."""
+    return problem.code == "bad_request"
+
+
+async def _post_once(http: Http, url: str, text: str) -> _FailedPost | None:
+    body = {"text": text, "unfurl_links": False, "unfurl_media": False}
+    try:
+        async with asyncio.timeout(ATTEMPT_SECONDS), http.stream("POST", url, {}, body) as response:
+            data = await response.read(_MOST_REPLY_BYTES)
+    except (NetworkError, TimeoutError) as error:
+        kind, _, _ = str(error).partition(":")  # the rest might repeat the address
+        return _FailedPost(Problem("network", f"Slack cannot be reached: {kind or 'no answer'}", fix=_FIX))
+
+    reply = data.decode("utf-8", "replace").strip()
+    if response.status == 200 and reply == "ok":
+        return None
+    problem = _problem_of(response.status, reply)
+    retry_after = response.headers.get("retry-after", "")
+    if re.fullmatch("[0-9]{1,9}", retry_after):
+        return _FailedPost(problem, int(retry_after))
+    return _FailedPost(problem)
+
+
+def _problem_of(status: int, reply: str) -> Problem:
+    detail = f"Slack answered {status}"
+    if re.fullmatch("[a-z_]{1,60}", reply):  # anything but one of Slack's error words might repeat the address
+        detail += f" {reply}"
+    if reply in ("invalid_payload", "no_text"):
+        return Problem("bad_request", detail, fix="Read the report instead; Slack does not take this text.")
+    if status == 429:
+        return Problem("rate_limited", detail, fix=_FIX)
+    if status >= 500:
+        return Problem("vendor_error", detail, fix=_FIX)
+    return Problem("bad_config", detail, fix=_FIX)
 
 
 def _is_private(url: str) -> bool:
@@ -78,45 +114,9 @@ def _is_private(url: str) -> bool:
         return False
 
 
-async def send(http: Http, url: str, text: str) -> Problem | None:
-    if not _is_private(url):
-        return Problem("bad_config", "SLACK_WEBHOOK_URL is not an https address", fix=_FIX)
-    body = {"text": text, "unfurl_links": False, "unfurl_media": False}
-    for attempt in range(1, ATTEMPTS + 1):
-        wait = 0.5 * attempt
-        try:
-            async with asyncio.timeout(20), http.stream("POST", url, {}, body) as response:
-                said = (await response.read(2_000)).decode("utf-8", "replace").strip()
-        except (NetworkError, TimeoutError) as error:
-            problem = Problem(
-                "network", f"Slack cannot be reached: {str(error).partition(':')[0] or 'no answer'}", fix=_FIX
-            )
-        else:
-            if response.status == 200 and said == "ok":
-                return None
-            problem, hint = _refusal(response.status, said), response.headers.get("retry-after", "")
-            if problem.code not in ("rate_limited", "vendor_error"):
-                break
-            wait = int(hint) if re.fullmatch("[0-9]{1,9}", hint) else wait
-        if wait > MOST_WAIT or attempt == ATTEMPTS:
-            break
-        await asyncio.sleep(wait)
-    return problem
-
-
-def _refusal(status: int, said: str) -> Problem:
-    word = said if re.fullmatch("[a-z_]{1,60}", said) else ""  # anything longer might repeat the address
-    detail = f"Slack answered {status} {word}".strip()
-    if word in ("invalid_payload", "no_text"):
-        return Problem("bad_request", detail, fix="Read the report instead; Slack does not take this text.")
-    code = "rate_limited" if status == 429 else "vendor_error" if status >= 500 else "bad_config"
-    return Problem(code, detail, fix=_FIX)
-
-
-def _mention(who: str) -> str:
-    name = re.sub(r"[^\w^.-]", "", who)
-    return f"<!{name}>" if name in ("here", "channel") or name.startswith("subteam^") else f"<@{name}>"
-
-
 def _outbox() -> Store:
     return Store(hunt_home() / "outbox.json")
+
+
+def _remove(outbox: Json, text: str) -> None:
+    outbox["posts"] = [post for post in outbox.get("posts", []) if post != text]

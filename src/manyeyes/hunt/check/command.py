@@ -18,7 +18,8 @@ from manyeyes.hunt.check.rate_limit import whose_limit
 from manyeyes.hunt.check.recount import compare_with_report, failed_recount, recount_target, total_merged
 from manyeyes.hunt.check.result import CheckVerdict, EvidenceLine, HuntCheckResult, Recount, TargetRecount
 from manyeyes.hunt.check.screen import show
-from manyeyes.hunt.discovery import parse_since, parse_target
+from manyeyes.hunt.discovery import parse_target
+from manyeyes.hunt.window import parse_since
 from manyeyes.record.console import Console
 
 ASSUMED_WINDOW = 2 * 86_400  # in seconds, for a report that names none

@@ -11,7 +11,7 @@ from manyeyes.hunt.check import markers
 from manyeyes.hunt.check.diagnosis import Bucket, Diagnosis
 from manyeyes.hunt.check.file_lines import FileLine, lines_of, text_of
 from manyeyes.hunt.check.stamps import written_at
-from manyeyes.hunt.discovery import timestamp
+from manyeyes.hunt.window import timestamp
 
 _BUCKET_OF_STAGE = {"discovery": Bucket.DISCOVERY, "preflight": Bucket.PREFLIGHT, "lanes": Bucket.LANES}
 _SOUND_STATUSES = ("clean", "findings", "no_prs")

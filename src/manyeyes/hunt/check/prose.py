@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from manyeyes.hunt.check.file_lines import FileLine
-from manyeyes.hunt.discovery import SECONDS_IN, timestamp
+from manyeyes.hunt.window import SECONDS_IN, timestamp
 
 _MOST_IN_A_LINE = 2000
 

@@ -14,11 +14,12 @@ from manyeyes.core.places import expand
 from manyeyes.core.problems import StopError, bad_input
 from manyeyes.core.wording import printable
 from manyeyes.engine.context import load_context
-from manyeyes.hunt.discovery import Target, parse_since, parse_target
+from manyeyes.hunt.discovery import Target, parse_target
 from manyeyes.hunt.heartbeat import read_heartbeat
 from manyeyes.hunt.schedule import actions, local
 from manyeyes.hunt.schedule.environment import job_environment
 from manyeyes.hunt.state import hunt_home
+from manyeyes.hunt.window import parse_since
 from manyeyes.record.console import Console
 from manyeyes.workspace.git import Git
 
