@@ -12,7 +12,8 @@ from manyeyes.pipeline.estimate import RoleEstimate, describe_plan, estimate_rol
 from manyeyes.pipeline.roles.role_choice import RoleChooser
 from manyeyes.pipeline.task_run import TaskRun
 from manyeyes.pipeline.tasks.transitions import roles_left
-from manyeyes.sandbox.checks import run_check, scan_sandbox, shell
+from manyeyes.sandbox.checks import run_check, shell
+from manyeyes.sandbox.scan import scan_sandbox
 
 _FIRST_WORD = re.compile(r"\s*([\w./-]+)(?:\s|$)")
 _LOOKUP_SECONDS = 30

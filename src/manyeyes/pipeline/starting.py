@@ -9,6 +9,7 @@ from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.engine.engine import Engine
 from manyeyes.pipeline.dispatching import run_one
 from manyeyes.pipeline.ending import PipelineReport, TaskEnding, report_task
+from manyeyes.pipeline.estimate import RoleEstimate
 from manyeyes.pipeline.preflight import preflight
 from manyeyes.pipeline.runner import run_task
 from manyeyes.pipeline.task_run import TaskRun, queue_engine
@@ -42,13 +43,12 @@ async def start(
             held.callback(run.close)
             estimates = await preflight(run)
             if dry_run:
-                console.say("Dry run: nothing was sent or queued.", "bold")
-                roles = [estimate.as_json() for estimate in estimates]
-                return PipelineReport({"schema": 1, "dry_run": True, "mode": run.mode, "roles": roles}, Exit.DONE)
+                return _report_dry_run(run, estimates)
 
             store_shown_channels(task, run.seats)
+            parent_id = os.environ.get(INSIDE_TASK)
             with open_queue() as queue:
-                earlier = _add(queue, run, os.environ.get(INSIDE_TASK), join_unfinished=True)
+                earlier = _add(queue, run, parent_id, join_unfinished=True)
                 is_ours = not earlier and claim(queue, task, held)
             if is_ours:
                 console.say(f"Task {task.id}")
@@ -72,8 +72,10 @@ async def enqueue(
     task = QueuedTask(task_type, text, repo=str(folder), model=model, options=options.as_json())
     run = _check_new_task(task, options, queue_engine(console))
 
+    if not parent_id:
+        parent_id = os.environ.get(INSIDE_TASK)
     with open_queue() as queue:
-        earlier = _add(queue, run, parent_id or os.environ.get(INSIDE_TASK), join_unfinished=False)
+        earlier = _add(queue, run, parent_id, join_unfinished=False)
         if not earlier:
             _hold_if_it_must_wait(queue, run)
     if earlier:
@@ -99,7 +101,11 @@ def _check_new_task(task: QueuedTask, options: TaskOptions, engine: Engine) -> T
     valid_text = task.text.encode("utf-8", "replace").decode()
     task.text = gate.without_secrets(valid_text)
     test_command = gate.without_secrets(options.test)
-    gate.check([(task.text, numbered("the task")), (test_command, numbered("--test"))])
+    sources = [
+        (task.text, numbered("the task")),
+        (test_command, numbered("--test")),
+    ]
+    gate.check(sources)
     return run
 
 
@@ -110,7 +116,9 @@ def _add(queue: Queue, run: TaskRun, parent_id: str | None, *, join_unfinished: 
     if parent_id:
         _make_follow_up(queue, run, find_task(queue, parent_id))
 
-    earlier = _unfinished_twin(queue, task) if join_unfinished else None
+    earlier = None
+    if join_unfinished:
+        earlier = _unfinished_twin(queue, task)
     if not earlier:
         queued, is_duplicate = queue.add(task, window=run.config.duplicate_seconds)
         if is_duplicate:
@@ -157,6 +165,17 @@ def _hold_if_it_must_wait(queue: Queue, run: TaskRun) -> None:
         task.hold(failure.why)
         queue.save(task)
         run.log("approval", action="held", check=failure.name)
+
+
+def _report_dry_run(run: TaskRun, estimates: Sequence[RoleEstimate]) -> PipelineReport:
+    run.console.say("Dry run: nothing was sent or queued.", "bold")
+    document = {
+        "schema": 1,
+        "dry_run": True,
+        "mode": run.mode,
+        "roles": [estimate.as_json() for estimate in estimates],
+    }
+    return PipelineReport(document, Exit.DONE)
 
 
 def _report_duplicate(earlier: QueuedTask, console: Console) -> PipelineReport:

@@ -1,4 +1,4 @@
-"""The two guards of a sandbox: the gate reads it before an agent does, and the user's checks run in it with no key."""
+"""Runs the user's own check, such as a test command, in a copy and with none of their keys."""
 
 import asyncio
 import contextlib
@@ -6,16 +6,13 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from manyeyes.documents.text import text_to_scan
 from manyeyes.drivers.isolation import offline_prefix
 from manyeyes.drivers.process import spawn
-from manyeyes.privacy.gate import Gate, numbered
 from manyeyes.sandbox.environment import allowed
-from manyeyes.sandbox.throwaway import Sandbox
 
 KEPT_BYTES = 200_000
 _TOOLCHAINS = ("VIRTUAL_ENV", "CONDA_PREFIX", "JAVA_HOME", "GOROOT", "PYENV_*", "RUSTUP_HOME", "NVM_DIR")
@@ -26,16 +23,6 @@ class CheckResult(NamedTuple):
     output: str  # the end of both streams; not redacted
     seconds: float
     offline: bool  # whether it was really cut off from the network
-
-
-def scan_sandbox(sandbox: Sandbox, gate: Gate) -> None:
-    """An agent reads the files itself, so nothing can be masked: a secret stops the work."""
-
-    def texts() -> Iterator[tuple[str, str]]:
-        for path in (path for path in sandbox.files() if not path.is_symlink()):
-            yield text_to_scan(path.read_bytes()), path.relative_to(sandbox.folder).as_posix()
-
-    gate.check((text, numbered(name)) for text, name in texts())
 
 
 def shell(command: str) -> list[str]:

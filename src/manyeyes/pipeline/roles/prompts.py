@@ -12,7 +12,7 @@ from manyeyes.pipeline.tasks.kinds import IMPLEMENT, OVERSEE, OVERSEER_TYPE, PLA
 from manyeyes.pipeline.tasks.steps import latest_answer, latest_patch, latest_tests
 from manyeyes.pipeline.tasks.stored_options import stored_options
 from manyeyes.pipeline.tasks.view import outcome_of
-from manyeyes.privacy.gate import ClearedPrompt, numbered
+from manyeyes.privacy.gate import ClearedPrompt, Gate, numbered
 from manyeyes.state.queue import QueuedTask
 
 FILE_TOKENS = 24_000
@@ -26,7 +26,8 @@ def make_prompt(run: TaskRun, role: str, channel: Channel) -> ClearedPrompt:
     system = _instructions(task, role, in_place=in_place)
 
     parts = _hand_offs(task, role)
-    about = "\n".join([task.text, stored_options(task).test, *parts.values()])
+    test_command = stored_options(task).test
+    about = "\n".join([task.text, test_command, *parts.values()])  # its words decide which files are relevant
     file_list = listing(run.file_names)
     if run.file_names:
         parts["The repository's files"] = file_list
@@ -36,13 +37,18 @@ def make_prompt(run: TaskRun, role: str, channel: Channel) -> ClearedPrompt:
         for name, text in files.items():
             parts[f"File {name}"] = text
 
-    # The parts are checked one by one first, so that a refusal says whose words hold the secret.
-    sources = []
-    for heading, text in {"The task": task.text, **parts}.items():
-        sources.append((run.gate.without_secrets(text), numbered(heading)))
-    run.gate.check(sources)
+    _check_one_by_one({"The task": task.text, **parts}, run.gate)
+    message = _user_message(task, parts, in_place=in_place)
+    return run.gate.clear(system, message)
 
-    return run.gate.clear(system, _user_message(task, parts, in_place=in_place))
+
+def _check_one_by_one(parts: dict[str, str], gate: Gate) -> None:
+    """The gate checks the whole prompt too, but could not then say whose words hold the secret."""
+    sources = []
+    for heading, text in parts.items():
+        as_sent = gate.without_secrets(text)
+        sources.append((as_sent, numbered(heading)))
+    gate.check(sources)
 
 
 def _instructions(task: QueuedTask, role: str, *, in_place: bool) -> str:

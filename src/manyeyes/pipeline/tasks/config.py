@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from manyeyes.channels.settings import Settings
 from manyeyes.core.fields import Amount, Positive, Table, Text, Texts, Whole, one_of, read_fields, read_table
@@ -34,27 +34,49 @@ class PipelineConfig:
     test_timeout: Positive = 600
 
 
+class _Layer(NamedTuple):
+    """One source of the tables of vendors and variants."""
+
+    tables: Json
+    where: str  # for error messages
+
+    def vendors(self) -> Json:
+        table = self.tables.get("vendors", {})
+        return read_fields(table, dict.fromkeys(TYPES, Texts), f"{self.where}.vendors")
+
+    def variants(self) -> Json:
+        table = self.tables.get("variants", {})
+        where = f"{self.where}.variants"
+        rows = read_fields(table, dict.fromkeys(TYPES, Table), where)
+
+        variants = {}
+        for task_type, row in rows.items():
+            any_vendor = dict.fromkeys(row, Text)
+            variants[task_type] = read_fields(row, any_vendor, f"{where}.{task_type}")
+        return variants
+
+
 def load_config(settings: Settings, channels: Path | None, environ: Mapping[str, str]) -> PipelineConfig:
     """Another registry keeps the shipped choice of vendors, but none of its model ids."""
     shipped_registry = shipped("channels.json")
     registry = channels or shipped_registry
     in_settings = f"{settings.path}: pipeline"
 
-    layers: list[tuple[Json, str]] = []  # each with its place, for errors; a later one overrules an earlier one
+    layers = []  # a later one overrules an earlier one
     if channels:
         shipped_vendors = _read_tables(shipped_registry)["vendors"]
-        layers.append(({"vendors": shipped_vendors}, str(shipped_registry)))
-    layers.append((_read_tables(registry), f"{registry}: pipeline"))
+        layers.append(_Layer({"vendors": shipped_vendors}, str(shipped_registry)))
+    layers.append(_Layer(_read_tables(registry), f"{registry}: pipeline"))
     values = read_fields(settings.section("pipeline"), PipelineConfig, in_settings)
-    layers.append((values, in_settings))
+    layers.append(_Layer(values, in_settings))
 
     vendors: Json = {}
     variants: Json = {task_type: {} for task_type in TYPES}
-    for layer, where in layers:
-        vendors |= read_fields(layer.get("vendors", {}), dict.fromkeys(TYPES, Texts), f"{where}.vendors")
-        rows = read_fields(layer.get("variants", {}), dict.fromkeys(TYPES, Table), f"{where}.variants")
-        for task_type, row in rows.items():
-            variants[task_type] |= read_fields(row, dict.fromkeys(row, Text), f"{where}.variants.{task_type}")
+    for layer in layers:
+        vendors.update(layer.vendors())
+        for task_type, models in layer.variants().items():
+            variants[task_type].update(models)
+
     roles = read_fields(values.get("roles", {}), dict.fromkeys(ROLES, Text), f"{in_settings}.roles")
     values.update(vendors=vendors, variants=variants, roles=roles)
 

@@ -11,7 +11,7 @@ from manyeyes.core.problems import StopError
 from manyeyes.core.wording import some_of
 from manyeyes.engine.context import Context
 from manyeyes.privacy.gate import Gate, Policy, numbered
-from manyeyes.sandbox.checks import scan_sandbox
+from manyeyes.sandbox.scan import scan_sandbox
 from manyeyes.trials.items.harness import Harness, changed, live_item, read_candidate, read_harness
 from manyeyes.trials.items.lint import sweep_errors
 from manyeyes.trials.records import Hashes, SweepConditions, Thresholds
