@@ -18,32 +18,32 @@ from manyeyes.drivers.signals import run_interruptible
 from manyeyes.engine.child_env import child_env
 from manyeyes.engine.context import Context
 from manyeyes.engine.probe import ask_program, probe
-from manyeyes.health.doctor_report import Section
+from manyeyes.health.doctor_report import DoctorSection
 
 _FIRST_WITH_FREE_USAGE = (1, 1, 11)  # an older agy sends /usage to the model, as a prompt
 _USAGE_ARGUMENTS = ("-p", "/usage", "--output-format", "json")
 _LONGEST_ERROR = 300  # characters
 
 
-async def agy_checks(context: Context) -> Section:
+async def agy_checks(context: Context) -> DoctorSection:
     """Asks agy for its models and its usage. Both questions reach Google, and neither spends any allowance."""
     program = context.machine.agent_program("agy")
     if not program:
-        return Section()
+        return DoctorSection()
     env = _env(context)
     found = await probe(agy.AGENT, program, env, live=False)  # doctor has reported its faults already
 
     listed = await ask_program(program, ["models"], env)
     if listed.exit_code != 0:
-        return Section([("agy models", "failed")], [_failure("agy models", listed)])
+        return DoctorSection([("agy models", "failed")], [_failure("agy models", listed)])
     models = _check_models(context, listed.stdout)
 
     if version_numbers(found.version) < _FIRST_WITH_FREE_USAGE:
-        usage = Section([("agy usage", "not asked: this version would bill the question")])
+        usage = DoctorSection([("agy usage", "not asked: this version would bill the question")])
     else:
         answer = await ask_program(program, _USAGE_ARGUMENTS, env)
         usage = _check_usage(answer)
-    return Section([*models.rows, *usage.rows], [*models.problems, *usage.problems])
+    return DoctorSection([*models.rows, *usage.rows], [*models.problems, *usage.problems])
 
 
 def fix_agy(context: Context) -> str:
@@ -102,11 +102,11 @@ def _env(context: Context) -> Mapping[str, str]:
     return child_env(channel, context.machine) | agy.ENV
 
 
-def _check_models(context: Context, listing: str) -> Section:
+def _check_models(context: Context, listing: str) -> DoctorSection:
     models = [line for line in listing.splitlines() if line.strip()]
     rows = [("agy models", f"{count(len(models), 'model')} offered")]
     if not models:
-        return Section(rows)
+        return DoctorSection(rows)
 
     problems = []
     for channel in context.registry.channels.values():
@@ -114,12 +114,12 @@ def _check_models(context: Context, listing: str) -> Section:
             detail = f"agy does not offer {channel.model} to this account"
             fix = "`agy models` lists this account's models; name one in the channel's `model` field."
             problems.append(Problem("unknown_model", detail, channel.name, fix))
-    return Section(rows, problems)
+    return DoctorSection(rows, problems)
 
 
-def _check_usage(answer: Finished) -> Section:
+def _check_usage(answer: Finished) -> DoctorSection:
     if answer.exit_code != 0:
-        return Section([("agy usage", "failed")], [_failure("agy -p /usage", answer)])
+        return DoctorSection([("agy usage", "failed")], [_failure("agy -p /usage", answer)])
 
     usage = parse_json(answer.stdout)
     rows = []
@@ -139,7 +139,7 @@ def _check_usage(answer: Finished) -> Section:
 
     if not rows:
         rows.append(("agy usage", "unknown: its answer lists no limits"))
-    return Section(rows, problems)
+    return DoctorSection(rows, problems)
 
 
 def _failure(command: str, answer: Finished) -> Problem:

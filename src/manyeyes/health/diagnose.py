@@ -16,7 +16,7 @@ from manyeyes.state.setups import SetupFacts
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class RunDiagnosis:
     run: str
     state: str
     problems: list[Json]  # as they are in the file, which may come from another version or have been edited
@@ -49,18 +49,18 @@ def diagnose(name: str | None, out: Path, console: Console, *, compare: bool, as
     return Exit.DONE
 
 
-def _read_diagnosis(path: Path) -> Diagnosis:
+def _read_diagnosis(path: Path) -> RunDiagnosis:
     diagnostics = parse_json(read_text(path))
     if not isinstance(diagnostics, dict) or "problems" not in diagnostics:
         raise bad_input(f"{path} is not a diagnostics.json of manyeyes")
-    return Diagnosis(
+    return RunDiagnosis(
         run=path.resolve().parent.name,
         state=text_at(diagnostics, "state"),
         problems=objects_at(diagnostics, "problems"),
     )
 
 
-def _as_json(diagnosis: Diagnosis, comparison: SetupChanges | None) -> Json:
+def _as_json(diagnosis: RunDiagnosis, comparison: SetupChanges | None) -> Json:
     document: Json = {
         "schema": 1,
         "round": diagnosis.run,
@@ -72,7 +72,7 @@ def _as_json(diagnosis: Diagnosis, comparison: SetupChanges | None) -> Json:
     return document
 
 
-def _show_diagnosis(console: Console, diagnosis: Diagnosis) -> None:
+def _show_diagnosis(console: Console, diagnosis: RunDiagnosis) -> None:
     state = diagnosis.state.replace("_", " ")
     problems = count(len(diagnosis.problems), "problem")
     console.say(f"Round {diagnosis.run}: {state}, {problems}", "bold")

@@ -24,7 +24,7 @@ from manyeyes.engine.engine import open_engine
 from manyeyes.engine.probe import Probe, probe
 from manyeyes.health.agy import agy_checks, fix_agy
 from manyeyes.health.checkout import INSTALL, missing_dependencies
-from manyeyes.health.doctor_report import DoctorReport, Row, Section
+from manyeyes.health.doctor_report import DoctorReport, DoctorSection, Row
 from manyeyes.health.windows import windows_checks
 from manyeyes.record.console import Console
 from manyeyes.workspace.claude_commands import outdated_rows
@@ -68,7 +68,7 @@ def _examine(console: Console, options: DoctorOptions) -> DoctorReport:
 
     run_interruptible(_check_agents(context, report))
     report.add("Keys", _check_keys(context), in_json=False)
-    report.add("Commands", Section(outdated_rows(Path.cwd())))
+    report.add("Commands", DoctorSection(outdated_rows(Path.cwd())))
     _check_panel(context, selection, report)
 
     wants_network = options.online or options.ping
@@ -100,7 +100,7 @@ def _load_what_works(channels: Path | None, console: Console, report: DoctorRepo
 async def _check_agents(context: Context, report: DoctorReport) -> None:
     checks = [_check_agent(context, name, report) for name in AGENTS]
     rows = await asyncio.gather(*checks)
-    report.add("Agent CLIs", Section(rows), in_json=False)
+    report.add("Agent CLIs", DoctorSection(rows), in_json=False)
     report.add("Windows", windows_checks(context))
 
 
@@ -146,7 +146,7 @@ def _agent_state(found: Probe) -> str:
     return "not logged in"
 
 
-def _check_keys(context: Context) -> Section:
+def _check_keys(context: Context) -> DoctorSection:
     keys = context.machine.keys
     rows = []
     problems = []
@@ -166,7 +166,7 @@ def _check_keys(context: Context) -> Section:
                 length = len(keys.get(variable))
                 state = f"present, {length} characters, from {keys.source(variable)}"
             rows.append((provider.name, variable, state))
-    return Section(rows, problems)
+    return DoctorSection(rows, problems)
 
 
 def _check_panel(context: Context, selection: Selection, report: DoctorReport) -> None:
@@ -184,7 +184,7 @@ def _check_panel(context: Context, selection: Selection, report: DoctorReport) -
     if all(map(find_spec, embedded.MODULES)):
         embedded_model = "installed"
     rows = [("default panel", panel), ("embedded model", embedded_model)]
-    report.add("Reviewers", Section(rows), in_json=False)
+    report.add("Reviewers", DoctorSection(rows), in_json=False)
 
 
 async def _check_vendors(context: Context, options: DoctorOptions, selection: Selection, report: DoctorReport) -> None:

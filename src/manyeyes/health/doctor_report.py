@@ -12,7 +12,7 @@ from manyeyes.record.console import Console
 Row = tuple[str, ...]  # what was checked, and then what was found
 
 
-class Section(NamedTuple):
+class DoctorSection(NamedTuple):
     """What one group of checks found."""
 
     rows: Sequence[Row] = ()
@@ -28,7 +28,7 @@ class DoctorReport:
     _tables: dict[str, Sequence[Row]] = field(default_factory=dict)  # by title
     _json_tables: Json = field(default_factory=dict)
 
-    def add(self, title: str, section: Section, *, in_json: bool = True) -> None:
+    def add(self, title: str, section: DoctorSection, *, in_json: bool = True) -> None:
         """`in_json` is false for rows whose facts the JSON has in `environment` or `panel`."""
         self.problems += section.problems
         if not section.rows:

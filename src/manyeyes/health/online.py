@@ -14,7 +14,7 @@ from manyeyes.core.wording import count, some_of
 from manyeyes.drivers.http import NetworkError
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
-from manyeyes.health.doctor_report import Section
+from manyeyes.health.doctor_report import DoctorSection
 from manyeyes.privacy.quoting import safe_detail
 from manyeyes.protocols import request_headers
 from manyeyes.protocols.errors import from_response
@@ -33,7 +33,7 @@ _BALANCE_FIELDS = (
 )
 
 
-async def check_online(context: Context, engine: Engine, named: Sequence[str] = ()) -> Section:
+async def check_online(context: Context, engine: Engine, named: Sequence[str] = ()) -> DoctorSection:
     """A provider is contacted only for a channel that is on, or named, and has its key."""
     channels_by_provider: dict[str, list[Channel]] = defaultdict(list)
     for channel in context.registry.channels.values():
@@ -52,7 +52,7 @@ async def check_online(context: Context, engine: Engine, named: Sequence[str] = 
     for check in checks:
         rows.append((check.provider.name, "; ".join(check.facts)))
         problems += check.problems
-    return Section(rows, problems)
+    return DoctorSection(rows, problems)
 
 
 class _ProviderCheck:

@@ -14,17 +14,17 @@ from manyeyes.core.wording import count, dollars, duration, some_of
 from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
 from manyeyes.engine.task import QUICK_ANSWER, Task
-from manyeyes.health.doctor_report import Section
+from manyeyes.health.doctor_report import DoctorSection
 
 PING_TOKENS = 1_000
 PING_SECONDS = 180
 _MOST_NAMED = 20
 
 
-async def ping(context: Context, engine: Engine, selection: Selection) -> Section:
+async def ping(context: Context, engine: Engine, selection: Selection) -> DoctorSection:
     channels = _channels_to_ping(context, selection)
     if not channels:
-        return Section(problems=[Problem("no_channel", "there is no channel to ping")])
+        return DoctorSection(problems=[Problem("no_channel", "there is no channel to ping")])
 
     prompt = context.gate().clear("This is a connection test.", f"Reply with the word OK, then a line {MARKER}")
     task = Task(prompt, QUICK_ANSWER)
@@ -45,7 +45,7 @@ async def ping(context: Context, engine: Engine, selection: Selection) -> Sectio
             verdict = "FAIL"
             problems.append(outcome.problem)
         rows.append((outcome.channel.name, verdict, duration(outcome.seconds), outcome.model))
-    return Section(rows, problems)
+    return DoctorSection(rows, problems)
 
 
 def _channels_to_ping(context: Context, selection: Selection) -> dict[str, Channel]:

@@ -9,7 +9,7 @@ from manyeyes.drivers import windows
 from manyeyes.drivers.programs import find_on_path
 from manyeyes.engine.child_env import child_env, codex_shell_folder
 from manyeyes.engine.context import Context
-from manyeyes.health.doctor_report import Section
+from manyeyes.health.doctor_report import DoctorSection
 
 _STORE_FOLDER = r"(?i)[\\/]WindowsApps[\\/]"
 _SETX = "a key set with setx reaches only terminals opened afterwards: open a new one"
@@ -18,14 +18,14 @@ _STORE_FIX = (
 )
 
 
-def windows_checks(context: Context) -> Section:
+def windows_checks(context: Context) -> DoctorSection:
     """On another system, the section is empty."""
     if not windows.is_windows():
-        return Section()
+        return DoctorSection()
     machine = context.machine
     rows = [("keys", _SETX)]
     if not machine.agent_program("codex"):
-        return Section(rows)
+        return DoctorSection(rows)
 
     problems = []
     named_folder = machine.environ.get("CODEX_SHELL_DIR")
@@ -44,4 +44,4 @@ def windows_checks(context: Context) -> Section:
     else:
         sandbox = f"uses {shell}"
     rows.append(("codex sandbox", sandbox))
-    return Section(rows, problems)
+    return DoctorSection(rows, problems)
