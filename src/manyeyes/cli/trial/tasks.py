@@ -25,13 +25,15 @@ def harvest(
     console: Console,
 ) -> int:
     """Turn a real fix into a task."""
+    from msgspec import to_builtins
+
     from manyeyes.trials.tasks.harvest import Fix, harvest
 
     fix = Fix(prompt, check, commit, base, title, precondition, notes)
     made = in_store(console, lambda store: harvest(store, fix, console))
     if as_json:
-        console.print_json(made)
-    return Exit.DONE if made["verdict"] == "OK" else Exit.REFUSED
+        console.print_json(to_builtins(made))
+    return Exit.DONE if made.verdict == "OK" else Exit.REFUSED
 
 
 def lesson(

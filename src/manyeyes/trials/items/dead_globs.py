@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from manyeyes.core.files import write_whole
 from manyeyes.trials.items.front_matter import FRONT_MATTER
 from manyeyes.trials.items.globs import matches_any
@@ -21,7 +24,7 @@ _GLOB_START = r"""(?<![^\s"',\[])"""
 _GLOB_END = r"""(?![^\s"',\]])"""
 
 
-class DeadGlob(NamedTuple):
+class DeadGlob(Struct, frozen=True):
     """`trial lint --json` prints these fields."""
 
     item: str
@@ -127,7 +130,7 @@ def _with_repair(dead: DeadGlob, renames: Sequence[FolderRename], tracked: Seque
     if not working:
         return dead
     repair = max(working, key=lambda glob: _files_matched(glob, tracked))
-    return dead._replace(repair=repair, commit=commit_by_spelling[repair])
+    return replace(dead, repair=repair, commit=commit_by_spelling[repair])
 
 
 def _renamed_glob(glob: str, rename: FolderRename) -> str | None:

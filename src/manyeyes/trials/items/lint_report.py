@@ -1,9 +1,9 @@
 """`trial lint`: the repairs, the table and the remarks."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from manyeyes.core.lookup import Json
+from msgspec import Struct
+
 from manyeyes.core.wording import columns, count, shorten
 from manyeyes.record.console import Console
 from manyeyes.trials.items.dead_globs import DeadGlob, apply_repair
@@ -17,8 +17,8 @@ from manyeyes.trials.store import TrialStore
 _TRIGGER_WIDTH = 70
 
 
-class ItemRow(NamedTuple):
-    """One row of the table. `--json` prints these fields."""
+class ItemRow(Struct, frozen=True, kw_only=True):
+    """One row of the table."""
 
     name: str
     kind: str
@@ -30,7 +30,22 @@ class ItemRow(NamedTuple):
     globs: tuple[str, ...]
 
 
-async def report(store: TrialStore, console: Console, name: str | None, replaces: Sequence[str], *, fix: bool) -> Json:
+class LintReport(Struct, frozen=True, kw_only=True):
+    """What `trial lint --json` prints."""
+
+    schema: int = 1
+    items: list[ItemRow]
+    always_on: int  # characters
+    budget: int
+    errors: list[str]
+    warnings: list[str]
+    repaired: list[DeadGlob]
+    dead_globs: list[DeadGlob]
+
+
+async def report(
+    store: TrialStore, console: Console, name: str | None, replaces: Sequence[str], *, fix: bool
+) -> LintReport:
     """Lints the live items and the candidate of that name, shows the result, and returns it for `--json`."""
     candidate = None
     if name:
@@ -58,16 +73,15 @@ async def report(store: TrialStore, console: Console, name: str | None, replaces
     totals = f"{count(len(errors), 'error')}, {count(len(warnings), 'warning')}."
     console.say(f"{size} {totals}", "bold")
 
-    return {
-        "schema": 1,
-        "items": [row._asdict() for row in rows],
-        "always_on": found.always_on,
-        "budget": budget,
-        "errors": errors,
-        "warnings": warnings,
-        "repaired": [dead._asdict() for dead in repaired],
-        "dead_globs": [dead._asdict() for dead in found.dead],
-    }
+    return LintReport(
+        items=rows,
+        always_on=found.always_on,
+        budget=budget,
+        errors=errors,
+        warnings=warnings,
+        repaired=repaired,
+        dead_globs=found.dead,
+    )
 
 
 async def _repair_dead_globs(store: TrialStore, console: Console) -> list[DeadGlob]:

@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from manyeyes.core.lookup import Json
+from msgspec import Struct
+
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.wording import shorten, some_of
 from manyeyes.privacy.gate import Gate, Policy, numbered
@@ -41,7 +42,18 @@ class Fix:
     notes: str = ""
 
 
-async def harvest(store: TrialStore, fix: Fix, console: Console) -> Json:
+class HarvestedTask(Struct, frozen=True, kw_only=True):
+    """What `trial harvest --json` prints."""
+
+    schema: int = 1
+    task: str
+    verdict: str  # OK, or SKIP if it could not be validated
+    base_sha: str
+    files: list[str]  # those that the fix changes
+    area: list[str]  # the live items whose globs match one of them
+
+
+async def harvest(store: TrialStore, fix: Fix, console: Console) -> HarvestedTask:
     if not fix.prompt.strip() or not fix.check.strip():
         raise bad_input("--prompt and --check must not be empty")
     base, fixed_tree = await _base_and_fixed_tree(store.git, fix)
@@ -65,14 +77,7 @@ async def harvest(store: TrialStore, fix: Fix, console: Console) -> Json:
         raise StopError(Exit.FAILED, Problem("bad_input", detail, fix=advice))
 
     _show_kept_task(console, validation, patched, area)
-    return {
-        "schema": 1,
-        "task": validation.task,
-        "verdict": validation.verdict,
-        "base_sha": base,
-        "files": patched,
-        "area": area,
-    }
+    return HarvestedTask(task=validation.task, verdict=validation.verdict, base_sha=base, files=patched, area=area)
 
 
 async def _base_and_fixed_tree(git: Git, fix: Fix) -> tuple[str, str]:
