@@ -62,7 +62,7 @@ def test_mask_secrets_sends_a_copy_and_the_value_is_nowhere(rig, vendor):
     rig.channels(a=rig.api("a"), b=rig.api("b"))
     ran = rig.run("review", "app.py", "--mask-secrets", "--question", f"Is {key} live?")
     assert "1 secret masked: OPENROUTER_KEY at app.py:1" in ran.stdout and "print(KEY)" in vendor.calls()[0].text
-    kept = "".join(path.read_text() for path in rig.home.rglob("*") if path.is_file())
+    kept = "".join(path.read_text("utf-8", "replace") for path in rig.home.rglob("*") if path.is_file())
     assert key not in ran.output + rig.everything_written() + kept + vendor.calls()[0].text
 
 
@@ -148,7 +148,7 @@ def test_a_secret_in_a_name_is_found_by_scan_and_is_not_kept_in_the_home_folder(
     scanned = rig.run("scan", key)
     assert scanned.code == 3 and "its name" in scanned.stdout and key not in scanned.output
     assert rig.run("review", key, "--mask-secrets").code == 4
-    kept = "".join(path.read_text() for path in rig.home.rglob("*") if path.is_file())
+    kept = "".join(path.read_text("utf-8", "replace") for path in rig.home.rglob("*") if path.is_file())
     assert "x = 1" in kept and key not in kept + rig.everything_written()
 
 
