@@ -9,6 +9,7 @@ import msgspec
 from manyeyes.core.channel import Channel
 from manyeyes.core.problems import StopError
 from manyeyes.core.wording import some_of
+from manyeyes.documents.text import text_to_scan
 from manyeyes.engine.context import Context
 from manyeyes.privacy.gate import Gate, Policy, numbered
 from manyeyes.sandbox.scan import scan_sandbox
@@ -144,7 +145,7 @@ def _scan_prompts_and_items(gate: Gate, tasks: Sequence[TrialTask], harness: Har
 
     files = []
     for path, data in harness.items():
-        text = data.decode("utf-8", "replace")
+        text = text_to_scan(data)
         files.append((text, numbered(path)))
     gate.check(files)
 

@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.wording import shorten, some_of
+from manyeyes.documents.text import text_to_scan
 from manyeyes.privacy.gate import Gate, Policy, numbered
 from manyeyes.record.console import Console
 from manyeyes.state.locks import BusyError
@@ -160,7 +161,7 @@ def _shell_script(command: str) -> bytes:
 
 def _refuse_secrets(files: Mapping[str, bytes], console: Console) -> None:
     gate = Gate(console.redactor.held, Policy(pii="send"))
-    texts = ((data.decode("utf-8", "replace"), numbered(name)) for name, data in files.items())
+    texts = ((text_to_scan(data), numbered(name)) for name, data in files.items())
     gate.check(texts)
 
 
