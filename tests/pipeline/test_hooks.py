@@ -165,7 +165,7 @@ OWN = {
 }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 def test_install_merges_once_and_uninstall_undoes_it(rig, file, encoding):
     own = json.dumps(OWN, indent="\t", ensure_ascii=False).replace("\n", "\r\n") + "\r\n"
     rig.write(file, own.encode(encoding)).chmod(0o640)
@@ -186,6 +186,14 @@ def test_install_merges_once_and_uninstall_undoes_it(rig, file, encoding):
     assert rig.run("pipeline", "hooks", "uninstall", "--json").json["changed"]
     assert file.read_bytes() == own.encode()
     assert stat.S_IMODE(file.stat().st_mode) == 0o640
+
+
+def test_settings_whose_encoding_is_a_guess_are_refused_untouched(rig, file):
+    own = json.dumps(OWN, ensure_ascii=False).encode("cp1252")
+    rig.write(file, own)
+    ran = rig.run("pipeline", "hooks", "install")
+    assert (ran.code, file.read_bytes()) == (2, own)
+    assert "saved as UTF-8" in ran.output
 
 
 @pytest.mark.parametrize("text", ['{"a": 1,}', "[]", '{"hooks": []}', '{"hooks": {"PreToolUse": 1}}', '{"a":1,"a":2}'])

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NoReturn
 from manyeyes.core.files import write_whole
 from manyeyes.core.lookup import Json, objects_at, text_at
 from manyeyes.core.problems import StopError, bad_config
-from manyeyes.documents.text import decode_as_saved
+from manyeyes.documents.text import Decoded, decode_as_saved
 
 LOCAL_SETTINGS = ".claude/settings.local.json"
 _USUAL_INDENT = 2
@@ -47,7 +47,7 @@ def set_hooks(path: Path, mark: str, hooks: Sequence[Hook]) -> bool:
     if not all(mark in hook.command for hook in hooks):
         raise ValueError("a hook without the mark could not be taken out again")
 
-    text = _read(path)
+    text, guessed_encoding = _read(path)
     settings = _parse(path, text)
     events = settings.get("hooks", {})
     if not isinstance(events, dict):
@@ -59,6 +59,9 @@ def set_hooks(path: Path, mark: str, hooks: Sequence[Hook]) -> bool:
     installed = _find_marked(events, mark)
     if _are_same(installed, hooks):
         return False
+    # Writing back a wrong guess would garble the user's own values. Misread UTF-16 would not have parsed.
+    if guessed_encoding and not guessed_encoding.startswith("utf-16"):
+        raise _refusal(path, "its encoding is uncertain, so it must be saved as UTF-8")
 
     for old_hook in installed:
         _remove(events, old_hook)
@@ -74,7 +77,7 @@ def set_hooks(path: Path, mark: str, hooks: Sequence[Hook]) -> bool:
 
 
 def read_settings(path: Path) -> Json:
-    return _parse(path, _read(path))
+    return _parse(path, _read(path).text)
 
 
 def _find_marked(events: Json, mark: str) -> list[_InstalledHook]:
@@ -105,11 +108,11 @@ def _remove(events: Json, hook: _InstalledHook) -> None:
         del events[hook.event]
 
 
-def _read(path: Path) -> str:
+def _read(path: Path) -> Decoded:
     try:
-        return decode_as_saved(path.read_bytes()).text
+        return decode_as_saved(path.read_bytes())
     except FileNotFoundError:
-        return ""
+        return Decoded("", guess="")
     except OSError as error:
         raise bad_config(f"cannot read {path}: {error.strerror}", "Check the path and its permissions.") from None
     except ValueError as error:
