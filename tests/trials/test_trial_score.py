@@ -265,6 +265,16 @@ def saved(rig, name, sweep):
     return rig.write(name, "\n".join(map(json.dumps, records)))
 
 
+def test_a_damaged_rollout_is_named_by_its_field(rig):
+    path = saved(rig, "a.jsonl", made(GAINS))
+    path.write_text(path.read_text().replace('"pass": false', '"pass": "no"', 1))
+
+    ran = rig.run("trial", "score", path)
+
+    assert ran.code == 2
+    assert "a record has no usable pass" in ran.stderr
+
+
 def test_score_fits_one_screen_and_needs_no_repository(rig):
     ran = rig.run("trial", "score", saved(rig, "a.jsonl", made([*[(2, 2)] * 30, *GAINS * 3, (3, 1)])))
     assert ran.code == 0 and len(ran.stdout.splitlines()) <= 30 and max(map(len, ran.stdout.splitlines())) <= 120

@@ -285,6 +285,19 @@ def test_a_detached_sweep_outlives_its_command_and_keeps_its_frozen_candidate(ri
     assert outcomes(one) == [("base", False, None)] * 2 + [("cand", True, None)] * 2
 
 
+def test_a_refusal_of_the_detached_process_reaches_the_command(rig, one, start):
+    # The log appears between the two processes' checks, and the candidate goes with it.
+    git = (rig.bin / "git").resolve()
+    log = one.store / "results/sweep.log"
+    rig.shell_program("git", f'[ -f "{log}" ] && rm -rf "{one.store}/candidate"\nexec "{git}" "$@"')
+
+    ran = start(*SCREEN, "--detach", "--json").finish()
+
+    assert ran.code == 3
+    assert ran.json["problems"][0]["detail"] == "REFUSED: candidate careful needs exactly one of SKILL.md and RULE.md"
+    assert one.result_files() == []
+
+
 def test_an_exclusive_task_runs_one_rollout_at_a_time(one):
     one.task(1, exclusive=True)
     one.agent('mkdir "$LOG/port" || exit 9; sleep 0.2; rm -r "$LOG/port"')

@@ -56,7 +56,12 @@ def totals_of(rollouts: Sequence[Rollout]) -> RolloutTotals:
     """A figure that a rollout did not report adds nothing."""
     totals = RolloutTotals()
     for rollout in rollouts:
-        totals += RolloutTotals(1, rollout.seconds or 0, rollout.tokens or 0, rollout.cost_usd or 0)
+        totals += RolloutTotals(
+            rollouts=1,
+            seconds=rollout.seconds or 0,
+            tokens=rollout.tokens or 0,
+            cost_usd=rollout.cost_usd or 0,
+        )
     return totals
 
 

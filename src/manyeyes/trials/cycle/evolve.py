@@ -176,8 +176,9 @@ class _Cycle:
         drafter = choose_drafter(self._context, self._options.selection, drafter_name, agent)
         task = drafting_task(store, self._context, subject)
 
+        layer = LAYER_NAMES[subject.layer]
         globs = ", ".join(subject.globs)
-        self._console.say(f"Plan: {theme.summary}; {LAYER_NAMES[subject.layer]} {globs}".rstrip(), "bold")
+        self._console.say(f"Plan: {theme.summary}; {layer} {globs}".rstrip(), "bold")
         screened = screen_tasks(theme.task_ids, self._task_ids, self._rates())
         sweeps = sweeps_of_new_cycle(store, screened=len(screened), tasks=len(self._tasks))
         limits = self._limits(spent=ledger.spent.counted)

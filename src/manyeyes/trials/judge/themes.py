@@ -73,7 +73,9 @@ def show_themes(advice: ThemesAdvice, console: Console) -> None:
         last_lesson = ""
         if theme.lessons:
             last_lesson = shorten(theme.lessons[-1], 60)
-        rows.append((theme.area, str(len(theme.lessons)), str(theme.chunks), some_of(theme.tasks), last_lesson))
+        lessons = len(theme.lessons)
+        tasks = some_of(theme.tasks)
+        rows.append((theme.area, str(lessons), str(theme.chunks), tasks, last_lesson))
     console.show("\n".join(columns(rows)))
 
 

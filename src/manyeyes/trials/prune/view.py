@@ -29,7 +29,9 @@ def pass_in_words(prune_pass: PrunePass, *, with_next_steps: bool = True) -> str
 
 def totals_in_words(totals: RolloutTotals) -> str:
     rollouts = count(totals.rollouts, "rollout")
-    return f"{rollouts}, {duration(totals.seconds)}, {totals.tokens:,.0f} tokens, {dollars(totals.cost_usd)}"
+    agent_time = duration(totals.seconds)
+    cost = dollars(totals.cost_usd)
+    return f"{rollouts}, {agent_time}, {totals.tokens:,.0f} tokens, {cost}"
 
 
 def _row(step: PruneStep) -> tuple[str, str, str, str, str]:

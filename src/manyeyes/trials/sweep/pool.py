@@ -145,15 +145,16 @@ class RolloutPool:
 
     def _show_progress(self, rollout: Rollout) -> None:
         console = self._engine.console
-        total = str(self._total)
-        valid = str(self._valid).rjust(len(total))
+        width = len(str(self._total))
+        progress = f"{self._valid:>{width}}/{self._total}"
+        result = _result_in_words(rollout)
 
         timing = duration(rollout.seconds or 0)
         elapsed = time.monotonic() - self._began
         seconds_left = elapsed / self.attempts * self._unfinished()
         if seconds_left:
             timing += f"  ({duration(seconds_left)} left)"
-        console.say(f"  {valid}/{total}  task {rollout.task} {rollout.arm}  {_result_in_words(rollout)}  {timing}")
+        console.say(f"  {progress}  task {rollout.task} {rollout.arm}  {result}  {timing}")
 
         if self._invalid_in_a_row == GIVE_UP_AFTER:
             console.say(f"Stopping after {GIVE_UP_AFTER} invalid rollouts in a row: {rollout.detail}", "red")

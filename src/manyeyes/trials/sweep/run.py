@@ -101,7 +101,11 @@ async def _sweep(
         status = await pool.run()
     finally:
         file.end(status)
-    return SweepSummary(status=status, rollouts=pool.attempts, spent_usd=engine.ledger.spent.usd, file=str(file.path))
+
+    spent_usd = engine.ledger.spent.usd
+    if spent_usd is not None:
+        spent_usd = float(spent_usd)  # a free sweep's JSON has always said 0.0
+    return SweepSummary(status=status, rollouts=pool.attempts, spent_usd=spent_usd, file=str(file.path))
 
 
 async def _agent_version(engine: Engine, channel: Channel) -> str:
