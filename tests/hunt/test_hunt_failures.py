@@ -123,6 +123,16 @@ def test_a_state_folder_that_cannot_be_used_is_still_posted(hunt):
     assert "state cannot be used" in hunt.posts()[0].splitlines()[0]
 
 
+def test_a_ledger_of_the_wrong_shape_is_named_as_damaged(hunt):
+    hunt.merge(1)
+    hunt.run()
+    (cursor,) = hunt.home.glob("hunt/targets/*/cursor.json")
+    cursor.write_text('{"open": [["1"]]}')
+    ran = hunt.run()
+    assert (ran.code, ran.json["status"]) == (4, "failed")
+    assert "cursor.json is damaged" in ran.json["problems"][0]["detail"]
+
+
 def test_a_dry_run_tells_of_a_failure_and_leaves_no_state(hunt):
     hunt.merge(1)
     ran = hunt.run("o/r", "o/gone", "--dry-run")

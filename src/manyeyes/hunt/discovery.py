@@ -73,8 +73,13 @@ async def _discover_pulls(github: GitHub, repo: str, since: float) -> Discovery:
     for row in closed:
         merged_at = timestamp(text_at(row, "merged_at"))
         if merged_at and merged_at >= since:
-            number = str(count_at(row, "number"))
-            merged.append(MergedPull(number, text_at(row, "title"), text_at(row, "html_url"), merged_at))
+            pull = MergedPull(
+                id=str(count_at(row, "number")),
+                title=text_at(row, "title"),
+                url=text_at(row, "html_url"),
+                merged_at=merged_at,
+            )
+            merged.append(pull)
     return Discovery(_oldest_first(merged))
 
 

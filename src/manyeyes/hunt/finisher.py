@@ -81,14 +81,16 @@ class HuntFinisher:
         """Writes the report and its JSON. The result that it returns names no report if that failed."""
         started_at = self.tally.started_at
         milliseconds = int(started_at * 1000) % 1000
-        report = self.out / f"hunt-{compact_time(started_at)}-{milliseconds:03}.md"
+        stamp = f"{compact_time(started_at)}-{milliseconds:03}"
+        report = self.out / f"hunt-{stamp}.md"
         result = self._redacted_result(str(report.absolute()))
         try:
             self.out.mkdir(parents=True, exist_ok=True)
             write_whole(report.with_suffix(".json"), json.dumps(msgspec.to_builtins(result), indent=1))
             write_whole(report, render_report(result))
         except OSError as error:
-            self.tally.fail("setup", Problem("disk", f"cannot write the report to {self.out}: {error.strerror}"))
+            detail = f"cannot write the report to {self.out}: {error.strerror}"
+            self.tally.fail("setup", Problem("disk", detail))
             return self._redacted_result(report=None)
         return result
 
@@ -103,7 +105,10 @@ class HuntFinisher:
             name = ledger.target.name
             if name not in self.tally.targets:  # the hunt did not come as far as this one
                 continue
-            done = {pull.id for pull in self.tally.pulls if pull.done and pull.target == name}
+            done = set()
+            for pull in self.tally.pulls:
+                if pull.done and pull.target == name:
+                    done.add(pull.id)
             ledger.close(done, self.tally.lane_names)
 
     async def _post(self, held_post: str | None, report: str | None) -> None:

@@ -49,7 +49,11 @@ def _task_text(pull: PullRow, finding: PullFinding) -> str:
         "Why": finding.why,
         "Fix": finding.fix,
     }
-    details = "\n".join(f"{label}: {value}" for label, value in facts.items() if value)
+    lines = []
+    for label, value in facts.items():
+        if value:
+            lines.append(f"{label}: {value}")
+    details = "\n".join(lines)
     return (
         f"Fix: {finding.title}\n\nA review of {pull.pr} reported this as {finding.severity}. "
         f"Check that it is true of the code as it stands.\n{fenced(details)}"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from manyeyes.core.wording import count, dollars, shorten, some_of
 from manyeyes.hunt.result import NOT_RUN, HuntFinding, HuntLane, HuntProblem, HuntResult, PullSummary, TargetResult
+from manyeyes.hunt.rows import PullFinding
 from manyeyes.hunt.wording import failure_line, headline, place_of, safe_url
 from manyeyes.report.shared.escape import cell, fenced, inline
 
@@ -47,7 +48,7 @@ def _finding(finding: HuntFinding) -> str:
         facts.append(f"`{finding.id}`")
 
     lines = [
-        f"### [{finding.severity}] {inline(finding.title)}",
+        f"### {_title(finding)}",
         "; ".join(filter(None, facts)),
     ]
     if finding.quote:
@@ -59,13 +60,18 @@ def _finding(finding: HuntFinding) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _title(finding: PullFinding) -> str:
+    return f"[{finding.severity}] {inline(finding.title)}"
+
+
 def _not_counted(result: HuntResult) -> list[str]:
     lines = []
     for finding in result.uncounted:
-        lines.append(f"- {cell(finding.pr)}: [{finding.severity}] {inline(finding.title)} ({finding.reason})")
+        lines.append(f"- {cell(finding.pr)}: {_title(finding)} ({finding.reason})")
     for pull in result.prs:
         if pull.prose:
-            lines.append(f"- {cell(pull.pr)}: free prose from {some_of(pull.prose)}; see its round")
+            channels = some_of(pull.prose)
+            lines.append(f"- {cell(pull.pr)}: free prose from {channels}; see its round")
     return lines
 
 

@@ -138,7 +138,8 @@ async def _run_stages(
             await sweep.run(pull_rows)
         finally:
             tally.pulls = list(pull_rows.values())
-            tally.cost_usd = engine.ledger.spent.usd
+            spent = engine.ledger.spent
+            tally.cost_usd = round(float(spent.counted), 6) if spent.known else None
 
 
 def _ledgers_of(targets: Sequence[str]) -> list[PullLedger]:
@@ -204,20 +205,23 @@ async def _discover(ledger: PullLedger, github: GitHub, tally: HuntTally, consol
     target = ledger.target
     since = ledger.window_start(tally.since)
     window = iso(since)
-    tally.targets[target.name] = TargetResult(target=target.name, since=window)  # it stands if the hunt is cut short
+    name = target.name
+    tally.targets[name] = TargetResult(target=name, since=window)  # it stands if the hunt is cut short
     try:
         discovery = await discover(target, since, github, ledger.head)
     except StopError as stop:
-        tally.targets[target.name] = TargetResult(target=target.name, since=window, error=stop.problems[0].code)
-        tally.fail("discovery", *stop.problems, target=target.name)
+        code = stop.problems[0].code
+        tally.targets[name] = TargetResult(target=name, since=window, error=code)
+        tally.fail("discovery", *stop.problems, target=name)
         return
     merged = len(discovery.pulls)
-    tally.targets[target.name] = TargetResult(target=target.name, since=window, merged=merged)
+    tally.targets[name] = TargetResult(target=name, since=window, merged=merged)
 
     redacted = []
     for pull in discovery.pulls:  # a title may hold a secret, and the ledger stores it
         redacted.append(pull._replace(title=console.redactor.deliverable(pull.title)))
     ledger.note_discovery(discovery._replace(pulls=redacted), since, tally.started_at)
-    console.say(f"{target.label}: {merged} merged since {window}, {len(ledger.open_pulls)} to review")
+    due = len(ledger.open_pulls)
+    console.say(f"{target.label}: {merged} merged since {window}, {due} to review")
     if save:
         ledger.save()

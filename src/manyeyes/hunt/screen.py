@@ -53,7 +53,10 @@ def show_dry_run(result: HuntResult, console: Console) -> None:
 def show_summary(result: HuntResult, console: Console) -> None:
     style = "bold red" if result.is_incomplete else "bold"
     console.say(f"\n{headline(result)}", style)
-    findings = [(finding.severity, finding.pr, shorten(finding.title, 80)) for finding in result.findings]
+    findings = []
+    for finding in result.findings:
+        title = shorten(finding.title, 80)
+        findings.append((finding.severity, finding.pr, title))
     _show_table(findings, console)
     _show_problems(result, console)
     if result.queued:

@@ -24,9 +24,7 @@ def slack_text(result: HuntResult, mentions: Sequence[str], redactor: Redactor) 
 
     if result.findings and mentions:
         lines.append(" ".join(map(_mention, mentions)))
-    targets = ", ".join(target.target for target in result.targets)
-    facts = [targets, result.report or result.started_at]
-    lines.append("; ".join(_escaped(fact, redactor, width=200) for fact in facts if fact))
+    lines.append(_which_hunt(result, redactor))
 
     text = "\n".join(lines)
     for shown, finding in enumerate(result.findings):
@@ -36,6 +34,14 @@ def slack_text(result: HuntResult, mentions: Sequence[str], redactor: Redactor) 
             break
         text += f"\n{line}"
     return text[:MOST_CHARACTERS]
+
+
+def _which_hunt(result: HuntResult, redactor: Redactor) -> str:
+    report = _escaped(result.report or result.started_at, redactor, width=200)
+    if not result.targets:
+        return report
+    names = ", ".join(target.target for target in result.targets)
+    return f"{_escaped(names, redactor, width=200)}; {report}"
 
 
 def _finding_line(finding: HuntFinding, redactor: Redactor) -> str:

@@ -48,7 +48,7 @@ class PullSweep:
         self._plan = plan
         self._exclude = exclude
         self._environment = context.environment()
-        self._least_cost = sum(likely_cost(seat.channel, SMALLEST_TOKENS) or 0 for seat in plan.seats)
+        self._least_cost = _least_cost(plan)
         self._promised: dict[RoundStore, float] = {}  # the likely cost of each round in flight
         self._halt: Problem | None = None
 
@@ -172,6 +172,15 @@ class PullSweep:
     def _over_budget(self) -> Problem:
         detail = f"what is left of --max-cost {self._engine.ledger.limit:g} does not cover the likely cost"
         return Problem("over_budget", detail, fix="The next hunt takes them up. Raise --max-cost if they pile up.")
+
+
+def _least_cost(plan: Plan) -> float:
+    total = 0.0
+    for seat in plan.seats:
+        cost = likely_cost(seat.channel, SMALLEST_TOKENS)
+        if cost:
+            total += cost
+    return total
 
 
 def _note_review(ledger: PullLedger, pull: MergedPull, result: Result) -> PullRow:

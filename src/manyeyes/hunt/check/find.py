@@ -111,7 +111,9 @@ def _lateness(last_run: float, period: float, now: float) -> str:
     age = now - last_run
     if age <= period * (1 + GRACE):
         return ""
-    return f"started at {iso(last_run)}, {age / _HOUR:,.1f}h ago; the period is {period / _HOUR:g}h"
+    age_hours = age / _HOUR
+    period_hours = period / _HOUR
+    return f"started at {iso(last_run)}, {age_hours:,.1f}h ago; the period is {period_hours:g}h"
 
 
 def _last_log_lines(folder: Path) -> list[FileLine]:

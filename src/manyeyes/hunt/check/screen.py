@@ -34,8 +34,7 @@ def show(result: HuntCheckResult, console: Console) -> None:
     for doubt in result.doubts:
         console.say(f"Unsure: {doubt}")
     if result.lane_files:
-        sizes = [(name, count(size, "byte")) for name, size in result.lane_files.items()]
-        console.say("\n".join(["Lane files:", *columns(sizes)]))
+        console.say(_size_table(result.lane_files))
     for recount in result.recount.targets:
         console.say(_recount_line(recount))
     if result.rate_limit:
@@ -59,6 +58,13 @@ def _evidence_table(result: HuntCheckResult, bucket: Bucket) -> str:
             place += f":{evidence.line}"
         rows.append((place, evidence.text))
     return "\n".join(columns(rows))
+
+
+def _size_table(sizes: dict[str, int]) -> str:
+    rows = []
+    for name, size in sizes.items():
+        rows.append((name, count(size, "byte")))
+    return "\n".join(["Lane files:", *columns(rows)])
 
 
 def _recount_line(recount: TargetRecount) -> str:

@@ -90,12 +90,15 @@ def _files_of_run(chosen: Path) -> tuple[Path | None, list[Path]]:
 
 
 def _nearest_report(lane_file: Path, report_times: Mapping[Path, float]) -> Path | None:
-    if not report_times:
-        return None
     lane_time = written_at(lane_file)
-    gap, nearest = min((abs(time - lane_time), report) for report, time in report_times.items())
-    if gap > RUN_SECONDS:
+    candidates = []
+    for report, report_time in report_times.items():
+        gap = abs(report_time - lane_time)
+        if gap <= RUN_SECONDS:
+            candidates.append((gap, report))
+    if not candidates:
         return None
+    _, nearest = min(candidates)
     return nearest
 
 
@@ -114,5 +117,8 @@ def _is_of_same_minute(path: Path, report: Path) -> bool:
     moment = written_at(path)
     if abs(moment - written_at(report)) <= _MINUTE:
         return True
+    if stamp_of(path):
+        return False
     # A file without a stamp has only the time of its last line, which may be the end of the run.
-    return not stamp_of(path) and abs(moment - report.stat().st_mtime) <= _MINUTE
+    ended_at = report.stat().st_mtime
+    return abs(moment - ended_at) <= _MINUTE

@@ -51,10 +51,13 @@ def stamp_of(path: Path) -> Stamp | None:
 
 def _as_iso(stamp: re.Match[str]) -> str:
     day = re.sub(r"\D", "", stamp["date"])
-    clock = "".join(stamp[part] or "00" for part in ("hour", "minute", "second"))
+    parts = stamp.groupdict(default="00")
+    local_time = day + "T" + parts["hour"] + parts["minute"] + parts["second"]
     if stamp["utc"]:
-        return f"{day}T{clock}Z"
-    return f"{day}T{clock}{stamp['offset'] or ''}"
+        return local_time + "Z"
+    if stamp["offset"]:
+        return local_time + stamp["offset"]
+    return local_time
 
 
 def _time_within_day(path: Path, midnight: float) -> float:

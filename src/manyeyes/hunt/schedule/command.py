@@ -69,7 +69,8 @@ async def definition(options: ScheduleOptions, console: Console) -> str:
     _refuse_control_characters([*env.values(), *launcher()])
     if not plan.seats:
         notes.append("No reviewer can start here, so the hunt would fail. `manyeyes doctor` says what is missing.")
-    job = local.ScheduledJob(argv=[*launcher(), *arguments], env=env, at=at, log=hunt_home() / "hunt.log", notes=notes)
+    argv = [*launcher(), *arguments]
+    job = local.ScheduledJob(argv, env, at, log=hunt_home() / "hunt.log", notes=notes)
     return _LOCAL_SCHEDULERS[options.scheduler](job)
 
 

@@ -59,7 +59,8 @@ def cron(job: ScheduledJob) -> str:
     if len(command.encode()) > MOST_CRON_BYTES:
         notes.append("Some crons refuse a command this long. If yours does, call it from a script.")
     notes += job.notes
-    return comments(notes) + f"{job.at.minute} {job.at.hour} * * * {command}\n"
+    daily = f"{job.at.minute} {job.at.hour} * * *"
+    return comments(notes) + f"{daily} {command}\n"
 
 
 def _cron_quoted(word: str) -> str:

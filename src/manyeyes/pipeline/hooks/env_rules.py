@@ -74,7 +74,8 @@ def _changed_by_copy(invocation: Invocation) -> list[str]:
     if not arguments.operands:
         return []
     destination = arguments.operands[-1]
-    if arguments.value("-t", "--target-directory") or posixpath.basename(destination) in ("", ".", ".."):
+    is_folder = posixpath.basename(destination) in ("", ".", "..")
+    if is_folder or arguments.value("-t", "--target-directory"):
         return arguments.operands
     return [destination]
 
