@@ -11,13 +11,14 @@ _MOST_MESSAGE_CHARS = 300
 class GitHubError(StopError):
     """`code` is rate_limited, auth, not_found, vendor_error, network or bad_request.
 
-    `status` is the HTTP status, if GitHub refused the request with one.
+    `status` is the HTTP status, if GitHub refused the request with one, and `message` is what GitHub said.
     """
 
-    def __init__(self, code: str, detail: str, fix: str, status: int | None = None) -> None:
+    def __init__(self, code: str, detail: str, fix: str, status: int | None = None, message: str = "") -> None:
         super().__init__(Exit.USAGE, Problem(code, detail, fix=fix))
         self.code = code
         self.status = status
+        self.message = message
 
 
 def unexpected(what: str) -> GitHubError:
@@ -35,7 +36,7 @@ def refused(call: str, response: GitHubResponse, token: str) -> GitHubError:
 
     detail = f"GitHub answered {response.status} to {call}: {message}".removesuffix(": ")
     code, fix = _code_and_fix(response, has_token=bool(token))
-    return GitHubError(code, detail, fix, response.status)
+    return GitHubError(code, detail, fix, response.status, message)
 
 
 def _message(response: GitHubResponse) -> str:
