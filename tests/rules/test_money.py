@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 from hunting import hunting
 from made_pipelines import APPROVE, END, FIX, PLAN, REVIEW, ROLES, Project
+from trial_records import GAIN, journal, measured
 from trial_repo import TrialRepo, skill
 
 from manyeyes.testing.standin import CLEAN_REVIEW, GOOD_REVIEW, ScriptedReply, failure
@@ -215,3 +216,15 @@ def test_a_used_up_allowance_is_remembered(shop, command, rig):
     rig.channels(same=rig.api("same", quota_group="shared"), other=rig.api("other"))
     plan = rig.run("review", "users.py", "--dry-run", "--json").json["plan"]
     assert {row["channel"]: row["action"] for row in plan} == {"same": "skip", "other": "run"}
+
+
+def test_one_unknown_cost_in_a_stored_sweep_makes_its_totals_unknown(rig):
+    repo = TrialRepo(rig)
+    repo.candidate()
+    measured(repo, GAIN)
+    (results,) = repo.result_files()
+    results.write_text(results.read_text().replace('"cost_usd": 0.01', '"cost_usd": null', 1))
+
+    assert repo.score()["cost_usd"] is None
+    assert repo.trial("promote", "careful").code == 0
+    assert "- cost: unknown" in journal(repo)

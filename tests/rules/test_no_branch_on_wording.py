@@ -15,6 +15,8 @@ WORDING = re.compile(
     r"|^(detail|str\((error|stop)\))$"
 )
 SEARCHES = ("startswith", "endswith", "find", "index", "count")
+# These read a CLI's own words, or what the commands print, as a user would.
+READ_OTHERS_WORDS = ("agents/", "health/checks/")
 PATTERN_SEARCHES = ("search", "match", "fullmatch", "findall")
 
 
@@ -54,8 +56,7 @@ def searches_of_wording(tree):
 
 
 def test_nothing_looks_for_words_in_a_problem_or_a_barrier():
-    # The adapters read a CLI's own words, and selftest reads what the commands print, as a user would.
-    assert offences(searches_of_wording, allowed=["agents/", "health/checks/"]) == []
+    assert offences(searches_of_wording, allowed=READ_OTHERS_WORDS) == []
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
+from manyeyes.core.cost import Cost
 from manyeyes.core.lookup import Json, count_at, parse_json
 from manyeyes.core.problems import bad_input
 from manyeyes.trials.records import SCHEMA, Number, Rollout, SweepEnd, SweepResume, SweepStart
@@ -41,26 +43,35 @@ class RolloutTotals(msgspec.Struct, frozen=True):
     rollouts: int = 0
     seconds: Number = 0  # of the agent, summed over the workers
     tokens: Number = 0
-    cost_usd: Number | None = 0  # None in an estimate without a price
+    cost_usd: Number | None = 0  # None if any of it is unknown
+    known_part_usd: Number | UnsetType = UNSET  # of an unknown cost; it still counts against a limit
+
+    @property
+    def cost(self) -> Cost:
+        if self.cost_usd is None:
+            return Cost(self.known_part_usd or 0, known=False)
+        return Cost(self.cost_usd)
 
     def __add__(self, other: "RolloutTotals") -> "RolloutTotals":
+        cost = self.cost + other.cost
         return RolloutTotals(
             rollouts=self.rollouts + other.rollouts,
             seconds=self.seconds + other.seconds,
             tokens=self.tokens + other.tokens,
-            cost_usd=(self.cost_usd or 0) + (other.cost_usd or 0),
+            cost_usd=cost.counted if cost.known else None,
+            known_part_usd=UNSET if cost.known else cost.counted,
         )
 
 
 def totals_of(rollouts: Sequence[Rollout]) -> RolloutTotals:
-    """A figure that a rollout did not report adds nothing."""
+    """Time or tokens that a rollout did not report add nothing."""
     totals = RolloutTotals()
     for rollout in rollouts:
         totals += RolloutTotals(
             rollouts=1,
             seconds=rollout.seconds or 0,
             tokens=rollout.tokens or 0,
-            cost_usd=rollout.cost_usd or 0,
+            cost_usd=rollout.cost_usd,
         )
     return totals
 

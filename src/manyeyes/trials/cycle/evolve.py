@@ -215,7 +215,9 @@ class _Cycle:
         engine = self._engine
         standing = await measure(store, self._context, engine, screen, read_standing, spent_elsewhere=origin.cost_usd)
         moves = self._act_on(standing)
-        spent = Cost(origin.cost_usd + standing.cost_usd, known=engine.ledger.spent.known)
+        spent = origin.cost + standing.cost
+        if not engine.ledger.spent.known:  # a rollout that ran out of time has only an estimate in its row
+            spent = Cost(spent.counted, known=False)
         return replace(report, verdict=standing.verdict, score=standing.score, moves=tuple(moves), spent_usd=spent.usd)
 
     def _end_without_theme(self) -> CycleReport:
@@ -240,7 +242,8 @@ class _Cycle:
 
     def _keep_draft(self, draft: Draft, theme: Theme) -> None:
         store = self._store
-        origin = DraftOrigin(theme.summary, theme.task_ids, theme.evidence, self._engine.ledger.spent.counted)
+        spent = self._engine.ledger.spent
+        origin = DraftOrigin(theme.summary, theme.task_ids, theme.evidence, spent.counted, spent.known)
         keep_origin(store, draft.name, origin)
 
         path = store.path("candidate", draft.name, draft.file)
@@ -267,7 +270,7 @@ class _Cycle:
         if not sweeps:
             return None
         self._console.say(f"Plan: go on with {standing.item.name}", "bold")
-        limits = self._limits(spent=origin.cost_usd + standing.cost_usd)
+        limits = self._limits(spent=origin.cost_usd + standing.cost.counted)
         return plan_cycle(self._store, self._console, agent, sweeps, limits)
 
     async def _rehearse(self, standing: Standing, screen: SweepOptions) -> None:

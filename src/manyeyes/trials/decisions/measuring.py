@@ -29,7 +29,7 @@ async def measure(
     """
     console = context.console
     standing = read_standing()
-    engine = engine.capped(engine.ledger.limit - spent_elsewhere - standing.cost_usd)
+    engine = engine.capped(engine.ledger.limit - spent_elsewhere - standing.cost.counted)
 
     phases_run = set()
     phase = standing.phase_due(store, first.phase)

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from manyeyes.core.cost import Cost
 from manyeyes.state.store import Store
 from manyeyes.trials.records import Number
 from manyeyes.trials.store import TrialStore
@@ -14,6 +15,11 @@ class DraftOrigin(msgspec.Struct, frozen=True):
     tasks: tuple[str, ...] = ()  # the theme's
     evidence: tuple[str, ...] = ()  # the keys of the clues that the draft answers
     cost_usd: Number = 0  # of the draft, and of the judge's advice for it
+    cost_known: bool = True
+
+    @property
+    def cost(self) -> Cost:
+        return Cost(self.cost_usd, self.cost_known)
 
 
 def drafted_names(store: TrialStore) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from manyeyes.core.cost import Cost
 from manyeyes.core.wording import count, dollars
 from manyeyes.trials import journal
 from manyeyes.trials.decisions.origins import DraftOrigin, forget_origin, origin_of
@@ -52,7 +53,7 @@ def record_outcome(
         "moved": moved_to,
     }
     if replaced_by:
-        facts.update(_provenance(replaced_by))
+        facts.update(_provenance(replaced_by, draft_cost=Cost()))
     facts["hash"] = item.hash
     facts["evidence"] = " ".join(origin.evidence)
 
@@ -61,7 +62,7 @@ def record_outcome(
         if score.mode == "swap":
             facts["replaces"] = ", ".join(score.replaces)
         facts["p"] = _least_p(score)
-        facts.update(_provenance(standing, draft_usd=origin.cost_usd))
+        facts.update(_provenance(standing, draft_cost=origin.cost))
         facts["sweeps"] = standing.sweep_ids
 
     journal.record(store, decision, item.name, facts)
@@ -69,13 +70,14 @@ def record_outcome(
         forget_origin(store, item.name)
 
 
-def _provenance(standing: Standing, draft_usd: float = 0) -> dict[str, str]:
+def _provenance(standing: Standing, draft_cost: Cost) -> dict[str, str]:
     score = standing.score
+    cost = standing.cost + draft_cost
     file_names = [Path(file).name for file in score.files]
     return {
         "model": score.model or UNPINNED,
         "results": ", ".join(file_names),
-        "cost": dollars(standing.cost_usd + draft_usd),
+        "cost": dollars(cost.usd),
     }
 
 

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
+from manyeyes.core.cost import Cost
 from manyeyes.state.locks import BusyError
 from manyeyes.trials import journal
 from manyeyes.trials.items.harness import Item, live_item, read_candidate, read_harness
@@ -55,8 +56,8 @@ class Standing:
         return totals_of(attempts)
 
     @property
-    def cost_usd(self) -> float:
-        return float(self.spent.cost_usd or 0)
+    def cost(self) -> Cost:
+        return self.spent.cost
 
     @property
     def went_unused(self) -> bool:

@@ -131,8 +131,7 @@ class _PassRun:
 
         candidate = step.name if step.swap else None
         first = dataclasses.replace(self._options, candidate=candidate, replaces=step.replaces, tasks=tasks)
-        by_all_steps = self._pass.spent.cost_usd or 0
-        by_other_steps = by_all_steps - (step.spent.cost_usd or 0)
+        by_other_steps = self._pass.spent.cost.counted - step.spent.cost.counted
         try:
             return await measure(
                 store, self._context, self._engine, first, read_standing, spent_elsewhere=by_other_steps

@@ -92,7 +92,7 @@ def build_score(
         invalid=dict(invalid_by_reason),
         problems=faults,
         progress=progress,
-        cost_usd=_total([attempt.cost_usd for attempt in attempts]),
+        cost_usd=_cost([attempt.cost_usd for attempt in attempts]),
         tokens=_total([attempt.tokens for attempt in attempts]),
         seconds=_total([attempt.seconds for attempt in attempts]),
     )
@@ -143,6 +143,13 @@ def _effect(evidence: Evidence) -> Effect | None:
         gain=float(gain),
         net_runs=net_runs(evidence),
     )
+
+
+def _cost(costs: Sequence[float | None]) -> float | None:
+    """One unknown cost makes the sum unknown."""
+    if None in costs:
+        return None
+    return _total(costs)
 
 
 def _total(figures: Sequence[float | None]) -> float | None:
