@@ -16,7 +16,7 @@ from manyeyes.core.result import Result
 from manyeyes.core.severity import SEVERITIES
 from manyeyes.documents.files import read_bytes
 from manyeyes.documents.material import Material
-from manyeyes.engine.context import Context
+from manyeyes.engine.runtime import Runtime
 from manyeyes.privacy.gate import Policy
 from manyeyes.record.console import Console
 from manyeyes.report.markdown import render_markdown
@@ -171,7 +171,7 @@ def _pick(given: Json, names: Iterable[str]) -> Json:
     return {name: given[name] for name in names if name in given}
 
 
-async def _read_material(source: MaterialSource, text: str | None, name: str, context: Context) -> Material:
+async def _read_material(source: MaterialSource, text: str | None, name: str, runtime: Runtime) -> Material:
     empty_source = MaterialSource(optional=source.optional, exclude=source.exclude)
     has_source = source != empty_source
     has_text = text is not None
@@ -181,7 +181,7 @@ async def _read_material(source: MaterialSource, text: str | None, name: str, co
         raise bad_input("give exactly one of: paths, a git option, or text")
 
     if text is None:
-        return await source.read(context)
+        return await source.read(runtime)
     if not text.strip():
         raise bad_input("there is nothing to review: the text is empty")
     material = read_bytes(name, text.encode("utf-8", "replace"))

@@ -12,7 +12,7 @@ from manyeyes.channels.machine import Machine
 from manyeyes.channels.registry import load_registry
 from manyeyes.channels.settings import Settings
 from manyeyes.core.problems import StopError
-from manyeyes.engine.context import Context
+from manyeyes.engine.runtime import Runtime
 from manyeyes.health.agy import agy_checks, fix_agy
 from manyeyes.testing.standin import GOOD_REVIEW
 
@@ -26,7 +26,7 @@ def result(status="SUCCESS", response=GOOD_REVIEW, **more):
 def context_of(rig, **fields):
     settings = Settings(rig.home / "settings.yaml")
     registry = load_registry(rig.channels(agy={"agent": "agy", **fields}), settings)
-    return Context(None, settings, registry, Machine(rig.env, Keys(rig.env)))
+    return Runtime(None, settings, registry, Machine(rig.env, Keys(rig.env)))
 
 
 @pytest.mark.parametrize(
@@ -71,13 +71,13 @@ def test_a_current_version_is_confined_by_its_arguments_and_the_plan_warns(rig):
 def test_an_old_version_runs_only_while_its_settings_confine_it(rig):
     call = fake_agent(rig, "agy", result(), "1.2.5")
     before = json.dumps({"theme": "dark", "permissions": {"allow": ["command(ls)"], "deny": ["mcp(*)"]}})
-    path, context = rig.write(rig.home / agy.SETTINGS_FILE, before), context_of(rig)
+    path, runtime = rig.write(rig.home / agy.SETTINGS_FILE, before), context_of(rig)
 
     assert "doctor --fix agy" in rig.run("review", "users.py").output
     assert call() is None
 
-    fix_agy(context)
-    assert "nothing was changed" in fix_agy(context)
+    fix_agy(runtime)
+    assert "nothing was changed" in fix_agy(runtime)
     after = json.loads(path.read_text())
     assert (after["theme"], after["permissions"]["allow"]) == ("dark", ["command(ls)"])
     assert sorted(after["permissions"]["deny"]) == sorted(agy.DENIED)

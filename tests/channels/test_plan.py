@@ -212,7 +212,7 @@ def test_nothing_starts_that_the_printed_plan_did_not_show(rig, vendor, rows, se
     Path(os.environ["HOME"], ".manyeyes/state/quota.json").unlink(missing_ok=True)
     screen, before = io.StringIO(), len(vendor.calls())
 
-    async def material(context):
+    async def material(_):
         return Material("a.py", (Piece("a.py", "x = 1\n"),))
 
     ending = asyncio.run(review(options, material, Console(Redactor({}), screen)))

@@ -4,8 +4,8 @@ import pytest
 
 from manyeyes.core.places import home
 from manyeyes.core.problems import StopError
-from manyeyes.engine.context import load_context
 from manyeyes.engine.engine import open_engine
+from manyeyes.engine.runtime import load_runtime
 from manyeyes.pipeline.roles.role_choice import RoleChooser
 from manyeyes.pipeline.task_run import TaskRun
 from manyeyes.pipeline.tasks.approval import record_approval
@@ -93,9 +93,9 @@ def cast(monkeypatch):
     def cast(keys, task, **options):
         for name in keys:
             monkeypatch.setenv(f"{name}_API_KEY", f"{name.lower()}-4f9a1c7e52b8d360aa")
-        engine = open_engine(load_context(None, Console(Redactor({}), None)), max_cost=None)
+        engine = open_engine(load_runtime(None, Console(Redactor({}), None)), max_cost=None)
         run = TaskRun(task, TaskOptions(**options), engine)
-        seats = RoleChooser(task, run.options, run.context, run.config).choose(roles_of(task))
+        seats = RoleChooser(task, run.options, run.runtime, run.config).choose(roles_of(task))
         return [seat.channel for seat in seats.values()]
 
     return cast

@@ -9,8 +9,8 @@ from manyeyes.channels.plan import Seat
 from manyeyes.core.message import Message
 from manyeyes.core.problems import StopError
 from manyeyes.documents.material import Material, Piece, Support
-from manyeyes.engine.context import load_context
 from manyeyes.engine.engine import open_engine
+from manyeyes.engine.runtime import load_runtime
 from manyeyes.engine.task import QUICK_ANSWER, Task
 from manyeyes.health.checks.base import made_up_key
 from manyeyes.privacy.gate import ClearedPrompt, Gate, Policy
@@ -35,13 +35,13 @@ def assert_masked(sent):
 
 def converse(rig, channel, *turns):
     rig.channels(a=channel)
-    context = load_context(rig.registry, Console.on(None))
-    gate = context.gate(Policy(mask_secrets=True))
+    runtime = load_runtime(rig.registry, Console.on(None))
+    gate = runtime.gate(Policy(mask_secrets=True))
     prompt = gate.extend(gate.clear("Be brief.", "First question."), *turns)
 
     async def ask():
-        async with open_engine(context, None) as engine:
-            return await engine.ask(Seat(context.registry.channels["a"]), Task(prompt, QUICK_ANSWER))
+        async with open_engine(runtime, None) as engine:
+            return await engine.ask(Seat(runtime.registry.channels["a"]), Task(prompt, QUICK_ANSWER))
 
     return asyncio.run(ask()).outcome
 

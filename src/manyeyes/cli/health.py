@@ -70,12 +70,12 @@ def channels(
     *, context: typer.Context, panel_flags: PanelFlags, as_json: flags.JsonFlag = False, console: Console
 ) -> None:
     """List the channels and what is ready; store a key."""
-    from manyeyes.engine.context import load_context
+    from manyeyes.engine.runtime import load_runtime
     from manyeyes.health.channel_commands import list_channels
 
     context.meta["channels"] = panel_flags.channels  # so that --channels may also stand before `set-key`
     if context.invoked_subcommand is None:
-        runtime = load_context(panel_flags.channels, console)
+        runtime = load_runtime(panel_flags.channels, console)
         list_channels(runtime, panel_flags.selection(), as_json=as_json)
 
 
@@ -89,11 +89,11 @@ def set_key(
     console: Console,
 ) -> None:
     """Store a provider's key in keys.env, from a hidden prompt."""
-    from manyeyes.engine.context import load_context
+    from manyeyes.engine.runtime import load_runtime
     from manyeyes.health.channel_commands import set_key
 
     registry_file = channels or context.meta["channels"]
-    runtime = load_context(registry_file, console)
+    runtime = load_runtime(registry_file, console)
     set_key(runtime, provider)
 
 

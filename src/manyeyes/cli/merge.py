@@ -26,12 +26,12 @@ def merge(
 ) -> int:
     """Merge reviews from anywhere into one list. Calls nobody."""
     from manyeyes.documents.files import read_paths
-    from manyeyes.engine.context import load_context
+    from manyeyes.engine.runtime import load_runtime
     from manyeyes.review.commands.merge import merge_files
     from manyeyes.review.ending import exit_code
     from manyeyes.review.store import redacted
 
-    load_context(channels, console)  # so that the console knows the user's keys, and redacts them
+    load_runtime(channels, console)  # so that the console knows the user's keys, and redacts them
     material = None
     if against:
         material = read_paths(against)

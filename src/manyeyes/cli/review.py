@@ -91,12 +91,12 @@ def scan(
 ) -> int:
     """Look for secrets and personal data. Sends nothing."""
     from manyeyes.documents.files import read_paths
-    from manyeyes.engine.context import load_context
+    from manyeyes.engine.runtime import load_runtime
     from manyeyes.review.commands.scan import scan
 
-    context = load_context(channels, console)
+    runtime = load_runtime(channels, console)
     material = read_paths(paths, exclude or (), scanning=True)
-    return scan(material, context, strict_pii=strict_pii, as_json=as_json)
+    return scan(material, runtime, strict_pii=strict_pii, as_json=as_json)
 
 
 def _start_round(options: "Options", source_flags: SourceFlags, console: Console, *, as_json: bool) -> int:

@@ -30,7 +30,7 @@ class Acceptance(NamedTuple):
 def weigh(channel: Channel, task: Task, reply: Reply) -> Acceptance:
     raw = reply.text
     fault = reply.fault
-    if task.workplace or (fault and fault.code == "overflow"):
+    if task.edit_folder or (fault and fault.code == "overflow"):
         return Acceptance(without_thinking(raw), fault)
     if task.expects.answer == "edits":
         return _weigh_edits(task, reply)

@@ -105,7 +105,7 @@ class Call:
             model=reply.model,
             terminal_reason=reply.reason,
             tool_calls=tuple(reply.tool_calls),
-            traces=tuple(reply.traces) if self._task.workplace else (),
+            traces=tuple(reply.traces) if self._task.edit_folder else (),
             warnings=tuple(dict.fromkeys(warnings)),
             resets_at=fault.resets_at if fault else None,
         )

@@ -15,10 +15,10 @@ from manyeyes.core.wording import dollars
 from manyeyes.engine import policy
 from manyeyes.engine.assignment import Asked, Assignment, Watcher
 from manyeyes.engine.call import Call
-from manyeyes.engine.context import Context
 from manyeyes.engine.ledger import Ledger
 from manyeyes.engine.probe import Probes
 from manyeyes.engine.resources import Resources
+from manyeyes.engine.runtime import Runtime
 from manyeyes.engine.task import Task
 from manyeyes.record.console import Console
 from manyeyes.state import quota
@@ -145,6 +145,6 @@ class Engine:
             yield f"the vendor charged more than was foreseen, and --max-cost {self.ledger.limit:g} is passed"
 
 
-def open_engine(context: Context, max_cost: float | None) -> Engine:
+def open_engine(runtime: Runtime, max_cost: float | None) -> Engine:
     """A command's engine, under --max-cost or else the limit of the settings."""
-    return Engine(context.machine, context.console, context.settings.max_cost(max_cost))
+    return Engine(runtime.machine, runtime.console, runtime.settings.max_cost(max_cost))

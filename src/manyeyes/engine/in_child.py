@@ -42,12 +42,12 @@ async def converse(
             scratch = Path(folder, "private")
             cwd.mkdir()
             scratch.mkdir()
-            if task.workplace:
-                cwd = task.workplace.folder
-                env = env | dict(task.workplace.env)
+            if task.edit_folder:
+                cwd = task.edit_folder.folder
+                env = env | dict(task.edit_folder.env)
 
             prompt = task.prompt
-            editing = task.workplace is not None
+            editing = task.edit_folder is not None
             request = AgentRequest(
                 channel, prompt.system, prompt.user, cwd, scratch, env, prompt.fields, version, editing
             )
@@ -140,7 +140,7 @@ class _Listener:
     def _seems_done(self) -> bool:
         if self._reply.ended:
             return True
-        if self._task.workplace:
+        if self._task.edit_folder:
             return False
         said = self._reply.tail + self._decoder.unfinished(self._stdout.peek())
         _, has_marker = split_marker(said, self._task.marker)

@@ -51,7 +51,7 @@ class Task:
     marker: str = MARKER
     part: Part = WHOLE
     covers: str = ""  # the span of the material, if this is a part of it
-    workplace: EditFolder | None = None
+    edit_folder: EditFolder | None = None
 
     @cached_property
     def text(self) -> str:

@@ -16,8 +16,8 @@ from manyeyes.drivers.process import Finished
 from manyeyes.drivers.programs import home_of
 from manyeyes.drivers.signals import run_interruptible
 from manyeyes.engine.child_env import child_env
-from manyeyes.engine.context import Context
 from manyeyes.engine.probe import ask_program, probe
+from manyeyes.engine.runtime import Runtime
 from manyeyes.health.doctor_report import DoctorSection
 
 _FIRST_WITH_FREE_USAGE = (1, 1, 11)  # an older agy sends /usage to the model, as a prompt
@@ -25,18 +25,18 @@ _USAGE_ARGUMENTS = ("-p", "/usage", "--output-format", "json")
 _LONGEST_ERROR = 300  # characters
 
 
-async def agy_checks(context: Context) -> DoctorSection:
+async def agy_checks(runtime: Runtime) -> DoctorSection:
     """Asks agy for its models and its usage. Both questions reach Google, and neither spends any allowance."""
-    program = context.machine.agent_program("agy")
+    program = runtime.machine.agent_program("agy")
     if not program:
         return DoctorSection()
-    env = _env(context)
+    env = _env(runtime)
     found = await probe(agy.AGENT, program, env, live=False)  # doctor has reported its faults already
 
     listed = await ask_program(program, ["models"], env)
     if listed.exit_code != 0:
         return DoctorSection([("agy models", "failed")], [_failure("agy models", listed)])
-    models = _check_models(context, listed.stdout)
+    models = _check_models(runtime, listed.stdout)
 
     if version_numbers(found.version) < _FIRST_WITH_FREE_USAGE:
         usage = DoctorSection([("agy usage", "not asked: this version would bill the question")])
@@ -46,12 +46,12 @@ async def agy_checks(context: Context) -> DoctorSection:
     return DoctorSection([*models.rows, *usage.rows], [*models.problems, *usage.problems])
 
 
-def fix_agy(context: Context) -> str:
+def fix_agy(runtime: Runtime) -> str:
     """Adds the missing rules to agy's settings, and says what it did. Call it outside an event loop."""
-    program = context.machine.agent_program("agy")
+    program = runtime.machine.agent_program("agy")
     if not program:
-        raise StopError(Exit.FAILED, context.machine.missing_agent("agy"))
-    env = _env(context)
+        raise StopError(Exit.FAILED, runtime.machine.missing_agent("agy"))
+    env = _env(runtime)
     found = run_interruptible(probe(agy.AGENT, program, env, live=False))
     if agy.takes_settings(found.version):
         return f"agy {found.version} is given its permissions with each call, so nothing was changed."
@@ -97,19 +97,19 @@ def _has_usual_shape(settings: Any) -> bool:
     return isinstance(denied, list)
 
 
-def _env(context: Context) -> Mapping[str, str]:
+def _env(runtime: Runtime) -> Mapping[str, str]:
     channel = Channel("agy", "google", "subscription", agent="agy")
-    return child_env(channel, context.machine) | agy.ENV
+    return child_env(channel, runtime.machine) | agy.ENV
 
 
-def _check_models(context: Context, listing: str) -> DoctorSection:
+def _check_models(runtime: Runtime, listing: str) -> DoctorSection:
     models = [line for line in listing.splitlines() if line.strip()]
     rows = [("agy models", f"{count(len(models), 'model')} offered")]
     if not models:
         return DoctorSection(rows)
 
     problems = []
-    for channel in context.registry.channels.values():
+    for channel in runtime.registry.channels.values():
         if channel.agent == "agy" and channel.model not in listing:
             detail = f"agy does not offer {channel.model} to this account"
             fix = "`agy models` lists this account's models; name one in the channel's `model` field."

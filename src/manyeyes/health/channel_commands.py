@@ -15,7 +15,7 @@ from manyeyes.core.held import SHORTEST_KNOWN, bare
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, bad_input, nearest, stop_on_disk_error
 from manyeyes.core.wording import columns
-from manyeyes.engine.context import Context
+from manyeyes.engine.runtime import Runtime
 from manyeyes.record.console import Console
 from manyeyes.state import quota
 
@@ -29,29 +29,29 @@ class _ChannelState(NamedTuple):
     text: str
 
 
-def list_channels(context: Context, selection: Selection, *, as_json: bool) -> None:
-    selection = selection.with_settings(context.settings)
-    plan = make_plan(context.registry, selection, context.machine)
+def list_channels(runtime: Runtime, selection: Selection, *, as_json: bool) -> None:
+    selection = selection.with_settings(runtime.settings)
+    plan = make_plan(runtime.registry, selection, runtime.machine)
     states = _states_in(plan)
-    channels = list(context.registry.channels.values())
+    channels = list(runtime.registry.channels.values())
     if as_json:
-        entries = [_json_entry(context, channel, states[channel.name]) for channel in channels]
-        context.console.print_json({"schema": 1, "channels": entries})
+        entries = [_json_entry(runtime, channel, states[channel.name]) for channel in channels]
+        runtime.console.print_json({"schema": 1, "channels": entries})
     else:
-        _show_table(context.console, channels, states)
+        _show_table(runtime.console, channels, states)
 
 
-def set_key(context: Context, name: str) -> None:
-    provider = _provider_called(name, context.registry)
+def set_key(runtime: Runtime, name: str) -> None:
+    provider = _provider_called(name, runtime.registry)
     variable = provider.key_env[0]
     key = _read_key(variable)
     _refuse_unusable(key, variable, provider)
     with stop_on_disk_error(f"cannot write {keys_file()}", "Check that folder."):
         store_key(variable, key)
 
-    console = context.console
+    console = runtime.console
     console.say(f"Stored {variable} ({len(key)} characters) in {keys_file()}")
-    in_environment = Keys(context.machine.environ).usable([variable])
+    in_environment = Keys(runtime.machine.environ).usable([variable])
     if in_environment and in_environment != key:
         console.say(f"Note: {variable} is also set in the environment, and that value wins. Unset it.")
     console.say("Next: manyeyes doctor --online")
@@ -79,7 +79,7 @@ def _states_in(plan: Plan) -> dict[str, _ChannelState]:
     return states
 
 
-def _json_entry(context: Context, channel: Channel, state: _ChannelState) -> Json:
+def _json_entry(runtime: Runtime, channel: Channel, state: _ChannelState) -> Json:
     price = None
     if channel.price:
         price = channel.price._asdict()
@@ -94,7 +94,7 @@ def _json_entry(context: Context, channel: Channel, state: _ChannelState) -> Jso
         "fallback": channel.fallback,
         "trains_on_input": channel.trains_on_input,
         "price": price,
-        "ready": context.machine.obstacle(channel) is None,
+        "ready": runtime.machine.obstacle(channel) is None,
         "action": state.action,
         "state": state.text,
     }

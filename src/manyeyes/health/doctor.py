@@ -19,9 +19,9 @@ from manyeyes.core.places import home
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.drivers.signals import run_interruptible
 from manyeyes.engine.child_env import child_env
-from manyeyes.engine.context import Context, load_context
 from manyeyes.engine.engine import open_engine
 from manyeyes.engine.probe import Probe, probe
+from manyeyes.engine.runtime import Runtime, load_runtime
 from manyeyes.health.agy import agy_checks, fix_agy
 from manyeyes.health.checkout import INSTALL, missing_dependencies
 from manyeyes.health.doctor_report import DoctorReport, DoctorSection, Row
@@ -60,33 +60,33 @@ def _examine(console: Console, options: DoctorOptions) -> DoctorReport:
         fix = f"In the manyeyes folder, run: {INSTALL}"
         report.problems.append(Problem("no_binary", detail, fix=fix))
 
-    context = _load_what_works(options.channels, console, report)
-    selection = options.selection.with_settings(context.settings)
-    report.environment = context.environment()
+    runtime = _load_what_works(options.channels, console, report)
+    selection = options.selection.with_settings(runtime.settings)
+    report.environment = runtime.environment()
     if options.fix:
-        console.say(fix_agy(context))
+        console.say(fix_agy(runtime))
 
-    run_interruptible(_check_agents(context, report))
-    report.add("Keys", _check_keys(context), in_json=False)
+    run_interruptible(_check_agents(runtime, report))
+    report.add("Keys", _check_keys(runtime), in_json=False)
     report.add("Commands", DoctorSection(outdated_rows(Path.cwd())))
-    _check_panel(context, selection, report)
+    _check_panel(runtime, selection, report)
 
     wants_network = options.online or options.ping
     is_misconfigured = any(problem.code.startswith("bad_") for problem in report.problems)
     if wants_network and not is_misconfigured:
-        run_interruptible(_check_vendors(context, options, selection, report))
+        run_interruptible(_check_vendors(runtime, options, selection, report))
 
     if missing:
         report.next_step = INSTALL
     else:
-        report.next_step = _next_step(context, report)
+        report.next_step = _next_step(runtime, report)
     return report
 
 
-def _load_what_works(channels: Path | None, console: Console, report: DoctorReport) -> Context:
+def _load_what_works(channels: Path | None, console: Console, report: DoctorReport) -> Runtime:
     """If the user's files cannot be loaded, that is reported, and the checks go on with the shipped defaults."""
     try:
-        return load_context(channels, console)
+        return load_runtime(channels, console)
     except StopError as stop:
         report.problems += stop.problems
     except ImportError:  # settings.yaml needs yaml, whose absence is reported already
@@ -94,20 +94,20 @@ def _load_what_works(channels: Path | None, console: Console, report: DoctorRepo
     settings = Settings(home() / "settings.yaml")
     registry = load_registry(None, settings)
     machine = Machine(os.environ, Keys(os.environ))
-    return Context(console, settings, registry, machine)
+    return Runtime(console, settings, registry, machine)
 
 
-async def _check_agents(context: Context, report: DoctorReport) -> None:
-    checks = [_check_agent(context, name, report) for name in AGENTS]
+async def _check_agents(runtime: Runtime, report: DoctorReport) -> None:
+    checks = [_check_agent(runtime, name, report) for name in AGENTS]
     rows = await asyncio.gather(*checks)
     report.add("Agent CLIs", DoctorSection(rows), in_json=False)
-    report.add("Windows", windows_checks(context))
+    report.add("Windows", windows_checks(runtime))
 
 
-async def _check_agent(context: Context, name: str, report: DoctorReport) -> Row:
+async def _check_agent(runtime: Runtime, name: str, report: DoctorReport) -> Row:
     agent = AGENTS[name]
-    machine = context.machine
-    channel = _channel_of_agent(context, name)
+    machine = runtime.machine
+    channel = _channel_of_agent(runtime, name)
     program = machine.agent_program(name)
     if not program:
         if machine.environ.get(f"{name.upper()}_BIN"):
@@ -128,9 +128,9 @@ async def _check_agent(context: Context, name: str, report: DoctorReport) -> Row
     return name, _agent_state(found), version, program
 
 
-def _channel_of_agent(context: Context, name: str) -> Channel:
+def _channel_of_agent(runtime: Runtime, name: str) -> Channel:
     """The first channel that runs this agent CLI, or else a plain one."""
-    for channel in context.registry.channels.values():
+    for channel in runtime.registry.channels.values():
         if channel.agent == name:
             return channel
     return Channel(name, name, "subscription", agent=name)
@@ -146,11 +146,11 @@ def _agent_state(found: Probe) -> str:
     return "not logged in"
 
 
-def _check_keys(context: Context) -> DoctorSection:
-    keys = context.machine.keys
+def _check_keys(runtime: Runtime) -> DoctorSection:
+    keys = runtime.machine.keys
     rows = []
     problems = []
-    for provider in context.registry.providers.values():
+    for provider in runtime.registry.providers.values():
         present = [variable for variable in provider.key_env if keys.get(variable)]
         if provider.needs_key and not present:
             variables = " or ".join(provider.key_env)
@@ -169,9 +169,9 @@ def _check_keys(context: Context) -> DoctorSection:
     return DoctorSection(rows, problems)
 
 
-def _check_panel(context: Context, selection: Selection, report: DoctorReport) -> None:
+def _check_panel(runtime: Runtime, selection: Selection, report: DoctorReport) -> None:
     try:
-        plan = make_plan(context.registry, selection, context.machine)
+        plan = make_plan(runtime.registry, selection, runtime.machine)
     except StopError as stop:
         report.problems += stop.problems
         return
@@ -187,24 +187,24 @@ def _check_panel(context: Context, selection: Selection, report: DoctorReport) -
     report.add("Reviewers", DoctorSection(rows), in_json=False)
 
 
-async def _check_vendors(context: Context, options: DoctorOptions, selection: Selection, report: DoctorReport) -> None:
+async def _check_vendors(runtime: Runtime, options: DoctorOptions, selection: Selection, report: DoctorReport) -> None:
     from manyeyes.health.online import check_online
     from manyeyes.health.ping import ping
 
-    async with open_engine(context, options.max_cost) as engine:
+    async with open_engine(runtime, options.max_cost) as engine:
         if options.online:
-            report.add("Online", await check_online(context, engine, selection.only))
-            report.add("Antigravity", await agy_checks(context))
+            report.add("Online", await check_online(runtime, engine, selection.only))
+            report.add("Antigravity", await agy_checks(runtime))
         if options.ping:
-            report.add("Ping", await ping(context, engine, selection))
+            report.add("Ping", await ping(runtime, engine, selection))
 
 
-def _next_step(context: Context, report: DoctorReport) -> str:
+def _next_step(runtime: Runtime, report: DoctorReport) -> str:
     if report.problems:
         return "mend the above, then run `manyeyes doctor` again"
     if report.panel:
         return "manyeyes review FILE --dry-run"
-    for channel in context.registry.channels.values():
-        if channel.embedded and not context.machine.obstacle(channel):
+    for channel in runtime.registry.channels.values():
+        if channel.embedded and not runtime.machine.obstacle(channel):
             return f"manyeyes review FILE --only {channel.name}"
     return "manyeyes channels set-key openrouter"

@@ -12,8 +12,8 @@ from manyeyes.core.lookup import Json, at, objects_at, parse_json, text_at
 from manyeyes.core.problems import Problem
 from manyeyes.core.wording import count, some_of
 from manyeyes.drivers.http import NetworkError
-from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import Runtime
 from manyeyes.health.doctor_report import DoctorSection
 from manyeyes.privacy.quoting import safe_detail
 from manyeyes.protocols import request_headers
@@ -33,17 +33,17 @@ _BALANCE_FIELDS = (
 )
 
 
-async def check_online(context: Context, engine: Engine, named: Sequence[str] = ()) -> DoctorSection:
+async def check_online(runtime: Runtime, engine: Engine, named: Sequence[str] = ()) -> DoctorSection:
     """A provider is contacted only for a channel that is on, or named, and has its key."""
     channels_by_provider: dict[str, list[Channel]] = defaultdict(list)
-    for channel in context.registry.channels.values():
+    for channel in runtime.registry.channels.values():
         is_wanted = channel.enabled or channel.name in named
-        if channel.provider and is_wanted and not context.machine.obstacle(channel):
+        if channel.provider and is_wanted and not runtime.machine.obstacle(channel):
             channels_by_provider[channel.provider.name].append(channel)
 
     checks = []
     for name, channels in channels_by_provider.items():
-        provider = context.registry.providers[name]
+        provider = runtime.registry.providers[name]
         checks.append(_ProviderCheck(engine, provider, channels))
     await asyncio.gather(*(check.run() for check in checks))
 

@@ -11,8 +11,8 @@ from manyeyes.core.marker import MARKER
 from manyeyes.core.outcome import Outcome
 from manyeyes.core.problems import Problem
 from manyeyes.core.wording import count, dollars, duration, some_of
-from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import Runtime
 from manyeyes.engine.task import QUICK_ANSWER, Task
 from manyeyes.health.doctor_report import DoctorSection
 
@@ -21,18 +21,18 @@ PING_SECONDS = 180
 _MOST_NAMED = 20
 
 
-async def ping(context: Context, engine: Engine, selection: Selection) -> DoctorSection:
-    channels = _channels_to_ping(context, selection)
+async def ping(runtime: Runtime, engine: Engine, selection: Selection) -> DoctorSection:
+    channels = _channels_to_ping(runtime, selection)
     if not channels:
         return DoctorSection(problems=[Problem("no_channel", "there is no channel to ping")])
 
-    prompt = context.gate().clear("This is a connection test.", f"Reply with the word OK, then a line {MARKER}")
+    prompt = runtime.gate().clear("This is a connection test.", f"Reply with the word OK, then a line {MARKER}")
     task = Task(prompt, QUICK_ANSWER)
     timeout = selection.timeout or PING_SECONDS
     seats = [_cheap_seat(channel, timeout) for channel in channels.values()]
     prompt_tokens = {name: [task.tokens] for name in channels}
     plan, estimate = fit_budget(Plan(tuple(seats)), prompt_tokens, engine.ledger.limit)
-    context.console.say(_announcement(channels, estimate))
+    runtime.console.say(_announcement(channels, estimate))
     refuse_over_budget(plan, estimate)
 
     calls = [engine.ask(seat, task) for seat in plan.seats]
@@ -48,7 +48,7 @@ async def ping(context: Context, engine: Engine, selection: Selection) -> Doctor
     return DoctorSection(rows, problems)
 
 
-def _channels_to_ping(context: Context, selection: Selection) -> dict[str, Channel]:
+def _channels_to_ping(runtime: Runtime, selection: Selection) -> dict[str, Channel]:
     """Those that the user chose, or else those of the default and the standard panel."""
     selections = [selection]
     if not (selection.panel or selection.only or selection.route):
@@ -56,7 +56,7 @@ def _channels_to_ping(context: Context, selection: Selection) -> dict[str, Chann
 
     channels: dict[str, Channel] = {}
     for wanted in selections:
-        plan = make_plan(context.registry, wanted, context.machine)
+        plan = make_plan(runtime.registry, wanted, runtime.machine)
         channels.update(plan.startable)
     return channels
 

@@ -8,7 +8,7 @@ from manyeyes.core.problems import Problem
 from manyeyes.drivers import windows
 from manyeyes.drivers.programs import find_on_path
 from manyeyes.engine.child_env import child_env, codex_shell_folder
-from manyeyes.engine.context import Context
+from manyeyes.engine.runtime import Runtime
 from manyeyes.health.doctor_report import DoctorSection
 
 _STORE_FOLDER = r"(?i)[\\/]WindowsApps[\\/]"
@@ -18,11 +18,11 @@ _STORE_FIX = (
 )
 
 
-def windows_checks(context: Context) -> DoctorSection:
+def windows_checks(runtime: Runtime) -> DoctorSection:
     """On another system, the section is empty."""
     if not windows.is_windows():
         return DoctorSection()
-    machine = context.machine
+    machine = runtime.machine
     rows = [("keys", _SETX)]
     if not machine.agent_program("codex"):
         return DoctorSection(rows)

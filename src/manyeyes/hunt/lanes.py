@@ -10,8 +10,8 @@ from manyeyes.channels.plan import Plan, Seat, Skip, make_plan
 from manyeyes.channels.selection import Selection
 from manyeyes.core.channel import Channel
 from manyeyes.core.problems import Problem
-from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import Runtime
 from manyeyes.hunt.result import HuntLane
 from manyeyes.hunt.rows import OK
 
@@ -26,10 +26,10 @@ class LaneChoice(NamedTuple):
 
 
 async def choose_lanes(
-    context: Context, engine: Engine, selection: Selection, most: int | None, last_time: Sequence[str]
+    runtime: Runtime, engine: Engine, selection: Selection, most: int | None, last_time: Sequence[str]
 ) -> LaneChoice:
     selection = replace(selection, timeout=selection.timeout or LANE_SECONDS)
-    plan = make_plan(context.registry, selection, context.machine)
+    plan = make_plan(runtime.registry, selection, runtime.machine)
     if not most:
         names_its_channels = selection.only or selection.route
         most = len(plan.seats) if names_its_channels else DEFAULT_LANES
@@ -49,7 +49,7 @@ async def choose_lanes(
     lanes = []
     problems = []
     for channel, problem in checked:
-        lanes.append(_lane(context, engine, channel, problem))
+        lanes.append(_lane(runtime, engine, channel, problem))
         if problem:
             problems.append(problem)
     if not lanes:
@@ -99,12 +99,12 @@ async def _preflight(engine: Engine, seat: Seat) -> Problem | None:
     return faults[0].problem(seat.channel.name)
 
 
-def _lane(context: Context, engine: Engine, channel: Channel, problem: Problem | None) -> HuntLane:
+def _lane(runtime: Runtime, engine: Engine, channel: Channel, problem: Problem | None) -> HuntLane:
     return HuntLane(
         channel=channel.name,
         model=channel.model_label,
         vendor=channel.vendor,
-        binary=None if channel.provider else context.machine.program(channel),
+        binary=None if channel.provider else runtime.machine.program(channel),
         version=engine.probes.versions.get(channel.agent),
         preflight=problem.code if problem else OK,
     )

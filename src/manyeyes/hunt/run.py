@@ -11,8 +11,8 @@ from manyeyes.channels.keys import Keys
 from manyeyes.core.fields import Amount, Flag, Texts, Whole, read_fields
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.stamps import iso
-from manyeyes.engine.context import SERVICE_KEYS, Context, hold_keys, load_context
 from manyeyes.engine.engine import open_engine
+from manyeyes.engine.runtime import SERVICE_KEYS, Runtime, hold_keys, load_runtime
 from manyeyes.forges.github.client import GitHub, api_url_in
 from manyeyes.hunt import rows
 from manyeyes.hunt.discovery import discover, parse_target
@@ -101,28 +101,28 @@ async def run_hunt(options: HuntOptions, console: Console) -> tuple[HuntResult, 
 async def _run_stages(
     options: HuntOptions, ledgers: Sequence[PullLedger], tally: HuntTally, finisher: HuntFinisher, console: Console
 ) -> None:
-    context = load_context(options.round_options.channels, console)
-    settings = _read_settings(context)
+    runtime = load_runtime(options.round_options.channels, console)
+    settings = _read_settings(runtime)
     finisher.mentions = settings.mention
     finisher.queues_fixes = options.queue_fixes or settings.queue_fixes
 
     preset = options.round_options.system or DEFAULT_PRESET
-    round_options = replace(options.round_options.with_settings(context.settings), system=preset)
+    round_options = replace(options.round_options.with_settings(runtime.settings), system=preset)
     load_instructions(preset, "", round_options.marker, ask=False)  # a bad preset is no fault of each diff
 
-    async with open_engine(context, round_options.max_cost) as engine:
-        api_url = api_url_in(context.machine.environ)
-        github = GitHub(engine.http, api_url, context.github_token, max_wait=settings.rate_limit_wait)
+    async with open_engine(runtime, round_options.max_cost) as engine:
+        api_url = api_url_in(runtime.machine.environ)
+        github = GitHub(engine.http, api_url, runtime.github_token, max_wait=settings.rate_limit_wait)
         for ledger in ledgers:
             await _discover(ledger, github, tally, console, save=not round_options.dry_run)
         pull_rows = _unreached_rows(ledgers)
         tally.pulls = list(pull_rows.values())
 
         most_lanes = options.lanes or settings.lanes
-        choice = await choose_lanes(context, engine, round_options.selection, most_lanes, lanes_last_time(ledgers))
+        choice = await choose_lanes(runtime, engine, round_options.selection, most_lanes, lanes_last_time(ledgers))
         tally.lanes = choice.lanes
         tally.fail("preflight", *choice.problems)
-        show_plan(context, choice.plan, len(pull_rows), round_options.limit)
+        show_plan(runtime, choice.plan, len(pull_rows), round_options.limit)
         if round_options.dry_run:
             return
 
@@ -133,7 +133,7 @@ async def _run_stages(
             min_reviews=round_options.required(len(choice.lanes)),  # lanes that cannot start do not lower the bar
             out=finisher.out / "rounds",
         )
-        sweep = PullSweep(context, engine, github, round_options, choice.plan, options.exclude)
+        sweep = PullSweep(runtime, engine, github, round_options, choice.plan, options.exclude)
         try:
             await sweep.run(pull_rows)
         finally:
@@ -155,15 +155,15 @@ def _read_webhook(console: Console) -> str:
     """It is read before the settings, so that a fault in those is posted too."""
     try:
         keys = hold_keys(console)
-    except StopError:  # loading the context reports it
+    except StopError:  # loading the runtime reports it
         keys = Keys(os.environ)
         console.redactor.held |= keys.held(SERVICE_KEYS)
     return keys.get("SLACK_WEBHOOK_URL")
 
 
-def _read_settings(context: Context) -> HuntSettings:
-    section = context.settings.section("hunt")
-    fields = read_fields(section, HuntSettings, f"{context.settings.path}: hunt")
+def _read_settings(runtime: Runtime) -> HuntSettings:
+    section = runtime.settings.section("hunt")
+    fields = read_fields(section, HuntSettings, f"{runtime.settings.path}: hunt")
     return HuntSettings(**fields)
 
 

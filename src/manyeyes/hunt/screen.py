@@ -6,7 +6,7 @@ from manyeyes.channels.cost import fit_budget
 from manyeyes.channels.describe import plan_lines
 from manyeyes.channels.plan import Plan
 from manyeyes.core.wording import columns, count, shorten, some_of
-from manyeyes.engine.context import Context
+from manyeyes.engine.runtime import Runtime
 from manyeyes.hunt.result import HuntResult
 from manyeyes.hunt.rows import PullRow
 from manyeyes.hunt.wording import failure_line, headline
@@ -16,7 +16,7 @@ TYPICAL_TOKENS = 6_000  # of a pull request, for the estimate that comes before 
 MOST_ROWS = 10
 
 
-def show_plan(context: Context, plan: Plan, pull_count: int, limit: float) -> None:
+def show_plan(runtime: Runtime, plan: Plan, pull_count: int, limit: float) -> None:
     if not pull_count:
         return
     load = {seat.channel.name: [TYPICAL_TOKENS] * pull_count for seat in plan.seats}
@@ -24,12 +24,12 @@ def show_plan(context: Context, plan: Plan, pull_count: int, limit: float) -> No
     ceiling = limit if estimate.ceiling else 0
     estimate = estimate._replace(ceiling=ceiling, lowered_to=None)
     in_one_part = {name: [0] for name in plan.startable}  # so that the pulls are not shown as parts of one review
-    lines = plan_lines(plan, estimate, context.registry, in_one_part)
+    lines = plan_lines(plan, estimate, runtime.registry, in_one_part)
 
-    context.console.say("\n".join(lines))
+    runtime.console.say("\n".join(lines))
     if estimate.likely:
         pulls = count(pull_count, "PR")
-        context.console.say(f"  That is for {pulls} of usual size. Any beyond the budget wait for the next hunt.")
+        runtime.console.say(f"  That is for {pulls} of usual size. Any beyond the budget wait for the next hunt.")
 
 
 def show_progress(row: PullRow, console: Console) -> None:

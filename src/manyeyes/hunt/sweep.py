@@ -11,8 +11,8 @@ from manyeyes.channels.plan import Plan
 from manyeyes.core.problems import Problem, StopError
 from manyeyes.core.result import Result
 from manyeyes.documents.material import Material
-from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import Runtime
 from manyeyes.forges.github.client import GitHub
 from manyeyes.forges.github.pulls import read_pull
 from manyeyes.hunt import rows
@@ -39,15 +39,15 @@ _HALTING_CODES = ("rate_limited", "disk")  # every later pull would meet these t
 
 class PullSweep:
     def __init__(
-        self, context: Context, engine: Engine, github: GitHub, options: Options, plan: Plan, exclude: Sequence[str]
+        self, runtime: Runtime, engine: Engine, github: GitHub, options: Options, plan: Plan, exclude: Sequence[str]
     ) -> None:
-        self._context = context
+        self._runtime = runtime
         self._engine = engine
         self._github = github
         self._options = options
         self._plan = plan
         self._exclude = exclude
-        self._environment = context.environment()
+        self._environment = runtime.environment()
         self._least_cost = _least_cost(plan)
         self._promised: dict[RoundStore, float] = {}  # the likely cost of each round in flight
         self._halt: Problem | None = None
@@ -76,7 +76,7 @@ class PullSweep:
             except OSError as error:
                 row = rows.stopped(ledger.target, pull, state_problem(error))
             pull_rows[open_pull] = row
-            show_progress(row, self._context.console)
+            show_progress(row, self._runtime.console)
 
             # A cancelled round ends in good order and raises nothing, so the cancellation is passed on here.
             worker = asyncio.current_task()
@@ -91,7 +91,7 @@ class PullSweep:
 
         earlier = None
         if entry:
-            earlier = RoundStore(Path(entry.round), self._context.console)
+            earlier = RoundStore(Path(entry.round), self._runtime.console)
             result = earlier.published_result()
             if result and result.state == "finished" and result.has_enough_reviews:
                 return _note_review(ledger, pull, result)
@@ -117,11 +117,11 @@ class PullSweep:
     ) -> PullRow:
         """Without material, the round in that folder is carried on."""
         # Rounds run side by side, so each speaks only to its own log.
-        context = replace(self._context, console=Console(self._context.console.redactor, None))
+        runtime = replace(self._runtime, console=Console(self._runtime.console.redactor, None))
         # Its answers are kept until the ledger has them: lanes that could not start may have to add theirs.
-        store = RoundStore(folder, context.console, keep_sent=True)
+        store = RoundStore(folder, runtime.console, keep_sent=True)
         store.open_log(copy.deepcopy(self._environment), newest=False)
-        work = self._run_round(ledger, pull, context, store, material)
+        work = self._run_round(ledger, pull, runtime, store, material)
         result, _ = await recorded(store, work)
 
         if result.state in ("refused", "crashed"):
@@ -138,14 +138,14 @@ class PullSweep:
         return row
 
     async def _run_round(
-        self, ledger: PullLedger, pull: MergedPull, context: Context, store: RoundStore, material: Material | None
+        self, ledger: PullLedger, pull: MergedPull, runtime: Runtime, store: RoundStore, material: Material | None
     ) -> Result:
         options = replace(self._options, max_cost=max(0, self._money_left()))
         with store.held():
             if material:
-                round_ = new_round(context, self._engine, store, options, material, self._plan)
+                round_ = new_round(runtime, self._engine, store, options, material, self._plan)
             else:
-                round_ = stored_round(context, self._engine, store, options, self._plan)
+                round_ = stored_round(runtime, self._engine, store, options, self._plan)
 
             def on_planned(estimate: Estimate) -> None:
                 if material:

@@ -35,7 +35,7 @@ async def preflight(run: TaskRun) -> list[RoleEstimate]:
 
 async def _working_seats(run: TaskRun) -> dict[str, Seat]:
     """A CLI that is installed but cannot start is left out, and the roles are shared out again."""
-    chooser = RoleChooser(run.task, run.options, run.context, run.config)
+    chooser = RoleChooser(run.task, run.options, run.runtime, run.config)
     roles = roles_left(run.task)
     broken: dict[str, Problem] = {}
     while True:

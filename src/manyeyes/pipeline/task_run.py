@@ -10,8 +10,8 @@ from manyeyes.channels.machine import Machine
 from manyeyes.channels.names import resolve
 from manyeyes.channels.plan import Seat
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
-from manyeyes.engine.context import hold_keys, load_context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import hold_keys, load_runtime
 from manyeyes.pipeline.roles.role_choice import edits_in_place
 from manyeyes.pipeline.tasks.config import load_config
 from manyeyes.pipeline.tasks.events import log_event
@@ -40,10 +40,10 @@ class TaskRun:
         if tests:  # without its own run of the tests, a later attempt would be judged by an earlier one's
             self.options = replace(self.options, test=tests.command)
 
-        self.context = load_context(self.options.channels, self.console)
-        self.config = load_config(self.context.settings, self.options.channels, os.environ)
+        self.runtime = load_runtime(self.options.channels, self.console)
+        self.config = load_config(self.runtime.settings, self.options.channels, os.environ)
         self.mode = self.options.mode or self.config.mode
-        self.gate = self.context.gate(self.options.policy)
+        self.gate = self.runtime.gate(self.options.policy)
         self.engine = engine.capped(self._cost_limit() - engine.ledger.spent.counted)
 
         # The preflight fills these in.
@@ -79,7 +79,7 @@ class TaskRun:
 
     def require_channel(self, word: str) -> None:
         """Raises StopError unless the word names a channel or a group in this task's registry."""
-        registry = self.context.registry
+        registry = self.runtime.registry
         try:
             resolve(word, registry)
         except StopError as stop:
@@ -126,7 +126,7 @@ class TaskRun:
         """A --max-cost that the task has stored holds over all its runs, unless this command gives its own."""
         stored_limit = stored_options(self.task).max_cost
         if self.options.max_cost is not None or stored_limit is None:
-            return self.context.settings.max_cost(self.options.max_cost)
+            return self.runtime.settings.max_cost(self.options.max_cost)
         spent = sum(cost or 0 for cost in costs_of(self.task))
         return stored_limit - spent
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.result import Result, RoundState
 from manyeyes.core.severity import SEVERITIES
-from manyeyes.engine.context import Context
+from manyeyes.engine.runtime import Runtime
 from manyeyes.record.console import Console
 from manyeyes.record.run_log import RunLog
 from manyeyes.report.summary import summary_lines
@@ -90,11 +90,11 @@ def print_summary(result: Result, console: Console) -> None:
             console.say(line.text, line.style)
 
 
-def remember_setup(log: RunLog, context: Context) -> None:
+def remember_setup(log: RunLog, runtime: Runtime) -> None:
     """For `diagnose --compare`, which is all that misses it if it cannot be written."""
     good = log.sections["state"] == "finished" and not log.problems
     with contextlib.suppress(OSError):
-        setups.remember(log.folder.name, log.sections, context.present_keys(), good=good)
+        setups.remember(log.folder.name, log.sections, runtime.present_keys(), good=good)
 
 
 def _cut_short(store: RoundStore, state: RoundState, *problems: Problem) -> Result:

@@ -8,8 +8,8 @@ from manyeyes.core.wording import count
 from manyeyes.documents.material import Material
 from manyeyes.drivers.signals import interrupt, on_signals
 from manyeyes.engine.assignment import Assignment
-from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import Runtime
 from manyeyes.record.console import Console
 from manyeyes.report.shared.wording import left_out_lines
 from manyeyes.review.options import Options
@@ -22,7 +22,7 @@ from manyeyes.review.store import RoundStore
 
 
 def new_round(
-    context: Context, engine: Engine, store: RoundStore, options: Options, material: Material, plan: Plan | None = None
+    runtime: Runtime, engine: Engine, store: RoundStore, options: Options, material: Material, plan: Plan | None = None
 ) -> Round:
     """Chooses the instructions and the panel, and takes the material through the privacy gate."""
     log = store.log
@@ -35,27 +35,27 @@ def new_round(
     log.check("preset", True, instructions.name)
 
     if plan is None:
-        plan = make_plan(context.registry, options.selection, context.machine)
+        plan = make_plan(runtime.registry, options.selection, runtime.machine)
     note_plan(plan, log)
 
-    prompts = PromptBuilder(material, instructions, options, context.gate(options.policy))
+    prompts = PromptBuilder(material, instructions, options, runtime.gate(options.policy))
     log.check("privacy gate", True, "no secret would be sent")
-    _introduce(material, prompts, context.console)
+    _introduce(material, prompts, runtime.console)
 
     if not plan.seats:
-        plan = _offer_embedded(context, options) or plan
+        plan = _offer_embedded(runtime, options) or plan
     has_own_instructions = preset and not is_shipped_preset(preset)
     if has_own_instructions and any(seat.channel.embedded for seat in plan.seats):
-        context.console.say("  Note: the embedded model keeps to its own short instructions, and is not given yours")
+        runtime.console.say("  Note: the embedded model keeps to its own short instructions, and is not given yours")
 
     assignments = []
     for seat in plan.seats:
         assignments += prompts.assignments(seat, prompts.room(seat))
-    return Round(context, engine, store, options, prompts, plan, assignments)
+    return Round(runtime, engine, store, options, prompts, plan, assignments)
 
 
 def stored_round(
-    context: Context, engine: Engine, store: RoundStore, options: Options, plan: Plan | None = None
+    runtime: Runtime, engine: Engine, store: RoundStore, options: Options, plan: Plan | None = None
 ) -> Round:
     """An unfinished round, whose valid reviews stand.
 
@@ -64,7 +64,7 @@ def stored_round(
     sent = store.load_sent()
     if sent is None:
         raise bad_input(f"the material of round {store.run_id} is gone")
-    prompts = PromptBuilder(sent.material, sent.instructions, options, context.gate(options.policy))
+    prompts = PromptBuilder(sent.material, sent.instructions, options, runtime.gate(options.policy))
     saved_plan = store.load_plan()
     calls = store.load_calls()
 
@@ -75,8 +75,8 @@ def stored_round(
     _add_outcomes(assignments, calls)
 
     if plan is None:
-        plan = _reseat(context, options, saved_plan, assignments)
-        return Round(context, engine, store, options, prompts, plan, assignments, keeps_saved_plan=True)
+        plan = _reseat(runtime, options, saved_plan, assignments)
+        return Round(runtime, engine, store, options, prompts, plan, assignments, keeps_saved_plan=True)
 
     finished = _of_finished_seats(assignments)
     plan = _without_served_seats(plan, finished)
@@ -84,7 +84,7 @@ def stored_round(
     for seat in plan.seats:
         fresh += prompts.assignments(seat, prompts.room(seat))
     _add_outcomes(fresh, calls)
-    return Round(context, engine, store, options, prompts, plan, finished + fresh)
+    return Round(runtime, engine, store, options, prompts, plan, finished + fresh)
 
 
 def _size(material: Material) -> str:
@@ -104,23 +104,23 @@ def _introduce(material: Material, prompts: PromptBuilder, console: Console) -> 
         console.show(f"  Note: {note}")
 
 
-def _offer_embedded(context: Context, options: Options) -> Plan | None:
+def _offer_embedded(runtime: Runtime, options: Options) -> Plan | None:
     """With nothing set up, a person at a terminal is asked whether the small local model will do."""
     selection = options.selection
-    if selection.only or selection.route or options.dry_run or not context.console.can_ask:
+    if selection.only or selection.route or options.dry_run or not runtime.console.can_ask:
         return None
-    embedded = [channel for channel in context.registry.channels.values() if channel.embedded]
+    embedded = [channel for channel in runtime.registry.channels.values() if channel.embedded]
     if not embedded or not embedded[0].enabled:
         return None
     channel = embedded[0]
-    plan = make_plan(context.registry, replace(selection, also=(channel.name,)), context.machine)
+    plan = make_plan(runtime.registry, replace(selection, also=(channel.name,)), runtime.machine)
     if not plan.seats:
         return None
 
     size = f"{channel.embedded[0].download_gb:g} GB"
     question = f"No key or agent CLI was found. Use a small local model instead (a one-time download of {size})?"
     with on_signals(interrupt):  # the question blocks
-        agreed = context.console.confirm(question)
+        agreed = runtime.console.confirm(question)
     return plan if agreed else None
 
 
@@ -135,12 +135,12 @@ def _add_outcomes(assignments: list[Assignment], calls: list[SavedCall]) -> None
             answered.outcomes.append(call.restored_outcome())
 
 
-def _reseat(context: Context, options: Options, saved_plan: SavedPlan, assignments: list[Assignment]) -> Plan:
+def _reseat(runtime: Runtime, options: Options, saved_plan: SavedPlan, assignments: list[Assignment]) -> Plan:
     """Gives each unfinished assignment its seat on today's machine."""
     pending = []
     for assignment in assignments:
         name = assignment.name
-        if not assignment.ok and name in context.registry.channels and name not in pending:
+        if not assignment.ok and name in runtime.registry.channels and name not in pending:
             pending.append(name)
     if not pending:
         return Plan(())
@@ -151,7 +151,7 @@ def _reseat(context: Context, options: Options, saved_plan: SavedPlan, assignmen
             answered.add(assignment.outcomes[-1].channel.name)
     within = tuple(name for name in saved_plan.startable if name not in answered)
     selection = replace(options.selection, only=tuple(pending), also=(), skip=(), route="", within=within)
-    plan = make_plan(context.registry, selection.with_settings(context.settings), context.machine)
+    plan = make_plan(runtime.registry, selection.with_settings(runtime.settings), runtime.machine)
 
     seats = {_preferred_route(seat): seat for seat in plan.seats}
     for assignment in assignments:

@@ -23,7 +23,7 @@ def preflight(round_: Round, steps: Sequence[RoundStep]) -> Estimate:
     estimate = _fit_to_budget(round_, _with_calls_of_steps(reviews, steps))
     plan = round_.plan
     note_plan(plan, log)
-    lines = plan_lines(plan, estimate, round_.context.registry, reviews)
+    lines = plan_lines(plan, estimate, round_.runtime.registry, reviews)
     console.say("\n".join(lines))
     for step in steps:
         if step.plan_note and plan.seats:

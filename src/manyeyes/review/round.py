@@ -8,8 +8,8 @@ from manyeyes.core.outcome import total_cost
 from manyeyes.core.result import RoundState
 from manyeyes.documents.material import Material
 from manyeyes.engine.assignment import Assignment
-from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import Runtime
 from manyeyes.findings.locate import Locator
 from manyeyes.record.console import Console
 from manyeyes.record.run_log import RunLog
@@ -23,7 +23,7 @@ from manyeyes.review.tally import Tally
 
 @dataclass
 class Round:
-    context: Context
+    runtime: Runtime
     engine: Engine
     store: RoundStore
     options: Options
@@ -34,7 +34,7 @@ class Round:
 
     @property
     def console(self) -> Console:
-        return self.context.console
+        return self.runtime.console
 
     @property
     def log(self) -> RunLog:

@@ -8,7 +8,7 @@ from manyeyes.core.places import repository_around
 from manyeyes.core.problems import bad_input
 from manyeyes.documents.material import Material
 from manyeyes.drivers.signals import interrupt, on_signals
-from manyeyes.engine.context import Context
+from manyeyes.engine.runtime import Runtime
 
 STDIN = "-"
 
@@ -26,7 +26,7 @@ class MaterialSource:
     exclude: tuple[str, ...] = ()
     optional: bool = False  # a question needs no material
 
-    async def read(self, context: Context) -> Material:
+    async def read(self, runtime: Runtime) -> Material:
         """The material's `subject` is the key of its history, so it must be spelled as earlier releases spelled it."""
         git_flags = [f"--{name}" for name in _GIT_FLAGS if getattr(self, name) not in (None, False)]
         if len(git_flags) > 1:
@@ -37,7 +37,7 @@ class MaterialSource:
         if self.pr is None:
             material = await self._read_changes()
         else:
-            material = await self._read_pull_request(self.pr, context)
+            material = await self._read_pull_request(self.pr, runtime)
         here = Path.cwd()
         root = repository_around(here) or here
         subject = f"{root} {self._which_changes(material)} {self._absolute_paths() or ''}"
@@ -75,13 +75,13 @@ class MaterialSource:
         changes = await read_changes(Git.here(), choice)
         return reviewable(changes)
 
-    async def _read_pull_request(self, reference: str, context: Context) -> Material:
+    async def _read_pull_request(self, reference: str, runtime: Runtime) -> Material:
         from manyeyes.forges.github.pulls import read_pull_request
 
         if self.paths:
             raise bad_input("--pr takes no paths", "Narrow it with --exclude.")
-        environ = context.machine.environ
-        return await read_pull_request(reference, Path.cwd(), environ, context.github_token, self.exclude)
+        environ = runtime.machine.environ
+        return await read_pull_request(reference, Path.cwd(), environ, runtime.github_token, self.exclude)
 
     def _which_changes(self, material: Material) -> str:
         if self.pr:

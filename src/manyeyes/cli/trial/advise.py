@@ -19,8 +19,8 @@ from manyeyes.record.console import Console
 if TYPE_CHECKING:
     from msgspec import Struct
 
-    from manyeyes.engine.context import Context
     from manyeyes.engine.engine import Engine
+    from manyeyes.engine.runtime import Runtime
     from manyeyes.trials.judge.calls import Judge
     from manyeyes.trials.store import TrialStore
 
@@ -40,8 +40,8 @@ def _get_advice(console: Console, given: AdviceFlags, advise: Callable[["Judge"]
     """Also prints the advice as JSON, if --json asks for that."""
     from manyeyes.trials.judge.calls import Judge
 
-    async def work(store: "TrialStore", context: "Context", engine: "Engine") -> Advice:
-        judge = Judge(store, context, engine, given.dry_run)
+    async def work(store: "TrialStore", runtime: "Runtime", engine: "Engine") -> Advice:
+        judge = Judge(store, runtime, engine, given.dry_run)
         advice = await advise(judge)
         if given.as_json:
             console.print_json(judge.report(advice))

@@ -9,8 +9,8 @@ from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.record.console import Console
 
 if TYPE_CHECKING:
-    from manyeyes.engine.context import Context
     from manyeyes.engine.engine import Engine
+    from manyeyes.engine.runtime import Runtime
     from manyeyes.trials.store import TrialStore
 
 T = TypeVar("T")
@@ -22,7 +22,7 @@ MaxRollouts = Annotated[int | None, flag("--max-rollouts", "The most rollouts in
 def in_store(console: Console, work: Callable[["TrialStore"], Awaitable[T]], *, must_exist: bool = True) -> T:
     """Runs a coroutine on this repository's store, in a way that Ctrl-C can interrupt."""
     from manyeyes.drivers.signals import run_interruptible
-    from manyeyes.engine.context import hold_keys
+    from manyeyes.engine.runtime import hold_keys
     from manyeyes.trials.store import open_store
 
     async def open_and_work() -> T:
@@ -50,16 +50,16 @@ def with_engine(
     console: Console,
     channels: Path | None,
     max_cost: float | None,
-    work: Callable[["TrialStore", "Context", "Engine"], Awaitable[T]],
+    work: Callable[["TrialStore", "Runtime", "Engine"], Awaitable[T]],
 ) -> T:
     """Like `in_store`, for a command that may call a model. All of its calls share this one engine."""
-    from manyeyes.engine.context import load_context
     from manyeyes.engine.engine import open_engine
+    from manyeyes.engine.runtime import load_runtime
 
     async def open_and_work(store: "TrialStore") -> T:
-        context = load_context(channels, console)
-        async with open_engine(context, max_cost) as engine:
-            return await work(store, context, engine)
+        runtime = load_runtime(channels, console)
+        async with open_engine(runtime, max_cost) as engine:
+            return await work(store, runtime, engine)
 
     return in_store(console, open_and_work)
 

@@ -9,7 +9,7 @@ from manyeyes.core.problems import Exit, StopError, bad_input
 from manyeyes.core.stamps import iso
 from manyeyes.core.wording import shorten
 from manyeyes.drivers.http import Http
-from manyeyes.engine.context import load_context
+from manyeyes.engine.runtime import load_runtime
 from manyeyes.forges.github.client import GitHub, api_url_in
 from manyeyes.hunt.check.diagnosis import Bucket, Diagnosis
 from manyeyes.hunt.check.find import read_last, read_path
@@ -106,14 +106,14 @@ async def _ask_github(
     starts = {name: diagnosis.window_starts.get(name, since) for name in diagnosis.targets}
 
     try:
-        context = load_context(channels, console)
+        runtime = load_runtime(channels, console)
         async with Http() as http:
-            github = GitHub(http, api_url_in(context.machine.environ), context.github_token, max_wait=0)
+            github = GitHub(http, api_url_in(runtime.machine.environ), runtime.github_token, max_wait=0)
             recounts = []
             for name, start in starts.items():
                 recounts.append(await recount_target(github, name, start, until))
             messages = _github_messages(diagnosis, recounts)
-            return recounts, await whose_limit(github, messages, has_token=bool(context.github_token))
+            return recounts, await whose_limit(github, messages, has_token=bool(runtime.github_token))
     except StopError as stop:  # broken settings may be the very reason that the hunt failed
         diagnosis.doubts.append(str(stop))
         recounts = [failed_recount(name, start, stop) for name, start in starts.items()]

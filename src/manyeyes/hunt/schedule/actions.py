@@ -14,7 +14,7 @@ from manyeyes.channels.plan import Plan
 from manyeyes.core.channel import Channel
 from manyeyes.core.lookup import at, parse_json, text_at
 from manyeyes.core.problems import bad_input
-from manyeyes.engine.context import Context
+from manyeyes.engine.runtime import Runtime
 from manyeyes.hunt.schedule.local import NAME, comments
 from manyeyes.workspace.git import Git
 
@@ -80,12 +80,12 @@ jobs:
 
 
 def workflow(
-    context: Context, plan: Plan, arguments: Sequence[str], *, out: str | None, time_of_day: time, source: str
+    runtime: Runtime, plan: Plan, arguments: Sequence[str], *, out: str | None, time_of_day: time, source: str
 ) -> str:
     """`out` is the folder of the reports, and `source` the git URL that manyeyes is installed from."""
     if any("${{" in argument for argument in arguments):
         raise bad_input("Actions would evaluate the ${{ in an argument", "Leave it out.")
-    keys = _needed_keys(context, plan)
+    keys = _needed_keys(runtime, plan)
     secrets = [f"          {key}: ${{{{ secrets.{_secret_name(key)} }}}}" for key in keys]
     command = ["manyeyes", *map(_quoted, arguments)]
 
@@ -157,22 +157,22 @@ def _seated_channels(plan: Plan) -> list[Channel]:
     return channels
 
 
-def _needed_keys(context: Context, plan: Plan) -> list[str]:
+def _needed_keys(runtime: Runtime, plan: Plan) -> list[str]:
     """The keys of the selected channels, whether or not this machine has them."""
     channels = _seated_channels(plan)
     channels += [skip.channel for skip in plan.skipped if skip.wanted]
     keys = ["SLACK_WEBHOOK_URL"]
     for channel in channels:
         if channel.provider and channel.provider.key_env:
-            keys.append(_name_in_use(context, channel.provider.key_env))
+            keys.append(_name_in_use(runtime, channel.provider.key_env))
         keys += channel.env
     return [key for key in dict.fromkeys(keys) if key != "GITHUB_TOKEN"]  # the workflow sets that one itself
 
 
-def _name_in_use(context: Context, names: Sequence[str]) -> str:
+def _name_in_use(runtime: Runtime, names: Sequence[str]) -> str:
     """A key may go by several names. The one that is set on this machine is preferred."""
     for name in names:
-        if context.machine.keys.get(name):
+        if runtime.machine.keys.get(name):
             return name
     return names[0]
 

@@ -13,7 +13,7 @@ from manyeyes.core.launcher import launcher
 from manyeyes.core.places import expand
 from manyeyes.core.problems import StopError, bad_input
 from manyeyes.core.wording import printable
-from manyeyes.engine.context import load_context
+from manyeyes.engine.runtime import load_runtime
 from manyeyes.hunt.discovery import Target, parse_target
 from manyeyes.hunt.heartbeat import read_heartbeat
 from manyeyes.hunt.schedule import actions, local
@@ -50,8 +50,8 @@ class ScheduleOptions(NamedTuple):
 async def definition(options: ScheduleOptions, console: Console) -> str:
     at = _time_of_day(options.at)
     parse_since(options.since, datetime.now().timestamp())  # refuses one that every run would refuse
-    context = load_context(options.channels, console)
-    plan = make_plan(context.registry, options.selection, context.machine)
+    runtime = load_runtime(options.channels, console)
+    plan = make_plan(runtime.registry, options.selection, runtime.machine)
     targets = await _targets(options.targets)
 
     if options.scheduler == "actions":
@@ -62,10 +62,10 @@ async def definition(options: ScheduleOptions, console: Console) -> str:
         if options.out:
             out = path_on_runner(options.out).removeprefix("./")
         source = await actions.install_source(options.install_from)
-        return actions.workflow(context, plan, arguments, out=out, time_of_day=at, source=source)
+        return actions.workflow(runtime, plan, arguments, out=out, time_of_day=at, source=source)
 
     arguments = _hunt_arguments(targets, options.flags, _absolute_path, console)
-    env, notes = job_environment(context)
+    env, notes = job_environment(runtime)
     _refuse_control_characters([*env.values(), *launcher()])
     if not plan.seats:
         notes.append("No reviewer can start here, so the hunt would fail. `manyeyes doctor` says what is missing.")

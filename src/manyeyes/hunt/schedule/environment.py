@@ -7,7 +7,7 @@ from pathlib import Path
 from manyeyes.agents import AGENTS, adapter_for
 from manyeyes.channels.keys import keys_file
 from manyeyes.core.places import expand, home
-from manyeyes.engine.context import SERVICE_KEYS, Context, key_names
+from manyeyes.engine.runtime import SERVICE_KEYS, Runtime, key_names
 from manyeyes.sandbox.environment import allowed
 
 _READ_BY_MANYEYES = ("GITHUB_API_URL", "PYTHONPATH", "LD_LIBRARY_PATH")
@@ -17,22 +17,22 @@ _ENDINGS_OF_PATHS = ("_FILE", "_DIR", "_BUNDLE", "_CERTS", "_CERTIFICATE", "_HOM
 _SYSTEM_FOLDERS = ("/usr/local/bin", "/usr/bin", "/bin")
 
 
-def job_environment(context: Context) -> tuple[dict[str, str], list[str]]:
+def job_environment(runtime: Runtime) -> tuple[dict[str, str], list[str]]:
     """The job's variables, and notes on whatever is withheld."""
-    machine = context.machine
-    wanted = _variables_that_a_hunt_reads(context)
-    keys = _names_of_keys(context, wanted)
-    notes = _notes_on_keys(context, keys)
+    machine = runtime.machine
+    wanted = _variables_that_a_hunt_reads(runtime)
+    keys = _names_of_keys(runtime, wanted)
+    notes = _notes_on_keys(runtime, keys)
 
     env = {
-        "PATH": _search_path(context),
+        "PATH": _search_path(runtime),
         "HOME": str(Path.home()),
         "MANYEYES_HOME": str(home()),
     }
     for name, value in sorted(wanted.items()):
         if not value or name in env or name in keys or name.startswith(_OF_THIS_LOGIN):
             continue
-        if _is_address_with_login(name, value) or context.console.redactor.deliverable(value) != value:
+        if _is_address_with_login(name, value) or runtime.console.redactor.deliverable(value) != value:
             notes.append(f"{name} holds a password, so it is left out. Add it yourself, and keep the file private.")
         elif name.endswith(_ENDINGS_OF_PATHS):
             env[name] = str(expand(value).absolute())
@@ -47,30 +47,30 @@ def job_environment(context: Context) -> tuple[dict[str, str], list[str]]:
     return env, notes
 
 
-def _variables_that_a_hunt_reads(context: Context) -> dict[str, str]:
+def _variables_that_a_hunt_reads(runtime: Runtime) -> dict[str, str]:
     """Those of this shell that manyeyes reads itself, or passes on to an agent CLI."""
     names = list(_READ_BY_MANYEYES)
     for adapter in AGENTS.values():
         names += adapter.pass_env
-    for channel in context.registry.channels.values():
+    for channel in runtime.registry.channels.values():
         if not channel.provider:
             names += adapter_for(channel).pass_env
-    return allowed(context.machine.environ, names)
+    return allowed(runtime.machine.environ, names)
 
 
-def _names_of_keys(context: Context, wanted: Iterable[str]) -> set[str]:
-    keys = {*SERVICE_KEYS, *key_names(context.registry)}
-    for channel in context.registry.channels.values():
+def _names_of_keys(runtime: Runtime, wanted: Iterable[str]) -> set[str]:
+    keys = {*SERVICE_KEYS, *key_names(runtime.registry)}
+    for channel in runtime.registry.channels.values():
         keys.update(channel.env)
-    keys.difference_update(allowed(context.machine.environ))  # what every program gets is no key
+    keys.difference_update(allowed(runtime.machine.environ))  # what every program gets is no key
     for name in wanted:
         if name.endswith(_ENDINGS_OF_KEYS):
             keys.add(name)
     return keys
 
 
-def _notes_on_keys(context: Context, names: Iterable[str]) -> list[str]:
-    keys = context.machine.keys
+def _notes_on_keys(runtime: Runtime, names: Iterable[str]) -> list[str]:
+    keys = runtime.machine.keys
     only_in_shell = []
     for name in sorted(names):
         if keys.get(name) and keys.source(name) == "environment":
@@ -88,11 +88,11 @@ def _is_address_with_login(name: str, value: str) -> bool:
     return is_address and "@" in value
 
 
-def _search_path(context: Context) -> str:
+def _search_path(runtime: Runtime) -> str:
     """The folders of the programs that a hunt starts, in this shell's order, so that the same copy of each wins."""
-    needed = [str(Path(program).parent) for program in _programs(context) if program]
+    needed = [str(Path(program).parent) for program in _programs(runtime) if program]
     folders = []
-    for entry in context.machine.environ.get("PATH", "").split(os.pathsep):
+    for entry in runtime.machine.environ.get("PATH", "").split(os.pathsep):
         folder = str(Path(entry))
         if folder in needed:
             folders.append(folder)
@@ -101,11 +101,11 @@ def _search_path(context: Context) -> str:
     return os.pathsep.join(dict.fromkeys(folders))
 
 
-def _programs(context: Context) -> list[str | None]:
+def _programs(runtime: Runtime) -> list[str | None]:
     """None stands for one that is not installed."""
-    machine = context.machine
+    machine = runtime.machine
     programs = [machine.agent_program(agent) for agent in AGENTS]
-    for channel in context.registry.channels.values():
+    for channel in runtime.registry.channels.values():
         if channel.command:
             programs.append(machine.program(channel))
     programs.append(machine.which("node"))

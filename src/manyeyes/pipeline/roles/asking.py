@@ -48,7 +48,7 @@ async def _task_for(run: TaskRun, role: str, channel: Channel) -> Task:
     if not edits_in_place(channel):
         return Task(prompt, Expect("edits"))
     place = EditFolder(run.folder, {INSIDE_TASK: run.task.id})
-    return Task(prompt, Expect("edits"), workplace=place)
+    return Task(prompt, Expect("edits"), edit_folder=place)
 
 
 class _RoleLog(Watcher):
@@ -61,7 +61,7 @@ class _RoleLog(Watcher):
 
     def started(self, call: LiveCall) -> None:
         channel = call.channel
-        as_registered = self._run.context.registry.channels[channel.name]
+        as_registered = self._run.runtime.registry.channels[channel.name]
         self._log(
             "variant_selection",
             channel,

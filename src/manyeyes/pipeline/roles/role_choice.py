@@ -11,7 +11,7 @@ from manyeyes.channels.route import apply_route
 from manyeyes.channels.set_model import with_models
 from manyeyes.core.channel import Channel
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
-from manyeyes.engine.context import Context
+from manyeyes.engine.runtime import Runtime
 from manyeyes.pipeline.roles.variants import with_variant
 from manyeyes.pipeline.tasks.config import PipelineConfig
 from manyeyes.pipeline.tasks.kinds import ANSWER, IMPLEMENT, OVERSEE, PLAN, REVIEW, roles_of, type_of
@@ -37,14 +37,14 @@ def can_implement(channel: Channel) -> bool:
 
 
 class RoleChooser:
-    def __init__(self, task: QueuedTask, options: TaskOptions, context: Context, config: PipelineConfig) -> None:
+    def __init__(self, task: QueuedTask, options: TaskOptions, runtime: Runtime, config: PipelineConfig) -> None:
         self._task = task
         self._config = config
-        self._registry = context.registry
-        self._machine = context.machine
+        self._registry = runtime.registry
+        self._machine = runtime.machine
 
-        selection = options.selection.with_settings(context.settings)
-        selection = apply_route(selection, context.registry)
+        selection = options.selection.with_settings(runtime.settings)
+        selection = apply_route(selection, runtime.registry)
         self._selection = replace(selection, route="")
 
         self._named = {**config.roles, **options.roles}  # by role, the channel or group that the user named

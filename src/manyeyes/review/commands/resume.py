@@ -7,8 +7,8 @@ from pathlib import Path
 from manyeyes.channels.settings import load_settings
 from manyeyes.core.problems import Exit, Problem, StopError, bad_input
 from manyeyes.core.result import Result
-from manyeyes.engine.context import load_context
 from manyeyes.engine.engine import open_engine
+from manyeyes.engine.runtime import load_runtime
 from manyeyes.record.console import Console
 from manyeyes.record.folder import RUN_ID, runs_in
 from manyeyes.report.shared.wording import headline
@@ -43,17 +43,17 @@ async def resume(name: str | None, given: Options, console: Console) -> CommandR
 
 
 async def _carry_on(store: RoundStore, options: Options, material_name: str, console: Console) -> CommandResult:
-    context = load_context(options.channels, console)
-    store.open_log(context.environment())
+    runtime = load_runtime(options.channels, console)
+    store.open_log(runtime.environment())
 
     async def work() -> Result:
         console.say(f"Resuming the review of {material_name or 'a question'} in {store.folder}")
-        async with open_engine(context, options.max_cost) as engine:
-            round_ = stored_round(context, engine, store, options)
+        async with open_engine(runtime, options.max_cost) as engine:
+            round_ = stored_round(runtime, engine, store, options)
             return await run_round(round_)
 
     ended = await recorded(store, work(), options.fail_on)
-    remember_setup(store.log, context)
+    remember_setup(store.log, runtime)
     return ended
 
 

@@ -5,8 +5,8 @@ from collections.abc import Awaitable, Callable
 from manyeyes.core.problems import StopError
 from manyeyes.core.result import Result
 from manyeyes.documents.material import Material
-from manyeyes.engine.context import Context, load_context
 from manyeyes.engine.engine import open_engine
+from manyeyes.engine.runtime import Runtime, load_runtime
 from manyeyes.record.console import Console
 from manyeyes.record.folder import new_folder
 from manyeyes.review.ending import CommandResult, recorded, refused, remember_setup
@@ -15,28 +15,28 @@ from manyeyes.review.options import Options
 from manyeyes.review.run import run_round
 from manyeyes.review.store import RoundStore
 
-ReadMaterial = Callable[[Context], Awaitable[Material]]
+ReadMaterial = Callable[[Runtime], Awaitable[Material]]
 
 
 async def review(options: Options, read_material: ReadMaterial, console: Console) -> CommandResult:
     try:
-        context = load_context(options.channels, console)
+        runtime = load_runtime(options.channels, console)
     except StopError as stop:
         return _record_bad_setup(stop, options, console)
 
-    options = options.with_settings(context.settings)
+    options = options.with_settings(runtime.settings)
     store = RoundStore(new_folder(options.out_folder), console)
-    store.open_log(context.environment())
+    store.open_log(runtime.environment())
     store.log.check("output folder", True, str(store.folder))
 
     async def work() -> Result:
-        material = await read_material(context)
-        async with open_engine(context, options.max_cost) as engine:
-            round_ = new_round(context, engine, store, options, material)
+        material = await read_material(runtime)
+        async with open_engine(runtime, options.max_cost) as engine:
+            round_ = new_round(runtime, engine, store, options, material)
             return await run_round(round_)
 
     ended = await recorded(store, work(), options.fail_on)
-    remember_setup(store.log, context)
+    remember_setup(store.log, runtime)
     return ended
 
 

@@ -6,7 +6,7 @@ from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit
 from manyeyes.core.wording import columns, count, some_of
 from manyeyes.documents.material import Material, Piece, Place
-from manyeyes.engine.context import Context
+from manyeyes.engine.runtime import Runtime
 from manyeyes.privacy.gate import Gate, Sighting
 from manyeyes.record.console import Console
 
@@ -31,16 +31,16 @@ class ScanHit(NamedTuple):
         return fields
 
 
-def scan(material: Material, context: Context, *, strict_pii: bool, as_json: bool) -> Exit:
-    hits = _find_hits(material, context.gate())
+def scan(material: Material, runtime: Runtime, *, strict_pii: bool, as_json: bool) -> Exit:
+    hits = _find_hits(material, runtime.gate())
     secrets = [hit for hit in hits if hit.sighting.secret]
     personal = [hit for hit in hits if not hit.sighting.secret]
 
     if as_json:
         left_out = [file._asdict() for file in material.left_out]
-        context.console.print_json({"schema": 1, "hits": [hit.as_json() for hit in hits], "left_out": left_out})
+        runtime.console.print_json({"schema": 1, "hits": [hit.as_json() for hit in hits], "left_out": left_out})
     else:
-        _print(material, secrets, personal, context.console)
+        _print(material, secrets, personal, runtime.console)
 
     if secrets or (strict_pii and personal):
         return Exit.REFUSED

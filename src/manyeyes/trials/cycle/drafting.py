@@ -11,8 +11,8 @@ from manyeyes.core.files import write_whole
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import shorten, some_of
 from manyeyes.documents.presets import read_preset
-from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import Runtime
 from manyeyes.engine.task import Expect, Task
 from manyeyes.privacy.gate import Gate, numbered
 from manyeyes.trials import journal
@@ -40,11 +40,11 @@ class NoDraft(NamedTuple):
     why: str
 
 
-def choose_drafter(context: Context, selection: Selection, name: str, agent: Channel) -> Channel:
+def choose_drafter(runtime: Runtime, selection: Selection, name: str, agent: Channel) -> Channel:
     """The channel with that name, or else the first usable one."""
     if name:
         selection = replace(selection, only=(name,), route="")
-    plan = plan_without_fallback(context, selection)
+    plan = plan_without_fallback(runtime, selection)
     if not plan.seats:
         why = some_of([problem.detail for problem in plan.problems]) or "none is usable"
         raise refused(f"no channel can draft the candidate: {why}", "Name one with --drafter.", "no_channel")
@@ -57,9 +57,9 @@ def choose_drafter(context: Context, selection: Selection, name: str, agent: Cha
     return plan.seats[0].channel
 
 
-def drafting_task(store: TrialStore, context: Context, subject: DraftSubject) -> Task:
+def drafting_task(store: TrialStore, runtime: Runtime, subject: DraftSubject) -> Task:
     """Raises StopError for what the gate forbids."""
-    gate = context.gate()
+    gate = runtime.gate()
     theme = subject.theme
     sections = {
         "Lessons": theme.lessons,

@@ -13,8 +13,8 @@ from manyeyes.core.cost import Cost
 from manyeyes.core.files import write_whole
 from manyeyes.core.problems import Exit, StopError, bad_input
 from manyeyes.core.wording import dollars, some_of
-from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import Runtime
 from manyeyes.record.console import Console
 from manyeyes.trials import journal
 from manyeyes.trials.cycle.drafting import NoDraft, choose_drafter, draft_candidate, drafting_task
@@ -81,12 +81,12 @@ class CycleReport(msgspec.Struct, frozen=True, kw_only=True):
 
 
 async def evolve(
-    store: TrialStore, context: Context, engine: Engine, options: SweepOptions, drafter: str = ""
+    store: TrialStore, runtime: Runtime, engine: Engine, options: SweepOptions, drafter: str = ""
 ) -> CycleReport:
-    console = context.console
+    console = runtime.console
     with cycle_lock(store):
         await _make_free_checks(store, console, options)
-        cycle = _Cycle(store, context, engine, options)
+        cycle = _Cycle(store, runtime, engine, options)
         name = options.candidate or _candidate_under_way(store)
         if name:
             report = await cycle.try_candidate(name)
@@ -154,10 +154,10 @@ def _was_measured_as_swap(store: TrialStore, name: str) -> bool:
 
 
 class _Cycle:
-    def __init__(self, store: TrialStore, context: Context, engine: Engine, options: SweepOptions) -> None:
+    def __init__(self, store: TrialStore, runtime: Runtime, engine: Engine, options: SweepOptions) -> None:
         self._store = store
-        self._context = context
-        self._console = context.console
+        self._runtime = runtime
+        self._console = runtime.console
         self._engine = engine
         self._options = options
         self._tasks = load_tasks(store)
@@ -166,15 +166,15 @@ class _Cycle:
     async def draft_and_try(self, drafter_name: str) -> CycleReport:
         store = self._store
         ledger = self._engine.ledger
-        judge = Judge(store, self._context, self._engine, self._options.dry_run)
+        judge = Judge(store, self._runtime, self._engine, self._options.dry_run)
         subject = await choose_subject(judge, self._tasks, self._rates())
         if subject is None:
             return self._end_without_theme()
 
         theme = subject.theme
         agent = self._agent()
-        drafter = choose_drafter(self._context, self._options.selection, drafter_name, agent)
-        task = drafting_task(store, self._context, subject)
+        drafter = choose_drafter(self._runtime, self._options.selection, drafter_name, agent)
+        task = drafting_task(store, self._runtime, subject)
 
         layer = LAYER_NAMES[subject.layer]
         globs = ", ".join(subject.globs)
@@ -213,7 +213,7 @@ class _Cycle:
             return replace(report, verdict=standing.verdict or None)
 
         engine = self._engine
-        standing = await measure(store, self._context, engine, screen, read_standing, spent_elsewhere=origin.cost_usd)
+        standing = await measure(store, self._runtime, engine, screen, read_standing, spent_elsewhere=origin.cost_usd)
         moves = self._act_on(standing)
         spent = origin.cost + standing.cost
         if not engine.ledger.spent.known:  # a rollout that ran out of time has only an estimate in its row
@@ -276,7 +276,7 @@ class _Cycle:
     async def _rehearse(self, standing: Standing, screen: SweepOptions) -> None:
         """A dry run makes the free checks of a candidate's first sweep."""
         if not standing.sweeps:
-            await run_sweep(self._store, self._context, self._engine, screen)
+            await run_sweep(self._store, self._runtime, self._engine, screen)
         elif not standing.phase_due(self._store):
             name = standing.item.name
             self._console.say(f"Nothing is left to measure: the verdict on {name} is {standing.verdict}.")
@@ -298,7 +298,7 @@ class _Cycle:
         return []
 
     def _agent(self) -> Channel:
-        return choose_agent(self._store, self._context, self._options.selection)
+        return choose_agent(self._store, self._runtime, self._options.selection)
 
     def _limits(self, *, spent: float) -> CycleLimits:
         max_rollouts = self._options.max_rollouts or self._store.config.max_rollouts

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import Runtime
 from manyeyes.trials.decisions.standing import Standing
 from manyeyes.trials.scoring.explain import explain
 from manyeyes.trials.store import TrialStore, refused
@@ -15,7 +15,7 @@ from manyeyes.trials.tasks.task import task_ids
 
 async def measure(
     store: TrialStore,
-    context: Context,
+    runtime: Runtime,
     engine: Engine,
     first: SweepOptions,
     read_standing: Callable[[], Standing],
@@ -27,7 +27,7 @@ async def measure(
     --max-cost also covers this change's sweeps that are already on file, and `spent_elsewhere`: what the files show
     for the rest of the cycle or the pass.
     """
-    console = context.console
+    console = runtime.console
     standing = read_standing()
     engine = engine.capped(engine.ledger.limit - spent_elsewhere - standing.cost.counted)
 
@@ -38,7 +38,7 @@ async def measure(
         options = _options_for(store, first, phase, standing)
         left = round(engine.ledger.unspent, 6)
         console.say()
-        await run_sweep(store, context, engine.capped(left), options)
+        await run_sweep(store, runtime, engine.capped(left), options)
 
         standing = read_standing()
         if standing.verdict in ("CONFIRM", "RECHECK"):

@@ -16,8 +16,8 @@ from manyeyes.core.fence import fenced
 from manyeyes.core.lookup import Json
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.core.wording import count, dollars
-from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import Runtime
 from manyeyes.engine.task import QUICK_ANSWER, Task
 from manyeyes.trials.judge.log import JudgeLog
 from manyeyes.trials.judge.question import JudgeQuestion
@@ -34,7 +34,7 @@ CHUNK = 12_000  # characters of the user's turns in one request
 @dataclass
 class Judge:
     store: TrialStore
-    context: Context
+    runtime: Runtime
     engine: Engine
     dry_run: bool = False
     problems: list[Problem] = field(default_factory=list)  # of all the questions so far
@@ -59,14 +59,14 @@ class Judge:
         except StopError as stop:
             problem = stop.problems[0]
             self.problems.append(problem)
-            self.context.console.problem(problem)
-            self.context.console.say("Going on without the judge.")
+            self.runtime.console.problem(problem)
+            self.runtime.console.say("Going on without the judge.")
             return None
         return [msgspec.convert(answer, answer_type) for answer in answers]
 
     def chunks(self, turns: Sequence[str]) -> list[str]:
         """The user's turns as materials. Secrets are hidden first, since one that is cut in two would pass the gate."""
-        gate = self.context.gate()
+        gate = self.runtime.gate()
         text = "\n\n".join(gate.hide_secrets(turn) for turn in turns)
         return textwrap.wrap(text, CHUNK, expand_tabs=False, replace_whitespace=False, break_on_hyphens=False)
 
@@ -81,7 +81,7 @@ class Judge:
 
     def _channel(self, seconds: float) -> Channel:
         name = self.store.config.judge
-        plan = plan_without_fallback(self.context, Selection(only=(name,)))
+        plan = plan_without_fallback(self.runtime, Selection(only=(name,)))
         if not plan.seats:
             cannot_run = Problem("no_channel", f"the judge, {name}, cannot run")
             raise StopError(Exit.REFUSED, *plan.problems, cannot_run)
@@ -92,7 +92,7 @@ class Judge:
         return replace(channel, timeout=timeout, max_tokens=max_tokens)
 
     def _tasks(self, question: JudgeQuestion, materials: Sequence[str]) -> list[Task]:
-        gate = self.context.gate()
+        gate = self.runtime.gate()
         instructions = question.instructions
         tasks = []
         for material in materials:
@@ -111,7 +111,7 @@ class Judge:
         else:
             price = "PAID, price unknown"
         requests = f"{count(len(tasks), 'request')} on {question.advice}"
-        self.context.console.say(f"Plan: {requests} to {channel.name} ({channel.model_label}, {price})")
+        self.runtime.console.say(f"Plan: {requests} to {channel.name} ({channel.model_label}, {price})")
 
         left = max(0, self.engine.ledger.unspent)
         is_affordable = left > 0 if cost is None else cost <= left
@@ -133,7 +133,7 @@ class Judge:
             await asyncio.gather(*calls, return_exceptions=True)
 
     async def _call(self, channel: Channel, question: JudgeQuestion, task: Task) -> Json:
-        log = JudgeLog(self.store, self.context.console, question)
+        log = JudgeLog(self.store, self.runtime.console, question)
         asked = await self.engine.ask(Seat(channel), task, log)
         outcome = asked.outcome
         if outcome.problem:

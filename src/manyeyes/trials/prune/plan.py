@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from manyeyes.channels.selection import Selection
 from manyeyes.core.problems import bad_input
-from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import Runtime
 from manyeyes.trials import journal
 from manyeyes.trials.decisions.outcomes import UNPINNED
 from manyeyes.trials.decisions.standing import cycle_lock
@@ -36,10 +36,10 @@ class PruneOptions(NamedTuple):
     max_rollouts: int | None = None
 
 
-async def plan_pass(store: TrialStore, context: Context, engine: Engine, options: PruneOptions) -> PrunePass:
+async def plan_pass(store: TrialStore, runtime: Runtime, engine: Engine, options: PruneOptions) -> PrunePass:
     """The new plan takes the place of any earlier one, and of its approval."""
     with cycle_lock(store):
-        agent = choose_agent(store, context, options.selection)
+        agent = choose_agent(store, runtime, options.selection)
         max_rollouts = options.max_rollouts or store.config.max_rollouts
         planner = _StepPlanner(store, await survey(store), max_rollouts)
         swaps = [planner.swap(text) for text in dict.fromkeys(options.swaps)]
@@ -56,7 +56,7 @@ async def plan_pass(store: TrialStore, context: Context, engine: Engine, options
             removals = planner.named_removals(options.names)
         else:
             scope = "routine"
-            removals = await planner.routine_removals(Judge(store, context, engine))
+            removals = await planner.routine_removals(Judge(store, runtime, engine))
 
         prune_pass = PrunePass(
             scope=scope,

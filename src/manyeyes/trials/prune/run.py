@@ -5,8 +5,8 @@ import dataclasses
 from msgspec.structs import replace
 
 from manyeyes.core.wording import dollars
-from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import Runtime
 from manyeyes.trials import journal
 from manyeyes.trials.decisions.measuring import measure
 from manyeyes.trials.decisions.moves import carry_out, moves_in_words
@@ -22,30 +22,30 @@ from manyeyes.trials.sweep.options import SweepOptions
 from manyeyes.trials.tasks.task import task_ids
 
 
-async def run_pass(store: TrialStore, context: Context, engine: Engine, options: SweepOptions) -> PrunePass:
+async def run_pass(store: TrialStore, runtime: Runtime, engine: Engine, options: SweepOptions) -> PrunePass:
     """Returns the pass as it then stands. A step that is still approved could not be decided."""
     with cycle_lock(store):
         prune_pass = open_pass(store)
         if not prune_pass.steps_in("approved"):
             fix = "See `manyeyes trial prune status`, then run `manyeyes trial prune approve`."
             raise refused("nothing in the prune plan is approved and waiting", fix)
-        options = _as_approved(store, context, prune_pass, options)
+        options = _as_approved(store, runtime, prune_pass, options)
         _check_cost(prune_pass, engine.ledger.limit)
         if options.dry_run:
             return prune_pass
 
-        context.console.say(pass_in_words(prune_pass, with_next_steps=False))
-        return await _PassRun(store, context, engine, options, prune_pass).run()
+        runtime.console.say(pass_in_words(prune_pass, with_next_steps=False))
+        return await _PassRun(store, runtime, engine, options, prune_pass).run()
 
 
-def _as_approved(store: TrialStore, context: Context, prune_pass: PrunePass, options: SweepOptions) -> SweepOptions:
+def _as_approved(store: TrialStore, runtime: Runtime, prune_pass: PrunePass, options: SweepOptions) -> SweepOptions:
     """An approval holds only for the agent that was planned."""
     given = options.selection
     only = given.only or (prune_pass.channel,)
     models = given.models or tuple(prune_pass.models)
     selection = dataclasses.replace(given, only=only, models=models)
 
-    agent = choose_agent(store, context, selection)
+    agent = choose_agent(store, runtime, selection)
     is_same_agent = agent.name == prune_pass.channel and agent.model == prune_pass.model
     was_paid = prune_pass.billing == "paid"
     if not is_same_agent or agent.paid != was_paid:
@@ -66,10 +66,10 @@ class _PassRun:
     """Saves the pass at each change, so that the same command can go on after an interruption."""
 
     def __init__(
-        self, store: TrialStore, context: Context, engine: Engine, options: SweepOptions, prune_pass: PrunePass
+        self, store: TrialStore, runtime: Runtime, engine: Engine, options: SweepOptions, prune_pass: PrunePass
     ) -> None:
         self._store = store
-        self._context = context
+        self._runtime = runtime
         self._engine = engine
         self._options = options
         self._pass = prune_pass
@@ -80,7 +80,7 @@ class _PassRun:
                 continue
             is_settled = await self._run_step(index)
             if not is_settled:
-                self._context.console.say("The pass stops here; `manyeyes trial prune run` goes on with it.", "bold")
+                self._runtime.console.say("The pass stops here; `manyeyes trial prune run` goes on with it.", "bold")
                 return self._pass
 
         if not self._pass.steps_in(*OPEN_STATES):
@@ -105,7 +105,7 @@ class _PassRun:
 
         if standing.verdict == "ACCEPT":
             moves = carry_out(store, standing)
-            self._context.console.say(moves_in_words(moves), "bold")
+            self._runtime.console.say(moves_in_words(moves), "bold")
         else:
             record_outcome(store, standing.verdict, standing)
         self._update(index, state="done", verdict=standing.verdict, why=_fate(step, standing))
@@ -134,7 +134,7 @@ class _PassRun:
         by_other_steps = self._pass.spent.cost.counted - step.spent.cost.counted
         try:
             return await measure(
-                store, self._context, self._engine, first, read_standing, spent_elsewhere=by_other_steps
+                store, self._runtime, self._engine, first, read_standing, spent_elsewhere=by_other_steps
             )
         finally:
             self._update(index, spent=read_standing().spent)

@@ -7,16 +7,16 @@ from manyeyes.channels.plan import Plan, make_plan
 from manyeyes.channels.selection import Selection
 from manyeyes.core.channel import Channel
 from manyeyes.core.wording import some_of
-from manyeyes.engine.context import Context
+from manyeyes.engine.runtime import Runtime
 from manyeyes.trials.store import TrialStore, refused
 
 
-def choose_agent(store: TrialStore, context: Context, selection: Selection) -> Channel:
+def choose_agent(store: TrialStore, runtime: Runtime, selection: Selection) -> Channel:
     """One channel and no fallback, since both arms must meet the same agent."""
     config = store.config
     if config.channel and not selection.only:
         selection = replace(selection, only=(config.channel,))
-    plan = plan_without_fallback(context, selection)
+    plan = plan_without_fallback(runtime, selection)
 
     editors = [seat.channel for seat in plan.seats if _can_edit(seat.channel)]
     if not editors:
@@ -38,9 +38,9 @@ def shows_firing(channel: Channel) -> bool:
     return channel.agent == "claude"
 
 
-def plan_without_fallback(context: Context, selection: Selection) -> Plan:
+def plan_without_fallback(runtime: Runtime, selection: Selection) -> Plan:
     selection = replace(selection, no_fallback=True)
-    return make_plan(context.registry, selection.with_settings(context.settings), context.machine)
+    return make_plan(runtime.registry, selection.with_settings(runtime.settings), runtime.machine)
 
 
 def _can_edit(channel: Channel) -> bool:

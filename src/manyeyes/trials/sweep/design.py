@@ -10,7 +10,7 @@ from manyeyes.core.channel import Channel
 from manyeyes.core.problems import StopError
 from manyeyes.core.wording import some_of
 from manyeyes.documents.text import text_to_scan
-from manyeyes.engine.context import Context
+from manyeyes.engine.runtime import Runtime
 from manyeyes.privacy.gate import Gate, Policy, numbered
 from manyeyes.sandbox.scan import scan_sandbox
 from manyeyes.trials.items.harness import Harness, changed, live_item, read_candidate, read_harness
@@ -41,9 +41,9 @@ class SweepDesign:
         return digest({"facts": conditions.encode()})
 
 
-async def design_sweep(store: TrialStore, context: Context, options: SweepOptions) -> SweepDesign:
+async def design_sweep(store: TrialStore, runtime: Runtime, options: SweepOptions) -> SweepDesign:
     config = store.config
-    channel = choose_agent(store, context, options.selection)
+    channel = choose_agent(store, runtime, options.selection)
 
     base = read_harness(store)
     candidate = None
@@ -62,7 +62,7 @@ async def design_sweep(store: TrialStore, context: Context, options: SweepOption
         raise refused("there are no tasks to run", "Add some with `manyeyes trial harvest`.")
 
     # The agent reads the checkout for itself, so nothing can be masked. The gate can only refuse.
-    gate = Gate(context.console.redactor.held, Policy("send"))
+    gate = Gate(runtime.console.redactor.held, Policy("send"))
     _scan_prompts_and_items(gate, tasks, {**base, **cand})
     base_paths = await _scan_base_trees(store, gate, tasks, base)
 

@@ -15,8 +15,8 @@ import msgspec
 from manyeyes.core.launcher import module_launcher
 from manyeyes.core.problems import Exit, Problem, StopError
 from manyeyes.drivers.detach import start_detached
-from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import Runtime
 from manyeyes.state.store import Store
 from manyeyes.trials.store import TrialRefusedError, TrialStore
 from manyeyes.trials.sweep.options import SweepOptions
@@ -31,10 +31,10 @@ class _StartNotice(msgspec.Struct, frozen=True):
 
 
 async def detach_sweep(
-    store: TrialStore, context: Context, engine: Engine, options: SweepOptions, command_words: Sequence[str]
+    store: TrialStore, runtime: Runtime, engine: Engine, options: SweepOptions, command_words: Sequence[str]
 ) -> SweepSummary:
     """Makes the free checks here, where the user sees them, and then starts the second process."""
-    checked = await run_sweep(store, context, engine, replace(options, dry_run=True))
+    checked = await run_sweep(store, runtime, engine, replace(options, dry_run=True))
 
     log = store.path("results", "sweep.log")
     log.parent.mkdir(exist_ok=True)
@@ -52,12 +52,12 @@ async def detach_sweep(
     notice = await _await_notice(notice_file)
     if notice and notice.refusal:
         raise StopError(Exit.REFUSED, Problem("bad_input", notice.refusal, fix=f"See {log}."))
-    context.console.say(f"Running as process {pid}; its log is {log}. `manyeyes trial score` shows how far it is.")
+    runtime.console.say(f"Running as process {pid}; its log is {log}. `manyeyes trial score` shows how far it is.")
     return msgspec.structs.replace(checked, status="detached")
 
 
 async def run_detached_sweep(
-    store: TrialStore, context: Context, engine: Engine, options: SweepOptions, notice_file: Path
+    store: TrialStore, runtime: Runtime, engine: Engine, options: SweepOptions, notice_file: Path
 ) -> SweepSummary:
     """The part of the second process."""
 
@@ -66,9 +66,9 @@ async def run_detached_sweep(
         Store(notice_file).write(msgspec.to_builtins(notice))
 
     try:
-        return await run_sweep(store, context, engine, options, on_begun=notify)
+        return await run_sweep(store, runtime, engine, options, on_begun=notify)
     except TrialRefusedError as error:
-        notify(context.console.redactor.shareable(str(error)))
+        notify(runtime.console.redactor.shareable(str(error)))
         raise
 
 

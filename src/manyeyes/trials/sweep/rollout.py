@@ -142,7 +142,7 @@ async def _run_agent(
     env["TMPDIR"] = str(sandbox.temp)
     # Even with its own .git gone, the agent's git must find no repository above the sandbox.
     env["GIT_CEILING_DIRECTORIES"] = str(sandbox.root)
-    editing = Task(prompt, Expect("edits"), workplace=EditFolder(sandbox.folder, env))
+    editing = Task(prompt, Expect("edits"), edit_folder=EditFolder(sandbox.folder, env))
     seat = Seat(dataclasses.replace(channel, timeout=task.timeout))
 
     watcher = _ExitWatcher()

@@ -6,8 +6,8 @@ import msgspec
 
 from manyeyes.core.channel import Channel
 from manyeyes.core.problems import Exit, StopError
-from manyeyes.engine.context import Context
 from manyeyes.engine.engine import Engine
+from manyeyes.engine.runtime import Runtime
 from manyeyes.record.console import Console
 from manyeyes.state.locks import BusyError
 from manyeyes.trials.records import Number
@@ -40,7 +40,7 @@ class SweepSummary(msgspec.Struct, frozen=True, kw_only=True):
 
 async def run_sweep(
     store: TrialStore,
-    context: Context,
+    runtime: Runtime,
     engine: Engine,
     options: SweepOptions,
     on_begun: Callable[[], None] | None = None,
@@ -49,7 +49,7 @@ async def run_sweep(
     try:
         async with store.await_lock("sweep", _LOCK_WAIT):
             remove_leftovers(store, "sweep")
-            return await _sweep(store, context, engine, options, on_begun)
+            return await _sweep(store, runtime, engine, options, on_begun)
     except BusyError:
         fix = "Wait for it; `manyeyes trial score` shows a sweep's progress."
         raise refused("another sweep or a preflight holds the lock", fix) from None
@@ -74,10 +74,10 @@ def show_summary(summary: SweepSummary, console: Console) -> None:
 
 
 async def _sweep(
-    store: TrialStore, context: Context, engine: Engine, options: SweepOptions, on_begun: Callable[[], None] | None
+    store: TrialStore, runtime: Runtime, engine: Engine, options: SweepOptions, on_begun: Callable[[], None] | None
 ) -> SweepSummary:
-    console = context.console
-    design = await design_sweep(store, context, options)
+    console = runtime.console
+    design = await design_sweep(store, runtime, options)
     agent_version = await _agent_version(engine, design.channel)
     unfinished = find_unfinished(store, design, options.shard, agent_version)
 

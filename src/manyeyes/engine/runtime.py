@@ -21,7 +21,7 @@ SERVICE_KEYS = (*GITHUB_TOKENS, "SLACK_WEBHOOK_URL", "CLAUDE_CODE_OAUTH_TOKEN")
 
 
 @dataclass(frozen=True)
-class Context:
+class Runtime:
     console: Console
     settings: Settings
     registry: Registry
@@ -86,7 +86,7 @@ def hold_keys(console: Console) -> Keys:
     return keys
 
 
-def load_context(channels_file: Path | None, console: Console) -> Context:
+def load_runtime(channels_file: Path | None, console: Console) -> Runtime:
     """The redactor learns each key as soon as it is read, since the next step's error might repeat it."""
     keys = hold_keys(console)
     settings = load_settings()
@@ -97,7 +97,7 @@ def load_context(channels_file: Path | None, console: Console) -> Context:
     except OSError as error:
         refusals = {}
         console.say(f"QUOTA: the record could not be read, so no channel is skipped for it: {error}")
-    return Context(console, settings, registry, Machine(os.environ, keys, refusals))
+    return Runtime(console, settings, registry, Machine(os.environ, keys, refusals))
 
 
 def key_names(registry: Registry) -> list[str]:
