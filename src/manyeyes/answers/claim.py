@@ -1,4 +1,4 @@
-"""What one reviewer wrote, taken apart."""
+"""The types of a review that has been taken apart."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,10 @@ from manyeyes.core.severity import Severity
 
 @dataclass(frozen=True)
 class Claim:
+    """One problem as one reviewer reported it. Claims about the same problem are later merged into a finding."""
+
     channel: str
-    index: int
+    index: int  # among the claims of its answer, from 0
     severity: Severity
     title: str
     where: str = ""
@@ -22,6 +24,6 @@ class Claim:
 class ParsedAnswer:
     channel: str
     claims: tuple[Claim, ...] = ()
-    unasked: str = ""
-    prose: str = ""  # what has substance and stands outside any finding
-    clean: bool = False
+    unasked: str = ""  # what the reviewer thinks matters, although the request did not cover it
+    prose: str = ""  # what has substance and stands outside any claim
+    clean: bool = False  # the reviewer says that it found nothing, and says no more

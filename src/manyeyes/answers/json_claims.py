@@ -1,4 +1,4 @@
-"""Findings from an answer that came as JSON."""
+"""Reads the claims of an answer that came as JSON, although we asked for Markdown."""
 
 import json
 import re
@@ -6,107 +6,211 @@ from itertools import islice
 from typing import NamedTuple
 
 from manyeyes.answers.claim import Claim
-from manyeyes.answers.headings import SEVERITY_WORDS
+from manyeyes.answers.headings import severity_of
 from manyeyes.core.lookup import is_shallow, without_lone_surrogates
 from manyeyes.core.patterns import lazy
 
-_SYNONYMS = {
-    "severity": ("severity", "priority", "level", "risk"),
-    "title": ("title", "summary", "headline", "issue", "finding", "problem", "message"),
-    "path": ("where", "location", "file", "path", "file_path", "filename", "section"),
-    "line": ("line", "line_number", "start_line", "line_start"),
-    "quote": ("quote", "evidence", "snippet", "excerpt", "code"),
-    "why": ("why", "description", "explanation", "reason", "details", "detail", "body", "comment", "text", "impact"),
-    "fix": ("fix", "suggestion", "suggested_fix", "recommendation", "remediation", "solution"),
-}
-_LISTS = ("findings", "issues", "problems", "comments", "results", "bugs")
-_START = lazy(r"^[ \t]{0,8}(?=[\[{])", re.MULTILINE)
-_LIST_START = lazy(rf'\[|\{{.{{0,2000}}?"(?:{"|".join(_LISTS)})": ?\[', re.DOTALL)
-_FINDING_FIELD = lazy(r'"(?:severity|priority|quote|why|fix|description|line)"\s*:', re.IGNORECASE)
-_GAP = lazy(r"[\s,]*")
-_DECODER = json.JSONDecoder(strict=False)
-TRIES = 20
+# The keys that models use for each part of a finding, the likeliest first.
+_SEVERITY_KEYS = ("severity", "priority", "level", "risk")
+_TITLE_KEYS = ("title", "summary", "headline", "issue", "finding", "problem", "message")
+_PATH_KEYS = ("where", "location", "file", "path", "file_path", "filename", "section")
+_LINE_KEYS = ("line", "line_number", "start_line", "line_start")
+_QUOTE_KEYS = ("quote", "evidence", "snippet", "excerpt", "code")
+_WHY_KEYS = ("why", "description", "explanation", "reason", "details", "detail", "body", "comment", "text", "impact")
+_FIX_KEYS = ("fix", "suggestion", "suggested_fix", "recommendation", "remediation", "solution")
+_LIST_KEYS = ("findings", "issues", "problems", "comments", "results", "bugs")
+
+_MOST_STARTS = 20  # places at which we try to read JSON
+
+# The indent before a "[" or "{" that starts a line.
+_JSON_START = lazy(r"^[ \t]{0,8}(?=[\[{])", re.MULTILINE)
+# All up to the "[" of the findings: that bracket alone, or the start of an object such as `{"findings": [`.
+_ANY_LIST_KEY = "|".join(_LIST_KEYS)
+_LIST_START = lazy(rf'\[|\{{.{{0,2000}}?"(?:{_ANY_LIST_KEY})": ?\[', re.DOTALL)
+# A key that only a finding would have.
+_FINDING_KEY = lazy(r'"(?:severity|priority|quote|why|fix|description|line)"\s*:', re.IGNORECASE)
+# What stands between two values, up to the next "[" or "{".
+_BEFORE_VALUE = lazy(r"[\s,]*+(?=[\[{])")
+
+_DECODER = json.JSONDecoder(strict=False)  # models put raw line breaks into strings
 
 
 class JsonAnswer(NamedTuple):
-    findings: list[Claim]
+    claims: list[Claim]
     unasked: str
     prose: str
 
 
-def from_json(text: str, channel: str) -> JsonAnswer | None:
+class _JsonReview(NamedTuple):
+    """JSON that may be a review, and its place in the text."""
+
+    items: list[object]  # one for each finding
+    other_fields: dict[str, object]  # of the object around the list, with keys in lower case
+    start: int
+    end: int
+
+
+def read_json_answer(text: str, channel: str) -> JsonAnswer | None:
     """None if the text holds no JSON in the shape of a review."""
     text = without_lone_surrogates(text)
-    for start in (found.end() for found in islice(_START.finditer(text), TRIES)):
-        values, end = _values(text, start)
-        envelope: dict[str, object] = {}
-        items: object = values
-        if not values and (opening := _LIST_START.match(text, start)):  # cut off: the whole items are still there
-            items, end = _values(text, opening.end())[0] or None, len(text)
-        elif values and isinstance(values[0], list):
-            items = values[0] if values[0] or not text[:start].strip("`json \n") else None
-        elif values and isinstance(values[0], dict) and not _first(values[0], _SYNONYMS["severity"][:1]):
-            envelope = {key.casefold(): value for key, value in values[0].items()}
-            lists = [envelope.pop(key) for key in _LISTS if isinstance(envelope.get(key), list)]
-            items = next(filter(None, lists), []) if lists else None
-        if not items and (not values or _FINDING_FIELD.search(text)):  # an empty list, and a finding elsewhere
-            continue
-        if isinstance(items, list) and (envelope or all(map(_is_finding, items)) or _is_listed(text, start)):
-            unasked = _text(envelope.pop("unasked", ""))
-            remarks = [value for value in envelope.values() if isinstance(value, str) and " " in value]
-            if envelope.get("error") and not items:
-                return None
-            prose = "\n".join((text[:start], "" if items else "No findings.", *remarks, text[end:]))
-            return JsonAnswer([_finding(item, channel, index) for index, item in enumerate(items)], unasked, prose)
+    review = _find_review(text)
+    if review is None:
+        return None
+    if review.other_fields.get("error") and not review.items:
+        return None
+
+    claims = [_claim(item, channel, index) for index, item in enumerate(review.items)]
+    unasked = _as_text(review.other_fields.get("unasked"))
+    return JsonAnswer(claims, unasked, _prose_around(review, text))
+
+
+def _find_review(text: str) -> _JsonReview | None:
+    for indent in islice(_JSON_START.finditer(text), _MOST_STARTS):
+        candidate = _read_at(text, indent.end())
+        if candidate and _is_review(candidate, text):
+            return candidate
     return None
 
 
-def _is_listed(text: str, start: int) -> bool:
-    return text[start] == "{" and bool(_LIST_START.match(text, start))
+def _read_at(text: str, start: int) -> _JsonReview | None:
+    """The findings may be an array, an array inside an object, or objects that follow one another."""
+    values, end = _whole_values(text, start)
+    if not values:
+        return _read_cut_off(text, start)
+
+    first = values[0]
+    if isinstance(first, list):
+        follows_prose = bool(text[:start].strip("`json \n"))
+        if not first and follows_prose:  # this "[]" may be part of a sentence
+            return None
+        return _JsonReview(first, {}, start, end)
+    if isinstance(first, dict) and not _text_under(_lower_keys(first), ("severity",)):
+        return _read_enclosing_object(_lower_keys(first), start, end)
+    return _JsonReview(values, {}, start, end)
 
 
-def _values(text: str, at: int) -> tuple[list[object], int]:
+def _read_cut_off(text: str, start: int) -> _JsonReview | None:
+    """JSON that stops short still holds the items that were written whole."""
+    opening = _LIST_START.match(text, start)
+    if not opening:
+        return None
+    items, _ = _whole_values(text, opening.end())
+    if not items:
+        return None
+    return _JsonReview(items, {}, start, len(text))
+
+
+def _read_enclosing_object(fields: dict[str, object], start: int, end: int) -> _JsonReview | None:
+    lists = []
+    for key in _LIST_KEYS:
+        value = fields.get(key)
+        if isinstance(value, list):
+            lists.append(value)
+            del fields[key]
+    if not lists:
+        return None
+
+    for items in lists:
+        if items:
+            return _JsonReview(items, fields, start, end)
+    return _JsonReview([], fields, start, end)
+
+
+def _is_review(candidate: _JsonReview, text: str) -> bool:
+    if not candidate.items and _FINDING_KEY.search(text):  # the list is empty, but there is a finding elsewhere
+        return False
+    if candidate.other_fields:
+        return True
+    if all(_is_finding(item) for item in candidate.items):
+        return True
+    # A key such as "findings" says what the items are, even if they are plain strings.
+    return text[candidate.start] == "{" and bool(_LIST_START.match(text, candidate.start))
+
+
+def _is_finding(item: object) -> bool:
+    if not isinstance(item, dict):
+        return False
+    return bool(_text_under(_lower_keys(item), _TITLE_KEYS + _WHY_KEYS))
+
+
+def _whole_values(text: str, position: int) -> tuple[list[object], int]:
     """The whole objects and arrays that follow one another from here, and where they end."""
     values: list[object] = []
-    while (gap := _GAP.match(text, at)) and text.startswith(("{", "["), gap.end()):
+    while True:
+        gap = _BEFORE_VALUE.match(text, position)
+        if not gap:
+            break
         try:
-            value, at = _DECODER.raw_decode(text, gap.end())
+            value, position = _DECODER.raw_decode(text, gap.end())
         except (ValueError, RecursionError):
             break
         if not is_shallow(value):
             break
         values.append(value)
-    return values, at
+    return values, position
 
 
-def _is_finding(item: object) -> bool:
-    return isinstance(item, dict) and bool(_first(item, _SYNONYMS["title"] + _SYNONYMS["why"]))
+def _prose_around(review: _JsonReview, text: str) -> str:
+    """The text outside the JSON, and the sentences inside it. An empty list is put into words."""
+    parts = [text[: review.start]]
+    parts.append("" if review.items else "No findings.")
+    for key, value in review.other_fields.items():
+        is_sentence = isinstance(value, str) and " " in value
+        if is_sentence and key != "unasked":
+            parts.append(str(value))
+    parts.append(text[review.end :])
+    return "\n".join(parts)
 
 
-def _finding(item: object, channel: str, index: int) -> Claim:
-    written = json.dumps(item, ensure_ascii=False, indent=2) if isinstance(item, dict) else _text(item)
-    part = {name: _first(item, keys) if isinstance(item, dict) else "" for name, keys in _SYNONYMS.items()}
+def _claim(item: object, channel: str, index: int) -> Claim:
+    if isinstance(item, dict):
+        fields = _lower_keys(item)
+        written = json.dumps(item, ensure_ascii=False, indent=2)
+    else:
+        fields = {}
+        written = _as_text(item)
+
+    why = _text_under(fields, _WHY_KEYS)
+    title = _text_under(fields, _TITLE_KEYS) or why or written
     return Claim(
-        channel,
-        index,
-        severity=SEVERITY_WORDS.get(part["severity"].casefold(), "medium"),
-        title=" ".join((part["title"] or part["why"] or written).split()),
-        where=":".join(filter(None, (part["path"], part["line"]))),
-        quote=part["quote"],
-        why=part["why"],
-        fix=part["fix"],
+        channel=channel,
+        index=index,
+        severity=severity_of(_text_under(fields, _SEVERITY_KEYS)),
+        title=" ".join(title.split()),
+        where=_where(fields),
+        quote=_text_under(fields, _QUOTE_KEYS),
+        why=why,
+        fix=_text_under(fields, _FIX_KEYS),
         text=written,
     )
 
 
-def _first(item: dict[str, object], keys: tuple[str, ...]) -> str:
-    values = {key.casefold(): value for key, value in item.items()}
-    return next(filter(None, (_text(values.get(key)) for key in keys)), "")
+def _where(fields: dict[str, object]) -> str:
+    path = _text_under(fields, _PATH_KEYS)
+    line = _text_under(fields, _LINE_KEYS)
+    if path and line:
+        return f"{path}:{line}"
+    return path or line
 
 
-def _text(value: object) -> str:
-    if isinstance(value, dict):
+def _lower_keys(fields: dict[str, object]) -> dict[str, object]:
+    return {key.casefold(): value for key, value in fields.items()}
+
+
+def _text_under(fields: dict[str, object], keys: tuple[str, ...]) -> str:
+    """The text under the first of these keys that has any."""
+    for key in keys:
+        text = _as_text(fields.get(key))
+        if text:
+            return text
+    return ""
+
+
+def _as_text(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, dict):  # such as {"file": "a.py", "line": 3}
         return ":".join(map(str, value.values()))
     if isinstance(value, list):
         return "\n".join(map(str, value))
-    return "" if value is None else str(value).strip()
+    return str(value).strip()

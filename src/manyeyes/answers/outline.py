@@ -1,150 +1,154 @@
-"""Cuts an answer into findings, UNASKED and the rest, and a finding into its fields."""
+"""Cuts an answer into blocks: its findings, its UNASKED section and the prose around them."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from manyeyes.answers.headings import SEVERITY_WORDS, UNASKED, finding_heading, plain_title
+from manyeyes.answers.fields import end_of_passage, is_fence, split_label
+from manyeyes.answers.headings import SEVERITY_WORDS, UNASKED_HEADING, FindingHeading, finding_heading, plain_title
 from manyeyes.core.patterns import lazy
 from manyeyes.core.severity import Severity
 
-_LABELS = {
-    "where": "where|location|file|path|dónde|ubicación|où|emplacement|wo|ort|stelle|onde|local|dove|где"
-    "|место|位置|場所|위치",
-    "quote": "quote|quotation|evidence|excerpt|snippet|code|cita|citation|zitat|citação|citazione|цитата"
-    "|引用|引文|인용",
-    "why": "why|why it matters|problem|issue|reason|impact|description|explanation|por qué|porqué|motivo|pourquoi|warum"
-    "|begründung|grund|por que|por quê|perché|почему|причина|原因|为什么|理由|이유",
-    "fix": "fix|suggested fix|suggestion|recommendation|solution|remediation|solución|corrección|correction|correctif"
-    "|lösung|korrektur|behebung|correção|correzione|исправление|修复|修正|建议|수정",
-    "severity": "severity|priority|severidad|gravedad|gravité|schweregrad",
-}
-_ANY_LABEL = "|".join(f"(?P<{name}>{words})" for name, words in _LABELS.items())
-_FIELD = lazy(
-    rf"[ \t]{{0,6}}(?:[-*•] |#{{4,6}} )?(?P<bold>\*\*|__|\*|_|)(?:{_ANY_LABEL})(?:(?P=bold) ?[:：]| ?[:：](?P=bold)?)",
-    re.IGNORECASE,
-)
-_FENCE = lazy(r"\s*+(?P<mark>`{3,}+|~{3,}+) ?(?P<language>[\w+#.-]*+)\s*+$")
-_SECTION = lazy(r" {0,3}(?P<level>#{1,6}) (?P<title>.*)")
-_TITLE = lazy(r" {0,3}(?:#{1,6} |(?=\*\*|\d{1,5}[.)] ))(?:(?:finding |issue )?\d{1,5}[.):] )?(.+)", re.IGNORECASE)
+BlockKind = Literal["finding", "unasked", "prose"]
+
+_SECTION_HEADING = lazy(r" {0,3}(?P<level>#{1,6}) (?P<title>.*)")
+
+# A line that looks like a title, because it starts with hashes, bold marks or a number. The number is left out.
+_TITLE_START = r" {0,3}(?:#{1,6} |(?=\*\*|\d{1,5}[.)] ))"
+_TITLE_NUMBER = r"(?:finding |issue )?\d{1,5}[.):] "
+_TITLE_LINE = lazy(rf"{_TITLE_START}(?:{_TITLE_NUMBER})?(?P<title>.+)", re.IGNORECASE)
+
+_SEVERITY_REACH = 5  # lines below a plain title in which its severity may stand
+_FENCE_REACH = 3  # lines on each side of a fence that show what it is for
 
 
 @dataclass
 class Block:
-    kind: Literal["finding", "unasked", "prose"]
+    kind: BlockKind
     lines: list[str] = field(default_factory=list)
     severity: Severity = "medium"  # only a finding has one of its own
     title: str = ""
 
     @property
     def text(self) -> str:
-        lines = self.lines[:]
-        while lines and not lines[-1].strip(" \t-*_="):  # blank lines and rules between findings
+        """Without the blank lines and horizontal rules that stand between findings."""
+        lines = self.lines.copy()
+        while lines and not lines[-1].strip(" \t-*_="):
             lines.pop()
         return "\n".join(lines).strip("\n")
 
 
 def outline(text: str) -> list[Block]:
     lines = text.replace("\r\n", "\n").split("\n")
-    blocks = [Block("prose")]
-    at, wrapped = 0, False
-    while at < len(lines):
-        line, block = lines[at], blocks[-1]
-        end = at + 1
-        if not line:
-            block.lines.append(line)
-        elif heading := finding_heading(line) or _heading_above_severity(lines, at):
-            blocks.append(Block("finding", [line], *heading))
-        elif unasked := UNASKED.match(line.rstrip()):
-            blocks.append(Block("unasked", [(unasked["rest"] or "").strip()]))
-        elif _FENCE.match(line) and _wraps(lines, at, block, wrapped):
-            wrapped = not wrapped
-        elif block.kind == "finding" and _starts_section(line, block):
-            blocks.append(Block("prose", [line]))
+    current = Block("prose")
+    blocks = [current]
+    inside_wrapper = False  # some models put a fence around the whole answer, or around each finding
+    position = 0
+    while position < len(lines):
+        if not lines[position]:
+            current.lines.append("")
+            position += 1
+            continue
+
+        end = position + 1
+        new_block = _block_starting_at(lines, position, current)
+        if new_block:
+            current = new_block
+            blocks.append(current)
+        elif _is_wrapping_fence(lines, position, current, inside_wrapper):
+            inside_wrapper = not inside_wrapper
         else:
-            end = _end_of_fence(lines, at) if block.kind != "prose" else end
-            block.lines += lines[at:end]
-        at = end
+            if current.kind != "prose":
+                end = end_of_passage(lines, position)  # a heading inside a fenced quote opens nothing
+            current.lines += lines[position:end]
+        position = end
     return [block for block in blocks if block.kind != "prose" or block.text]
 
 
-def fields(block: Block) -> dict[str, str]:
-    """A finding's text by label; what stands under no label is under ""."""
-    found: dict[str, list[str]] = {"": []}
-    name = ""
-    for first, *fenced in _units(block.text.split("\n")[1:]):
-        label, value = labelled(first)
-        if label and label not in found:
-            name, first = label, value
-        elif label == name == "quote":  # a second passage would spoil the first as an exact quote
-            name = ""
-        found.setdefault(name, []).extend((first, *fenced))
-    return {name: "\n".join(lines).strip("\n").rstrip() for name, lines in found.items()}
+def of_kind(blocks: list[Block], kind: BlockKind) -> list[Block]:
+    return [block for block in blocks if block.kind == kind]
 
 
-def labelled(line: str) -> tuple[str, str]:
-    """The field that the line opens, or "", and the rest of the line."""
-    if found := _FIELD.match(line):
-        return next(name for name in _LABELS if found[name]), line[found.end() :].strip()
-    return "", line
+def joined_text(blocks: list[Block], separator: str = "\n") -> str:
+    return separator.join(block.text for block in blocks)
 
 
-def is_fence(line: str) -> bool:
-    return bool(_FENCE.match(line))
+def _block_starting_at(lines: list[str], position: int, current: Block) -> Block | None:
+    line = lines[position]
+    heading = finding_heading(line) or _title_above_severity(lines, position)
+    if heading:
+        return Block("finding", [line], heading.severity, heading.title)
 
+    unasked = UNASKED_HEADING.match(line.rstrip())
+    if unasked:
+        first_words = unasked["rest"] or ""
+        return Block("unasked", [first_words.strip()])
 
-def _units(lines: list[str]) -> Iterator[list[str]]:
-    """Single lines, and fenced passages whole."""
-    at = 0
-    while at < len(lines):
-        end = _end_of_fence(lines, at)
-        yield lines[at:end]
-        at = end
-
-
-def _end_of_fence(lines: list[str], at: int) -> int:
-    """The index after the fence that opens here. A fence left open must not swallow later findings."""
-    opening = _FENCE.match(labelled(lines[at])[1])
-    if not opening:
-        return at + 1
-    for end in range(at + 1, len(lines)):
-        label, rest = labelled(lines[end])
-        if (closing := _FENCE.match(rest)) and closing["mark"].startswith(opening["mark"][:6]):
-            opens_another = label or closing["language"] or labelled(lines[end - 1]) == ("quote", "")
-            return at + 1 if opens_another else end + 1
-    return at + 1
-
-
-def _wraps(lines: list[str], at: int, block: Block, wrapped: bool) -> bool:
-    """Whether this fence stands around the answer, rather than around a passage in it."""
-    before = next((line for line in reversed(lines[max(at - 3, 0) : at]) if line.strip()), "")
-    after = next((line for line in lines[at + 1 : at + 4] if line.strip()), "")
-    if block.kind == "finding" and before.rstrip("*_ ").endswith((":", "：")):
-        return False
-    if finding_heading(after) or UNASKED.match(after):
-        return True
-    if wrapped:
-        return not after or is_fence(after) or _end_of_fence(lines, at) == at + 1
-    return not before and at < 3
-
-
-def _starts_section(line: str, finding: Block) -> bool:
-    section = _SECTION.match(line)
-    if not section or finding.lines[-1].strip() or section["level"] == "#":  # a lone # is a comment in a quote
-        return False
-    own = _SECTION.match(finding.lines[0][:12])
-    return not own or len(section["level"]) <= len(own["level"])
-
-
-def _heading_above_severity(lines: list[str], at: int) -> tuple[Severity, str] | None:
-    """A plain title, with the severity as one of its fields."""
-    if not (title := _TITLE.match(lines[at])) or labelled(lines[at])[0]:
-        return None
-    for line in filter(None, lines[at + 1 : at + 6]):
-        label, value = labelled(line)
-        if label == "severity" and (severity := SEVERITY_WORDS.get(value.strip("*_`[]. ").casefold())):
-            return severity, plain_title(title[1])
-        if not label:
-            break
+    if current.kind == "finding" and _ends_finding(line, current):
+        return Block("prose", [line])
     return None
+
+
+def _title_above_severity(lines: list[str], position: int) -> FindingHeading | None:
+    """A finding may have a plain title, and give its severity as one of its fields."""
+    found = _TITLE_LINE.match(lines[position])
+    if not found:
+        return None
+    own_label, _ = split_label(lines[position])
+    if own_label:
+        return None
+
+    below = position + 1
+    for line in lines[below : below + _SEVERITY_REACH]:
+        label, value = split_label(line)
+        if line and not label:
+            return None
+        word = value.strip("*_`[]. ").casefold()
+        if label == "severity" and word in SEVERITY_WORDS:
+            return FindingHeading(SEVERITY_WORDS[word], plain_title(found["title"]))
+    return None
+
+
+def _ends_finding(line: str, finding: Block) -> bool:
+    """Whether the line starts a new section, at the level of the finding's heading or above it."""
+    section = _SECTION_HEADING.match(line)
+    if not section:
+        return False
+    follows_blank_line = not finding.lines[-1].strip()
+    may_be_comment = section["level"] == "#"  # as in a quote of Python or shell code
+    if may_be_comment or not follows_blank_line:
+        return False
+
+    own_heading = _SECTION_HEADING.match(finding.lines[0][:12])  # only the hashes matter, and a title can be long
+    if not own_heading:
+        return True
+    return len(section["level"]) <= len(own_heading["level"])
+
+
+def _is_wrapping_fence(lines: list[str], position: int, current: Block, inside_wrapper: bool) -> bool:
+    """Whether the line is a fence around the answer, and not around a passage in it."""
+    if not is_fence(lines[position]):
+        return False
+    below = position + 1
+    lines_above = lines[max(position - _FENCE_REACH, 0) : position]
+    line_before = _first_with_text(lines_above[::-1])
+    line_after = _first_with_text(lines[below : below + _FENCE_REACH])
+
+    follows_label = line_before.rstrip("*_ ").endswith((":", "："))
+    if current.kind == "finding" and follows_label:
+        return False
+    if finding_heading(line_after) or UNASKED_HEADING.match(line_after):
+        return True
+    if not inside_wrapper:
+        return not line_before and position < _FENCE_REACH
+    if not line_after or is_fence(line_after):
+        return True
+    opens_passage = end_of_passage(lines, position) > below
+    return not opens_passage
+
+
+def _first_with_text(lines: list[str]) -> str:
+    for line in lines:
+        if line.strip():
+            return line
+    return ""

@@ -1,11 +1,20 @@
-"""Removes a model's reasoning from its answer."""
+"""Removes the reasoning that some servers leave in the text of an answer."""
 
-import re
+from manyeyes.core.patterns import lazy
+
+_OPENING_TAG = lazy(r"\s*<(?P<name>think|thinking|thought|reasoning)>")
 
 
 def without_thinking(text: str) -> str:
-    """Drops the reasoning block that some servers leave in the text. An unclosed one means no answer."""
-    if opening := re.match(r"\s*<(think|thinking|thought|reasoning)>", text):
-        return text.partition(f"</{opening[1]}>")[2].lstrip()
-    thought, closing, answer = text.partition("\n</think>\n")  # the chat template opened it
-    return answer.lstrip() if closing and "```" not in thought and "Quote:" not in thought else text
+    """If the reasoning is never closed, there is no answer, and the result is empty."""
+    opening = _OPENING_TAG.match(text)
+    if opening:
+        _, _, answer = text.partition(f"</{opening['name']}>")
+        return answer.lstrip()
+
+    # Some chat templates write the opening tag themselves, so the text has only the closing one.
+    reasoning, closing_tag, answer = text.partition("\n</think>\n")
+    tag_may_be_quoted = "```" in reasoning or "Quote:" in reasoning
+    if not closing_tag or tag_may_be_quoted:
+        return text
+    return answer.lstrip()

@@ -5,16 +5,27 @@ import re
 from manyeyes.core.patterns import lazy
 
 MARKER = "REVIEW-COMPLETE"
-_DECORATION = " \t\r*_`~#>.!\"'[]<"
-_COLOUR = lazy(r"\x1b\[[\d;]{0,20}m")
+
+_DECORATION = " \t\r*_`~#>.!\"'[]<"  # models put Markdown and punctuation around the marker
+_COLOUR_CODE = lazy(r"\x1b\[[\d;]{0,20}m")
+_FENCE = lazy(r"^ {0,3}```", re.MULTILINE)
+_FENCE_AT_END = lazy(r"```\w{0,12}\Z")
 
 
 def split_marker(text: str, marker: str) -> tuple[str, bool]:
     """The text without its end marker, and whether the marker was its last line."""
-    head, _, last = text.rstrip().rstrip("`~").rstrip().rpartition("\n")
-    if _COLOUR.sub("", last).strip(_DECORATION).casefold() != marker.strip(_DECORATION).casefold():
+    without_closing_fence = text.rstrip().rstrip("`~").rstrip()
+    body, _, last_line = without_closing_fence.rpartition("\n")
+    last_line = _COLOUR_CODE.sub("", last_line)
+    if _undecorated(last_line) != _undecorated(marker):
         return text, False
-    fences = re.findall(r"(?m)^ {0,3}```", head)
-    if len(fences) % 2:  # the fence that was opened around the marker
-        head = re.sub(r"```\w{0,12}\Z", "", head.rstrip())
-    return head.rstrip(), True
+
+    body = body.rstrip()
+    marker_was_fenced = len(_FENCE.findall(body)) % 2 == 1
+    if marker_was_fenced:
+        body = _FENCE_AT_END.sub("", body).rstrip()
+    return body, True
+
+
+def _undecorated(line: str) -> str:
+    return line.strip(_DECORATION).casefold()

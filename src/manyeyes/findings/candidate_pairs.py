@@ -1,30 +1,48 @@
-"""The pairs that are worth comparing. Their number grows in step with the findings."""
+"""Picks the pairs of claims that are worth comparing, so that the work grows only in step with their number."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from heapq import nlargest
 from itertools import combinations
 
-from manyeyes.findings.terms import Vector
+from manyeyes.findings.likeness import TermVector
 
-ALL_PAIRS = 150
-KEY_TERMS = 10
-WINDOW = 3
-PARTNERS = 8
+MOST_FOR_ALL_PAIRS = 150  # up to this many claims, every pair is compared
+
+_KEY_TERMS = 10  # the weightiest terms of a claim, under which it is filed
+_PLACE_WEIGHT = 1.0
+_RECENT_CLAIMS = 3  # that are looked at under each term or place
+_MOST_PARTNERS = 8
 
 
-def candidate_pairs(vectors: Sequence[Vector], places: Sequence[Sequence[Hashable]]) -> set[tuple[int, int]]:
-    """Each finding meets the last few that share one of its weightiest terms or one of its places."""
-    if len(vectors) <= ALL_PAIRS:
+def candidate_pairs(vectors: Sequence[TermVector], places: Sequence[Sequence[Hashable]]) -> set[tuple[int, int]]:
+    """Each claim meets the last few that share one of its weightiest terms or one of its places.
+
+    A pair holds two indexes, the lower one first.
+    """
+    if len(vectors) <= MOST_FOR_ALL_PAIRS:
         return set(combinations(range(len(vectors)), 2))
-    holders: dict[Hashable, list[int]] = defaultdict(list)
-    pairs: set[tuple[int, int]] = set()
+
+    filed_under: dict[Hashable, list[int]] = defaultdict(list)
+    pairs = set()
     for index, vector in enumerate(vectors):
         votes: dict[int, float] = defaultdict(float)
-        keys: list[tuple[Hashable, float]] = [(t, vector[t]) for t in nlargest(KEY_TERMS, vector, vector.__getitem__)]
-        for key, weight in [*keys, *((place, 1.0) for place in places[index])]:
-            for other in holders[key][-WINDOW:]:
+        for key, weight in _weighted_keys(vector, places[index]):
+            filed = filed_under[key]
+            for other in filed[-_RECENT_CLAIMS:]:
                 votes[other] += weight
-            holders[key].append(index)
-        pairs.update((other, index) for other in nlargest(PARTNERS, votes, votes.__getitem__) if other != index)
+            filed.append(index)
+
+        for other in nlargest(_MOST_PARTNERS, votes, key=votes.__getitem__):
+            if other != index:
+                pairs.add((other, index))
     return pairs
+
+
+def _weighted_keys(vector: TermVector, places: Sequence[Hashable]) -> list[tuple[Hashable, float]]:
+    keys: list[tuple[Hashable, float]] = []
+    for term in nlargest(_KEY_TERMS, vector, key=vector.__getitem__):
+        keys.append((term, vector[term]))
+    for place in places:
+        keys.append((place, _PLACE_WEIGHT))
+    return keys

@@ -1,30 +1,23 @@
-"""Finds a quote in the material, and computes its place from where it stands."""
+"""Finds a quote in the material, and computes its file, line, page or clause from where it stands."""
 
-from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from manyeyes.core.result import (
-    QuoteStatus,
-)
-from manyeyes.documents.material import Material
+from manyeyes.core.result import QuoteSpan, QuoteStatus
+from manyeyes.documents.material import Material, Place
 from manyeyes.findings.folding import fold
 from manyeyes.findings.place_hint import PathIndex
 from manyeyes.findings.quote_readings import ELLIPSIS, excerpts, readings
-from manyeyes.findings.searchable_piece import SearchablePiece
-from manyeyes.findings.text_search import TextSearch
+from manyeyes.findings.searchable_material import QuoteMatch, SearchableMaterial
+from manyeyes.findings.searchable_piece import Anchor, SearchablePiece
+from manyeyes.findings.text_search import Stretch
 
-AROUND = 300  # folded characters on each side of the place that a Where names
-LONGEST_GAP = 4000
-SHORTEST_PART = 8
-MOST_NAMESAKES = 20
+_REACHES = (300, 9000)  # folded characters around the place that a Where names, which are searched first
+_MOST_NAMED_PIECES = 20  # a name such as "__init__.py" may fit very many
+_NEAR_READINGS = 4  # near search is slow, so it tries only the most literal readings
 
-
-class Span(NamedTuple):
-    piece: int
-    start: int
-    end: int
+_Matcher = Callable[[str, Stretch], list[QuoteMatch]]
 
 
 @dataclass(frozen=True)
@@ -33,139 +26,170 @@ class Location:
     path: str | None = None
     line: int | None = None
     end_line: int | None = None
-    place: str | None = None
-    removed: bool = False
-    span: Span | None = None
-    rows: tuple[int, int] = (0, 0)  # first and last line of the piece's text
+    place: str | None = None  # such as "page 3"
+    removed: bool = False  # a diff removes the line
+    span: QuoteSpan | None = None
+    rows: tuple[int, int] = (0, 0)  # the first and the last, in the piece's text
     settled: bool = False  # the quote stands once, or the Where says which is meant
 
 
-class _Hit(NamedTuple):
-    start: int
-    end: int
-    exact: bool
+class _SearchArea(NamedTuple):
+    stretches: list[Stretch]
+    anchor: Anchor | None  # chooses among several matches in this area
+
+
+class _Drawbacks(NamedTuple):
+    """What speaks against a match, the weightiest first. Matches are compared by it."""
+
+    is_approximate: bool
+    is_in_header: bool
+    is_on_other_side_of_diff: bool
 
 
 class Locator:
     """Keep one for as long as the material is the same: it remembers its index and its answers."""
 
     def __init__(self, material: Material) -> None:
-        self._sheets: list[SearchablePiece] = []
-        for piece in material.pieces:
-            self._sheets.append(SearchablePiece(piece, self._sheets[-1].high + 1 if self._sheets else 0))
-        self._haystack = TextSearch("\n".join(sheet.folded.text for sheet in self._sheets))
+        self._material = SearchableMaterial(material)
         self._paths = PathIndex(piece.path for piece in material.pieces)
-        self._known: dict[tuple[str, str], Location] = {}
+        self._located: dict[tuple[str, str], Location] = {}
 
     def locate(self, quote: str, where: str = "") -> Location:
-        if (quote, where) not in self._known:
-            self._known[quote, where] = self._locate(quote, where)
-        return self._known[quote, where]
+        key = quote, where
+        if key not in self._located:
+            self._located[key] = self._locate(quote, where)
+        return self._located[key]
 
     def _locate(self, quote: str, where: str) -> Location:
-        named = [self._sheets[index] for index in self._paths.named(where)[:MOST_NAMESAKES]]
-        path = named[0].piece.path if len(named) == 1 else None
-        if not fold(ELLIPSIS.sub("", quote)):
-            return Location("none", path)
-        if found := self._search(quote, where, named or (self._sheets if len(self._sheets) == 1 else [])):
-            return found
-        parts = [self._search(part, where, named) for part in excerpts(quote)]
-        if first := next(filter(None, parts), None):
-            whole = all(part and part.status == "verified" for part in parts)
-            return first if whole else replace(first, status="approximate")
-        return Location("not_found", path)
+        pieces = self._material.pieces
+        named_indexes = self._paths.named_in(where)[:_MOST_NAMED_PIECES]
+        named = [pieces[index] for index in named_indexes]
+        named_path = named[0].piece.path if len(named) == 1 else None
+
+        has_text = bool(fold(ELLIPSIS.sub("", quote)))
+        if not has_text:
+            return Location("none", named_path)
+
+        # If there is only one piece, the Where is about that piece, whether or not it names it.
+        meant = pieces if len(pieces) == 1 else named
+        location = self._search(quote, where, meant) or self._search_excerpts(quote, where, named)
+        return location or Location("not_found", named_path)
 
     def _search(self, quote: str, where: str, named: list[SearchablePiece]) -> Location | None:
+        """A better kind of match wins wherever it is. Within one kind, the area nearest to the Where wins."""
+        material = self._material
         anchor = named[0].anchor(where) if len(named) == 1 else None
-        scopes = [[(sheet.low, sheet.high) for sheet in named], [(0, len(self._haystack.text))]]
+        wide_areas = [
+            _SearchArea([piece.stretch for piece in named], anchor),
+            _SearchArea([material.stretch], anchor=None),
+        ]
+        all_areas = wide_areas
         if anchor:
-            for reach in (AROUND * 30, AROUND):
-                low, high = anchor[0] - reach * anchor[1], anchor[0] + reach + len(quote)
-                scopes.insert(0, [(max(named[0].low, low), min(named[0].high, high))])
-        ways = list(readings(quote))
-        for search, tried in ((self._whole, ways), (self._in_parts, ways), (self._near, ways[:4])):
-            for scope in scopes[-2:] if search == self._near else scopes:
-                for way in tried:
-                    if hits := [hit for low, high in scope for hit in search(way, low, high)]:
-                        found = [(hit.start, self._describe(hit)) for hit in hits]
-                        return self._choose(found, quote, anchor if scope is not scopes[-1] else None)
+            all_areas = _areas_around(anchor, named[0], len(quote)) + wide_areas
+
+        all_readings = readings(quote)
+        attempts: list[tuple[_Matcher, list[_SearchArea], list[str]]] = [
+            (material.match_whole, all_areas, all_readings),
+            (material.match_in_parts, all_areas, all_readings),
+            (material.match_nearly, wide_areas, all_readings[:_NEAR_READINGS]),
+        ]
+        for matcher, areas, tried_readings in attempts:
+            for area in areas:
+                matches = _first_matches(matcher, tried_readings, area)
+                if matches:
+                    return _choose(matches, quote, area.anchor)
         return None
 
-    def _choose(self, found: list[tuple[int, Location]], quote: str, anchor: tuple[int, bool] | None) -> Location:
-        def doubt(entry: tuple[int, Location]) -> tuple[bool, bool, bool, int]:
-            at, location = entry
-            header = location.line is None and location.place is None
-            wrong_side = location.removed != quote.lstrip().startswith("-")
-            if anchor and location.span:
-                sheet = self._sheets[location.span.piece]
-                at = abs(location.rows[0] - sheet.row(sheet.offset(min(anchor[0], sheet.high - 1))))
-            return location.status != "verified", header, wrong_side, at
+    def _search_excerpts(self, quote: str, where: str, named: list[SearchablePiece]) -> Location | None:
+        """A quote that joins several excerpts is placed at the first one found. It is verified only if all are."""
+        first = None
+        all_verified = True
+        for excerpt in excerpts(quote):
+            location = self._search(excerpt, where, named)
+            if first is None:
+                first = location
+            if location is None or location.status != "verified":
+                all_verified = False
 
-        best = min(found, key=doubt)
-        rivals = sum(doubt(entry)[:3] == doubt(best)[:3] for entry in found)
-        return replace(best[1], settled=rivals == 1 or anchor is not None)
+        if first is None or all_verified:
+            return first
+        return replace(first, status="approximate")
 
-    def _whole(self, quote: str, low: int, high: int) -> Iterator[_Hit]:
-        needle = fold(quote)
-        for at in self._haystack.exact(needle, low, high):
-            sheet = self._sheets[self._sheet_at(at)]
-            start, end = sheet.offset(at), sheet.offset(at + len(needle) - 1) + 1
-            if not sheet.cuts_word(start, end):
-                yield _Hit(at, at + len(needle), _capitals(sheet.piece.text[start:end]) == _capitals(quote))
 
-    def _in_parts(self, quote: str, low: int, high: int) -> Iterator[_Hit]:
-        """Its parts in order, with text left out at an ellipsis or between lines."""
-        parts = [
-            (needle, not number)
-            for stretch in ELLIPSIS.split(quote)
-            for number, needle in enumerate(filter(None, map(fold, stretch.split("\n"))))
-        ]
-        if not parts or parts[0][0] == fold(quote) or sum(len(needle) for needle, _ in parts) < SHORTEST_PART:
-            return
-        text = self._haystack.text
-        key = max(range(len(parts)), key=lambda index: len(parts[index][0]))
-        for start in self._haystack.exact(parts[key][0], low, high):
-            sheet, starts = self._sheets[self._sheet_at(start)], [start]
-            for needle, _ in reversed(parts[:key]):
-                starts.insert(0, text.rfind(needle, max(sheet.low, starts[0] - LONGEST_GAP), max(0, starts[0])))
-            for index in range(key + 1, len(parts)):
-                end = starts[-1] + len(parts[index - 1][0])
-                starts.append(text.find(parts[index][0], end, min(sheet.high, end + LONGEST_GAP)))
-            if min(starts) >= 0:
-                ends = [at + len(needle) for at, (needle, _) in zip(starts, parts, strict=True)]
-                gaps = zip(ends, starts[1:], parts[1:], strict=False)
-                exact = all(marked or end == at or _only_changes(sheet, end, at) for end, at, (_, marked) in gaps)
-                yield _Hit(starts[0], ends[-1], exact)
+def _areas_around(anchor: Anchor, piece: SearchablePiece, quote_chars: int) -> list[_SearchArea]:
+    """A line number may be wrong in either direction, but a heading always stands above the quote."""
+    areas = []
+    for reach in _REACHES:
+        start = anchor.position
+        if anchor.is_at_quote:
+            start -= reach
+        end = anchor.position + reach + quote_chars
+        stretch = Stretch(max(start, piece.stretch.start), min(end, piece.stretch.end))
+        areas.append(_SearchArea([stretch], anchor))
+    return areas
 
-    def _near(self, quote: str, low: int, high: int) -> Iterator[_Hit]:
-        needle = max(map(fold, ELLIPSIS.split(quote)), key=len)
-        for start, end in self._haystack.near(needle, low, high):
-            if self._sheet_at(start) == self._sheet_at(end - 1):
-                yield _Hit(start, end, exact=False)
 
-    def _sheet_at(self, at: int) -> int:
-        return bisect_right(self._sheets, at, key=lambda sheet: sheet.low) - 1
+def _first_matches(matcher: _Matcher, tried_readings: list[str], area: _SearchArea) -> list[QuoteMatch]:
+    """The matches of the most literal reading that has any."""
+    for reading in tried_readings:
+        matches = []
+        for stretch in area.stretches:
+            matches += matcher(reading, stretch)
+        if matches:
+            return matches
+    return []
 
-    def _describe(self, hit: _Hit) -> Location:
-        sheet = self._sheets[index := self._sheet_at(hit.start)]
-        span = Span(index, sheet.offset(hit.start), sheet.offset(hit.end - 1) + 1)
-        rows = sheet.row(span.start), sheet.row(span.end - 1)
-        places = [sheet.piece.place_at(row) for row in range(rows[0], rows[1] + 1)]
-        kept = [place for place in places if place.line and not place.removed]
-        shown = kept or [place for place in places if place.line] or places
-        status: QuoteStatus = "verified" if hit.exact else "approximate"
-        first = shown[0]
-        return Location(
-            status, sheet.piece.path, first.line, shown[-1].line, first.label or None, first.removed, span, rows
+
+def _choose(matches: list[QuoteMatch], quote: str, anchor: Anchor | None) -> Location:
+    """Of the matches with the least drawbacks, the one nearest to the anchor, or else the first."""
+    quotes_removed_line = quote.lstrip().startswith("-")
+    by_drawbacks: dict[_Drawbacks, list[tuple[QuoteMatch, Location]]] = {}
+    for match in matches:
+        location = _location_of(match)
+        drawbacks = _Drawbacks(
+            is_approximate=not match.is_exact,
+            is_in_header=location.line is None and location.place is None,
+            is_on_other_side_of_diff=location.removed != quotes_removed_line,
         )
+        by_drawbacks.setdefault(drawbacks, []).append((match, location))
+
+    def distance(candidate: tuple[QuoteMatch, Location]) -> int:
+        match, location = candidate
+        if anchor is None:
+            return match.start
+        last_position = match.piece.stretch.end - 1
+        anchor_row = match.piece.row_at(min(anchor.position, last_position))
+        first_row, _ = location.rows
+        return abs(first_row - anchor_row)
+
+    finalists = by_drawbacks[min(by_drawbacks)]
+    _, chosen = min(finalists, key=distance)
+    return replace(chosen, settled=len(finalists) == 1 or anchor is not None)
 
 
-def _capitals(text: str) -> str:
-    """A quote may start a sentence where the material does not."""
-    return "".join(filter(str.isupper, text.lstrip()[1:]))
+def _location_of(match: QuoteMatch) -> Location:
+    searchable = match.piece
+    start, end = searchable.offsets_of(match.start, match.end)
+    first_row = searchable.row_of_offset(start)
+    last_row = searchable.row_of_offset(end - 1)
+
+    places = [searchable.piece.place_at(row) for row in range(first_row, last_row + 1)]
+    places = _places_to_show(places)
+    first_place = places[0]
+    return Location(
+        status="verified" if match.is_exact else "approximate",
+        path=searchable.piece.path,
+        line=first_place.line,
+        end_line=places[-1].line,
+        place=first_place.label or None,
+        removed=first_place.removed,
+        span=QuoteSpan(piece=searchable.index, start=start, end=end),
+        rows=(first_row, last_row),
+    )
 
 
-def _only_changes(sheet: SearchablePiece, end: int, start: int) -> bool:
-    """Whether a gap holds just the other side of a diff."""
-    signs = {sheet.sign(row) for row in range(sheet.row(sheet.offset(end)), sheet.row(sheet.offset(start - 1)) + 1)}
-    return signs in ({"-"}, {"+"})
+def _places_to_show(places: list[Place]) -> list[Place]:
+    """In a diff, lines that stay are preferred to removed ones, and both to headers, which have no line."""
+    numbered = [place for place in places if place.line]
+    staying = [place for place in numbered if not place.removed]
+    return staying or numbered or places

@@ -1,15 +1,11 @@
-"""The one list: located, merged and ranked."""
+"""Makes one list of findings from all the answers: it locates their claims, groups them, and ranks the groups."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
 from manyeyes.answers.claim import Claim, ParsedAnswer
-from manyeyes.core.result import (
-    Finding,
-    FindingSource,
-    QuoteSpan,
-)
+from manyeyes.core.result import Finding, FindingSource, QuoteStatus
 from manyeyes.core.severity import SEVERITIES, Severity
 from manyeyes.core.stamps import fingerprint
 from manyeyes.documents.material import Material
@@ -17,110 +13,145 @@ from manyeyes.findings.folding import fold
 from manyeyes.findings.grouping import LocatedClaim, group_claims
 from manyeyes.findings.locate import Location, Locator
 
-_TRUST = ("verified", "approximate", "none", "not_found")
+_BEST_QUOTE_FIRST: tuple[QuoteStatus, ...] = ("verified", "approximate", "none", "not_found")
+_ID_CHARS = 6
 
 
 def merged_findings(
     answers: Sequence[tuple[ParsedAnswer, str]], material: Material | None, locator: Locator | None = None
 ) -> tuple[Finding, ...]:
     """Each answer comes with its vendor. Without material, no quote is checked."""
-    locator = locator or (Locator(material) if material else None)
-    sources = [
-        LocatedClaim(finding, vendor, number, locator.locate(finding.quote, finding.where) if locator else Location())
-        for number, (answer, vendor) in enumerate(answers)
-        for finding in answer.claims
-    ]
-    ranked = sorted(map(_merged, group_claims(sources)), key=_rank)
-    taken: dict[str, int] = {}
-    return tuple(replace(finding, id=_new_id(finding, taken)) for finding in ranked)
+    if locator is None and material is not None:
+        locator = Locator(material)
+    claims = _located_claims(answers, locator)
+    findings = [_finding_of(group) for group in group_claims(claims)]
+    findings.sort(key=_rank)
+    return _with_ids(findings)
 
 
-def _merged(group: list[LocatedClaim]) -> Finding:
-    """With no id yet, since a clash of ids is settled in the order of rank."""
+def _located_claims(answers: Sequence[tuple[ParsedAnswer, str]], locator: Locator | None) -> list[LocatedClaim]:
+    located = []
+    for answer_index, (answer, vendor) in enumerate(answers):
+        for claim in answer.claims:
+            location = locator.locate(claim.quote, claim.where) if locator else Location()
+            located.append(LocatedClaim(claim, vendor, answer_index, location))
+    return located
+
+
+def _finding_of(group: list[LocatedClaim]) -> Finding:
+    """It has no id yet, since a clash of ids is settled in the order of rank."""
     severity = _agreed_severity(group)
-    lead, _, _, at = min(group, key=lambda source: _fitness_to_lead(source, severity))
-    claims = [source.finding for source in group]
+    lead = _lead_claim(group, severity)
+    location = lead.location
+
+    claims = [located.claim for located in group]
     severities = _channels_by_severity(claims)
+    channels = {claim.channel for claim in claims}
+    vendors = {located.vendor for located in group}
     return Finding(
         id="",
         severity=severity,
         severities=severities,
-        disputed=len(severities) > 1 and len({claim.channel for claim in claims}) > 1,
-        title=lead.title,
-        path=at.path,
-        line=at.line,
-        end_line=at.end_line,
-        place=at.place,
-        removed=at.removed,
-        span=QuoteSpan(piece=at.span.piece, start=at.span.start, end=at.span.end) if at.span else None,
-        quote=lead.quote,
-        quote_status=at.status,
-        where=lead.where,
-        why=lead.why or next((claim.why for claim in claims if claim.why), ""),
-        fix=lead.fix or next((claim.fix for claim in claims if claim.fix), ""),
-        vendors=tuple(sorted({source.vendor for source in group})),
-        sources=tuple(map(_finding_source, group)),
+        disputed=len(severities) > 1 and len(channels) > 1,
+        title=lead.claim.title,
+        path=location.path,
+        line=location.line,
+        end_line=location.end_line,
+        place=location.place,
+        removed=location.removed,
+        span=location.span,
+        quote=lead.claim.quote,
+        quote_status=location.status,
+        where=lead.claim.where,
+        why=lead.claim.why or _first_text(claim.why for claim in claims),
+        fix=lead.claim.fix or _first_text(claim.fix for claim in claims),
+        vendors=tuple(sorted(vendors)),
+        sources=tuple(map(_source_of, group)),
     )
+
+
+def _agreed_severity(group: list[LocatedClaim]) -> Severity:
+    """Each vendor votes once, with its gravest rating. The median wins, and a tie goes to the graver."""
+    votes: dict[str, int] = {}  # indexes into SEVERITIES, so the graver is the lower
+    for located in group:
+        level = SEVERITIES.index(located.claim.severity)
+        earlier_vote = votes.get(located.vendor, level)
+        votes[located.vendor] = min(level, earlier_vote)
+
+    levels = sorted(votes.values())
+    middle = (len(levels) - 1) // 2
+    return SEVERITIES[levels[middle]]
+
+
+def _lead_claim(group: list[LocatedClaim], severity: Severity) -> LocatedClaim:
+    """The claim whose words and place the finding shows."""
+
+    def drawbacks(located: LocatedClaim) -> tuple[int, ...]:
+        claim = located.claim
+        return (
+            _BEST_QUOTE_FIRST.index(located.location.status),
+            not located.location.settled,
+            not claim.why,
+            claim.severity != severity,
+            not claim.fix,
+        )
+
+    return min(group, key=drawbacks)
 
 
 def _channels_by_severity(claims: list[Claim]) -> dict[Severity, tuple[str, ...]]:
     by_severity = {}
     for severity in SEVERITIES:
-        channels = dict.fromkeys(claim.channel for claim in claims if claim.severity == severity)
+        channels = [claim.channel for claim in claims if claim.severity == severity]
         if channels:
-            by_severity[severity] = tuple(channels)
+            by_severity[severity] = tuple(dict.fromkeys(channels))
     return by_severity
 
 
-def _finding_source(source: LocatedClaim) -> FindingSource:
-    claim = source.finding
+def _first_text(texts: Iterable[str]) -> str:
+    for text in texts:
+        if text:
+            return text
+    return ""
+
+
+def _source_of(located: LocatedClaim) -> FindingSource:
+    claim = located.claim
     return FindingSource(
         channel=claim.channel,
-        vendor=source.vendor,
+        vendor=located.vendor,
         index=claim.index,
         severity=claim.severity,
         title=claim.title,
         text=claim.text,
-        quote_status=source.location.status,
+        quote_status=located.location.status,
     )
 
 
-def _agreed_severity(group: list[LocatedClaim]) -> Severity:
-    """The median of one vote a vendor, which is its gravest. A tie goes to the graver."""
-    votes: dict[str, int] = {}
-    for source in group:
-        level = SEVERITIES.index(source.finding.severity)
-        votes[source.vendor] = min(level, votes.get(source.vendor, level))
-    return SEVERITIES[sorted(votes.values())[(len(votes) - 1) // 2]]
-
-
-def _fitness_to_lead(source: LocatedClaim, severity: str) -> tuple[int | bool, ...]:
-    finding, location = source.finding, source.location
-    trust = _TRUST.index(location.status)
-    return trust, not location.settled, not finding.why, finding.severity != severity, not finding.fix
-
-
 def _rank(finding: Finding) -> tuple[object, ...]:
+    """The lowest comes first in the list."""
+    start = finding.span.start if finding.span else 0
     return (
         finding.quote_status == "not_found",
         SEVERITIES.index(finding.severity),
         -len(finding.vendors),
-        _TRUST.index(finding.quote_status),
+        _BEST_QUOTE_FIRST.index(finding.quote_status),
         finding.path or "",
-        finding.span.start if finding.span else 0,
+        start,
     )
 
 
-def _new_id(finding: Finding, taken: dict[str, int]) -> str:
-    """`taken` counts the clashes on each id, so that many equal findings do not retry the same ones."""
-    seed = f"{finding.path}\n{fold(finding.quote)}\n{finding.title}"
-    first = name = _digest(seed)
-    while name in taken:
-        taken[first] += 1
-        name = _digest(f"{seed}\n{taken[first]}")
-    taken[name] = 0
-    return name
-
-
-def _digest(text: str) -> str:
-    return fingerprint(text, 6)
+def _with_ids(findings: list[Finding]) -> tuple[Finding, ...]:
+    """An id is a hash of the path, the quote and the title. If it is taken, a count is hashed with them."""
+    clashes: dict[str, int] = {}  # for each id that is taken, so that many equal findings do not retry the same counts
+    identified = []
+    for finding in findings:
+        seed = f"{finding.path}\n{fold(finding.quote)}\n{finding.title}"
+        first_choice = fingerprint(seed, _ID_CHARS)
+        finding_id = first_choice
+        while finding_id in clashes:
+            clashes[first_choice] += 1
+            finding_id = fingerprint(f"{seed}\n{clashes[first_choice]}", _ID_CHARS)
+        clashes[finding_id] = 0
+        identified.append(replace(finding, id=finding_id))
+    return tuple(identified)

@@ -1,119 +1,177 @@
-"""How the places of two findings relate."""
+"""Says how the places of two claims relate. The nearer they are, the less alike their wording has to be."""
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 
 from manyeyes.answers.claim import Claim
+from manyeyes.core.result import QuoteSpan
 from manyeyes.findings.folding import fold
-from manyeyes.findings.locate import Location, Span
-from manyeyes.findings.place_hint import other_words, read_where
-from manyeyes.findings.terms import terms
+from manyeyes.findings.locate import Location
+from manyeyes.findings.place_hint import read_where, scope_names
+from manyeyes.findings.terms import KIND_MARK, SYNONYM_MARK, terms
 
 NEARBY_LINES = 3
-MISCOUNTED_LINES = 10
-TWINS = 0.5
-MENTIONED = 0.5
+
+_MISCOUNTED_LINES = 10  # how far off a reviewer's own line number may be
+_LOOKALIKE_SHARE = 0.5  # of the terms of two quotes, that both have
+_MENTIONED_SHARE = 0.5  # of the terms of one claim's quote, that the other claim uses
+_FEWEST_TERMS = 3  # a share is taken of at least this many, since a single word may be there by chance
 
 
 class PlaceRelation(Enum):
     SAME = auto()
     NEARBY = auto()
     UNKNOWN = auto()
-    LINKED = auto()  # two places, and the findings speak of each other's or name one function
+    LINKED = auto()  # two places, but the claims speak of each other's, or name one function
     APART = auto()
 
 
 @dataclass(frozen=True)
 class ClaimPlace:
+    """The best that is known of a claim's place: where its quote stands, or else what its Where says."""
+
     path: str
-    span: Span | None  # where the quote is, if that is beyond doubt
+    span: QuoteSpan | None  # only if there is no doubt which occurrence of the quote is meant
     rows: tuple[int, int]
     lines: tuple[int, int] | None
     labels: tuple[str, ...]
-    quote: str
-    finding: Claim = field(compare=False)
+    quote: str  # folded, and empty if it was not found
+    claim: Claim = field(compare=False)
 
     @cached_property
-    def quoted(self) -> set[str]:
-        return {term for term in terms(self.finding.quote) if term[0] not in "#~"} if self.quote else set()
+    def quoted_terms(self) -> set[str]:
+        """The quote's own words and identifiers, without the groups that they belong to."""
+        if not self.quote:
+            return set()
+        return {term for term in terms(self.claim.quote) if not term.startswith((KIND_MARK, SYNONYM_MARK))}
 
     @cached_property
-    def said(self) -> set[str]:
-        return {*terms(self.finding.title), *terms(self.finding.why)}
+    def said_terms(self) -> set[str]:
+        return set(terms(self.claim.title) + terms(self.claim.why))
 
     @cached_property
     def scope(self) -> set[str]:
         """The function or section that the Where names."""
-        return set(other_words(self.finding.where, self.path))
+        return set(scope_names(self.claim.where, self.path))
 
 
-def site_of(finding: Claim, location: Location) -> ClaimPlace | None:
-    claim, span = read_where(finding.where), location.span if location.settled else None
-    path = (location.path if span or not location.span else None) or claim.path
-    lines = (location.line, location.end_line or location.line) if span and location.line else claim.lines
-    quote = "" if location.status == "not_found" else finding.quote
-    if not (path or lines or claim.labels or quote):
+def place_of(claim: Claim, location: Location) -> ClaimPlace | None:
+    """None if nothing at all is known of the place."""
+    path, lines, labels = read_where(claim.where)
+    span = None
+    if location.span is None:
+        path = location.path or path
+    elif location.settled:
+        span = location.span
+        path = location.path or path
+        if location.line:
+            lines = location.line, location.end_line or location.line
+        if location.place:
+            labels = (location.place,)
+
+    quote = "" if location.status == "not_found" else claim.quote
+    if not (path or lines or labels or quote):
         return None
-    labels = (location.place,) if span and location.place else claim.labels
-    return ClaimPlace(path, span, location.rows, lines, labels, fold(quote), finding)
+    return ClaimPlace(path, span, location.rows, lines, labels, fold(quote), claim)
 
 
-def relation(a: ClaimPlace, b: ClaimPlace) -> PlaceRelation:
-    if a.path and b.path and not _same_file(a, b):
-        return _distant(a, b)
-    if a.span and b.span:
-        if a.span.start < b.span.end and b.span.start < a.span.end:
+def relation(first: ClaimPlace, second: ClaimPlace) -> PlaceRelation:
+    if first.path and second.path and not _in_same_file(first, second):
+        return _linked_or_apart(first, second)
+    if first.span and second.span:
+        if _overlap(first.span, second.span):
             return PlaceRelation.SAME
-        gap = _gap(a.rows, b.rows)
-        return PlaceRelation.NEARBY if not gap or (gap <= NEARBY_LINES and not _twins(a, b)) else _distant(a, b)
-    gap = _gap(a.lines, b.lines) if a.lines and b.lines else -1
-    if gap > MISCOUNTED_LINES or (a.labels and b.labels and set(a.labels).isdisjoint(b.labels)):
-        return _distant(a, b)
-    if a.quote and b.quote:
-        if a.quote in b.quote or b.quote in a.quote:
+        return _relation_by_rows(first, second)
+    return _relation_by_hints(first, second)
+
+
+def _relation_by_rows(first: ClaimPlace, second: ClaimPlace) -> PlaceRelation:
+    """Both quotes were found, and they do not overlap."""
+    gap = _gap(first.rows, second.rows)
+    if gap == 0:
+        return PlaceRelation.NEARBY
+    if gap <= NEARBY_LINES and not _quotes_look_alike(first, second):
+        return PlaceRelation.NEARBY
+    return _linked_or_apart(first, second)
+
+
+def _relation_by_hints(first: ClaimPlace, second: ClaimPlace) -> PlaceRelation:
+    """At least one of the places rests on the reviewer's word alone."""
+    gap = None
+    if first.lines and second.lines:
+        gap = _gap(first.lines, second.lines)
+        if gap > _MISCOUNTED_LINES:
+            return _linked_or_apart(first, second)
+
+    both_have_labels = bool(first.labels and second.labels)
+    if both_have_labels and set(first.labels).isdisjoint(second.labels):
+        return _linked_or_apart(first, second)
+
+    if first.quote and second.quote:
+        if first.quote in second.quote or second.quote in first.quote:
             return PlaceRelation.SAME
-        if gap and _twins(a, b):
-            return _distant(a, b)
-    if gap > NEARBY_LINES:
+        if gap != 0 and _quotes_look_alike(first, second):
+            return _linked_or_apart(first, second)
+
+    if gap is None:
+        return PlaceRelation.NEARBY if both_have_labels else PlaceRelation.UNKNOWN
+    if gap == 0:
+        return PlaceRelation.SAME
+    if gap <= NEARBY_LINES:
+        return PlaceRelation.NEARBY
+    return PlaceRelation.LINKED
+
+
+def _linked_or_apart(first: ClaimPlace, second: ClaimPlace) -> PlaceRelation:
+    """Two places can still be the two ends of one problem, such as a contradiction."""
+    mentions = _mentioned_share(first, second), _mentioned_share(second, first)
+    if max(mentions) >= _MENTIONED_SHARE:
         return PlaceRelation.LINKED
-    return (
-        PlaceRelation.SAME
-        if gap == 0
-        else PlaceRelation.NEARBY
-        if gap > 0 or (a.labels and b.labels)
-        else PlaceRelation.UNKNOWN
-    )
+
+    mention_each_other = min(mentions) >= _MENTIONED_SHARE / 2
+    if not mention_each_other and not _in_same_scope(first, second):
+        return PlaceRelation.APART
+    if _quotes_look_alike(first, second):
+        return PlaceRelation.APART
+    return PlaceRelation.LINKED
 
 
-def _same_file(a: ClaimPlace, b: ClaimPlace) -> bool:
-    if a.span and b.span:
-        return a.span.piece == b.span.piece
-    return f"/{a.path}".endswith(f"/{b.path}") or f"/{b.path}".endswith(f"/{a.path}")
+def _in_same_file(first: ClaimPlace, second: ClaimPlace) -> bool:
+    if first.span and second.span:
+        return first.span.piece == second.span.piece
+    # A reviewer may give only the last parts of a path.
+    first_path = f"/{first.path}"
+    second_path = f"/{second.path}"
+    return first_path.endswith(second_path) or second_path.endswith(first_path)
 
 
-def _gap(a: tuple[int, int], b: tuple[int, int]) -> int:
-    return max(0, a[0] - b[1], b[0] - a[1])
+def _in_same_scope(first: ClaimPlace, second: ClaimPlace) -> bool:
+    if first.path != second.path or not first.scope:
+        return False
+    return first.scope == second.scope
 
 
-def _twins(a: ClaimPlace, b: ClaimPlace) -> bool:
-    """Two statements of one pattern, where the same mistake can be made twice."""
-    return len(a.quoted & b.quoted) >= TWINS * len(a.quoted | b.quoted)
+def _overlap(first: QuoteSpan, second: QuoteSpan) -> bool:
+    return first.start < second.end and second.start < first.end
 
 
-def _distant(a: ClaimPlace, b: ClaimPlace) -> PlaceRelation:
-    mentions = _mention(a, b), _mention(b, a)
-    if max(mentions) >= MENTIONED:
-        return PlaceRelation.LINKED
-    one_function = a.path == b.path and a.scope and a.scope == b.scope
-    return (
-        PlaceRelation.LINKED
-        if (min(mentions) >= MENTIONED / 2 or one_function) and not _twins(a, b)
-        else PlaceRelation.APART
-    )
+def _gap(first: tuple[int, int], second: tuple[int, int]) -> int:
+    """The distance between two ranges of lines, which is 0 if they share a line."""
+    first_start, first_end = first
+    second_start, second_end = second
+    return max(0, first_start - second_end, second_start - first_end)
 
 
-def _mention(a: ClaimPlace, b: ClaimPlace) -> float:
-    """How much of what only b's quote has is in a's wording. A single word may be there by chance."""
-    only_there = b.quoted - a.quoted
-    return len(only_there & a.said) / max(3, len(only_there))
+def _quotes_look_alike(first: ClaimPlace, second: ClaimPlace) -> bool:
+    """Such quotes are two statements of one pattern, in which the same mistake can be made twice."""
+    in_both = first.quoted_terms & second.quoted_terms
+    in_either = first.quoted_terms | second.quoted_terms
+    return len(in_both) >= _LOOKALIKE_SHARE * len(in_either)
+
+
+def _mentioned_share(speaker: ClaimPlace, other: ClaimPlace) -> float:
+    """How much of what only the other's quote has is in the speaker's wording."""
+    only_in_other = other.quoted_terms - speaker.quoted_terms
+    mentioned = only_in_other & speaker.said_terms
+    return len(mentioned) / max(_FEWEST_TERMS, len(only_in_other))

@@ -1,126 +1,238 @@
 """Recognises a stored finding in a later review. A false match hides a real bug, so doubt means no."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from manyeyes.core.remembered import RememberedFinding
-from manyeyes.core.result import (
-    Finding,
-)
+from manyeyes.core.result import Finding
 from manyeyes.findings.candidate_pairs import candidate_pairs
 from manyeyes.findings.folding import fold
-from manyeyes.findings.place_hint import other_words
+from manyeyes.findings.likeness import TermVector, at_unit_length, dot, term_vector
+from manyeyes.findings.place_hint import scope_names
+from manyeyes.findings.place_relation import NEARBY_LINES
 from manyeyes.findings.quote_readings import readings
-from manyeyes.findings.terms import Vector, dot, terms, unit, weighted
-
-SAME_QUOTE = 0.33
-SAME_LINE = 0.45  # the line was edited, or only one of the two quotes it
-WORDING_ALONE = 0.65
-QUOTE_BONUS = 1.001  # puts any match on the quote before any other
-TELLING = 20  # characters of a quote that are enough to know it inside a longer one
-EDITED = 0.6
-NEARBY_LINES = 3
-RUNNER_UP = 0.1  # a second finding on the same line must fit nearly as well as the best
+from manyeyes.findings.terms import terms
 
 Recallable = Finding | RememberedFinding
 
+# How alike the wording must be, by what else two findings have in common.
+_SAME_QUOTE_BAR = 0.33
+_SAME_LINE_BAR = 0.45  # the line was edited, or only one of the two quotes it
+_WORDING_ALONE_BAR = 0.65
 
-class _Known(NamedTuple):
-    wording: Vector
-    quote: str
-    quoted: frozenset[str]
+_NO_FIT = 0.0
+_SAME_QUOTE_BONUS = 1.001  # more than any likeness, so a match on the quote comes before any other
+_DISTINCTIVE_CHARS = 20  # of a quote, which are enough to know it inside a longer one
+_EDITED_SHARE = 0.6  # of their terms, that a line and its edited form have in common
+_RUNNER_UP_GAP = 0.1  # a second finding on the same line must fit nearly as well as the best
+_MOST_PAIRS = 40_000  # in one file; above this, only likely pairs are compared
+
+
+class _Traits(NamedTuple):
+    """What a finding is recognised by."""
+
+    list_index: int  # in the list that it came from
+    vector: TermVector
+    quote: str  # folded, without line numbers and diff signs
+    quoted_terms: frozenset[str]
     line: int | None
     place: str | None
     scope: frozenset[str]  # the function or section that the Where names
 
 
+class _Occurrence(NamedTuple):
+    """Which of the lines with its quote a finding is on."""
+
+    number: int
+    total: int
+
+
+class _Pairing(NamedTuple):
+    current: _Traits
+    earlier: _Traits
+    fit: float
+
+
 def match_earlier(current: Sequence[Recallable], earlier: Sequence[Recallable]) -> dict[int, int]:
-    """From an index in `current` to the index in `earlier` of the same problem."""
-    by_path: dict[str | None, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for side, findings in enumerate((current, earlier)):
-        for index, finding in enumerate(findings):
-            by_path[finding.path][side].append(index)
+    """From an index in `current` to the index in `earlier` of the same problem, which is always in the same file."""
+    earlier_by_path = _indexes_by_path(earlier)
     matches: dict[int, int] = {}
-    for today, before in by_path.values():
-        if today and before:
-            pairs = _match([_known(current[i]) for i in today], [_known(earlier[i]) for i in before])
-            matches |= {today[a]: before[b] for a, b in pairs}
+    for path, indexes in _indexes_by_path(current).items():
+        if path not in earlier_by_path:
+            continue
+        current_traits = _traits_of_each(current, indexes)
+        earlier_traits = _traits_of_each(earlier, earlier_by_path[path])
+        matches |= _match_in_file(current_traits, earlier_traits)
     return matches
 
 
-def _known(finding: Recallable) -> _Known:
-    title, why, fix, quote, where = finding.title, finding.why, finding.fix, finding.quote, finding.where
-    wording = unit(weighted(title, why, fix, quote, where).items())  # no IDF, which would depend on the other findings
-    scope = frozenset(word.casefold() for word in other_words(where, finding.path))
-    bare = min(map(fold, readings(quote)), key=len, default="")
-    return _Known(wording, bare, frozenset(terms(quote)), finding.line, finding.place, scope)
+def _indexes_by_path(findings: Sequence[Recallable]) -> dict[str | None, list[int]]:
+    by_path = defaultdict(list)
+    for index, finding in enumerate(findings):
+        by_path[finding.path].append(index)
+    return by_path
 
 
-def _match(today: list[_Known], before: list[_Known]) -> Iterator[tuple[int, int]]:
-    """Best pair first, and each stored finding once, unless today's list has it twice in one place."""
-    fits = [(fit, a, b) for a, b in _pairs(today, before) if (fit := _fit(today[a], before[b]))]
-    turns_today, turns_before = _turns(today), _turns(before)
-
-    def doubt(entry: tuple[float, int, int]) -> tuple[float, ...]:
-        fit, a, b = entry
-        (turn, turns), (turn_before, as_many) = turns_today[a], turns_before[b]
-        distance = abs(turn - turn_before) if turns == as_many else _distance(today[a], before[b])
-        return fit < QUOTE_BONUS, distance * bool(today[a].quote), -fit, a, b
-
-    fits.sort(key=doubt)
-    done: set[int] = set()
-    first: dict[int, tuple[float, _Known]] = {}
-    for fit, a, b in fits:
-        if a not in done:
-            best, holder = first.setdefault(b, (fit, today[a]))
-            if holder is today[a] or (best - fit <= RUNNER_UP and _same_spot(holder, today[a])):
-                done.add(a)
-                yield a, b
+def _traits_of_each(findings: Sequence[Recallable], indexes: list[int]) -> list[_Traits]:
+    return [_traits_of(findings[index], index) for index in indexes]
 
 
-def _turns(findings: list[_Known]) -> list[tuple[int, int]]:
-    """Which of how many lines with its quote each finding is on. Lines that move keep their order."""
-    lines: dict[str, set[int]] = defaultdict(set)
-    for known in findings:
-        lines[known.quote].add(known.line or 0)
-    turns = {(quote, line): turn for quote, each in lines.items() for turn, line in enumerate(sorted(each))}
-    return [(turns[known.quote, known.line or 0], len(lines[known.quote])) for known in findings]
+def _traits_of(finding: Recallable, index: int) -> _Traits:
+    folded_readings = map(fold, readings(finding.quote))
+    names = scope_names(finding.where, finding.path)
+    return _Traits(
+        list_index=index,
+        vector=at_unit_length(term_vector(finding)),  # not weighted by rarity, which depends on the other findings
+        quote=min(folded_readings, key=len, default=""),
+        quoted_terms=frozenset(terms(finding.quote)),
+        line=finding.line,
+        place=finding.place,
+        scope=frozenset(map(str.casefold, names)),
+    )
 
 
-def _pairs(today: list[_Known], before: list[_Known]) -> list[tuple[int, int]]:
-    if len(today) * len(before) <= 40_000:
-        return [(a, b) for a in range(len(today)) for b in range(len(before))]
-    both = sorted(enumerate([*today, *before]), key=lambda entry: (entry[1].quote, entry[1].line or 0))
-    pairs = candidate_pairs([known.wording for _, known in both], [[(known.quote,)] for _, known in both])
-    indexes = (sorted((both[a][0], both[b][0])) for a, b in pairs)
-    return [(a, b - len(today)) for a, b in indexes if a < len(today) <= b]
+def _match_in_file(current: list[_Traits], earlier: list[_Traits]) -> dict[int, int]:
+    """Each stored finding is matched once, unless the current list has it twice in one place."""
+    matches = {}
+    best_pairings: dict[int, _Pairing] = {}  # by the index of the earlier finding
+    for pairing in _pairings_best_first(current, earlier):
+        current_index = pairing.current.list_index
+        earlier_index = pairing.earlier.list_index
+        if current_index in matches:
+            continue
+        best = best_pairings.setdefault(earlier_index, pairing)
+        fits_nearly_as_well = best.fit - pairing.fit <= _RUNNER_UP_GAP
+        if fits_nearly_as_well and _same_spot(best.current, pairing.current):  # true of the best itself, too
+            matches[current_index] = earlier_index
+    return matches
 
 
-def _fit(a: _Known, b: _Known) -> float:
-    """Zero for another problem."""
-    if a.scope and b.scope and a.scope.isdisjoint(b.scope) and not (_same_spot(a, b) and (a.line or a.place)):
-        return 0
-    likeness = dot(a.wording, b.wording)
-    if not (a.quote and b.quote):
-        if a.place and b.place and a.place != b.place:
-            return 0
-        return likeness * (likeness >= (SAME_LINE if a.line and a.line == b.line else WORDING_ALONE))
-    short, long = sorted((a.quote, b.quote), key=len)
-    telling = len(short) >= TELLING or len(short) * 2 >= len(long)
-    if short in long and (telling or _close(a, b) or a.scope & b.scope):
-        return (likeness + QUOTE_BONUS) * (likeness >= SAME_QUOTE)
-    edited = len(a.quoted & b.quoted) >= EDITED * len(a.quoted | b.quoted)
-    return likeness * (edited and _same_spot(a, b) and bool(a.line or a.place) and likeness >= SAME_LINE)
+def _pairings_best_first(current: list[_Traits], earlier: list[_Traits]) -> list[_Pairing]:
+    pairings = []
+    for current_traits, earlier_traits in _pairs_to_compare(current, earlier):
+        fit = _fit(current_traits, earlier_traits)
+        if fit != _NO_FIT:
+            pairings.append(_Pairing(current_traits, earlier_traits, fit))
+
+    current_occurrences = _occurrences(current)
+    earlier_occurrences = _occurrences(earlier)
+
+    def rank(pairing: _Pairing) -> tuple[float, ...]:
+        current_index = pairing.current.list_index
+        earlier_index = pairing.earlier.list_index
+        now = current_occurrences[current_index]
+        before = earlier_occurrences[earlier_index]
+        if not pairing.current.quote:
+            distance = 0
+        elif now.total == before.total:  # copies of a line keep their order when they move
+            distance = abs(now.number - before.number)
+        else:
+            distance = _distance(pairing.current, pairing.earlier)
+        lacks_same_quote = pairing.fit < _SAME_QUOTE_BONUS
+        return lacks_same_quote, distance, -pairing.fit, current_index, earlier_index
+
+    return sorted(pairings, key=rank)
 
 
-def _distance(a: _Known, b: _Known) -> int:
-    return abs(a.line - b.line) if a.line and b.line else int(a.place != b.place)
+def _occurrences(findings: list[_Traits]) -> dict[int, _Occurrence]:
+    """By the index of each finding."""
+    by_quote: dict[str, list[_Traits]] = defaultdict(list)
+    for traits in findings:
+        by_quote[traits.quote].append(traits)
+
+    occurrences = {}
+    for with_same_quote in by_quote.values():
+        lines = sorted({traits.line or 0 for traits in with_same_quote})
+        number_of_line = {line: number for number, line in enumerate(lines)}
+        for traits in with_same_quote:
+            number = number_of_line[traits.line or 0]
+            occurrences[traits.list_index] = _Occurrence(number, total=len(lines))
+    return occurrences
 
 
-def _close(a: _Known, b: _Known) -> bool:
-    return bool(a.line and b.line) and _distance(a, b) <= NEARBY_LINES
+def _pairs_to_compare(current: list[_Traits], earlier: list[_Traits]) -> list[tuple[_Traits, _Traits]]:
+    if len(current) * len(earlier) <= _MOST_PAIRS:
+        return list(product(current, earlier))
+
+    # `candidate_pairs` looks only a few entries back, so the two lists are interleaved by quote and line.
+    both = current + earlier
+    order = sorted(range(len(both)), key=lambda index: _quote_and_line(both[index]))
+    vectors = [both[index].vector for index in order]
+    quote_keys = [[(both[index].quote,)] for index in order]
+
+    pairs = []
+    for one, other in candidate_pairs(vectors, quote_keys):
+        lower, higher = sorted((order[one], order[other]))
+        is_from_both_lists = lower < len(current) <= higher
+        if is_from_both_lists:
+            pairs.append((both[lower], both[higher]))
+    return pairs
 
 
-def _same_spot(a: _Known, b: _Known) -> bool:
-    return (a.line, a.place) == (b.line, b.place)
+def _quote_and_line(traits: _Traits) -> tuple[str, int]:
+    return traits.quote, traits.line or 0
+
+
+def _fit(first: _Traits, second: _Traits) -> float:
+    """How well two findings fit as one problem."""
+    names_other_scope = first.scope and second.scope and first.scope.isdisjoint(second.scope)
+    if names_other_scope and not _same_known_spot(first, second):
+        return _NO_FIT
+
+    likeness = dot(first.vector, second.vector)
+    if not first.quote or not second.quote:
+        return _fit_without_quote(first, second, likeness)
+    if _have_same_quote(first, second):
+        if likeness >= _SAME_QUOTE_BAR:
+            return likeness + _SAME_QUOTE_BONUS
+        return _NO_FIT
+    if likeness >= _SAME_LINE_BAR and _is_edited_line(first, second):
+        return likeness
+    return _NO_FIT
+
+
+def _fit_without_quote(first: _Traits, second: _Traits, likeness: float) -> float:
+    if first.place and second.place and first.place != second.place:
+        return _NO_FIT
+    on_same_line = first.line and first.line == second.line
+    bar = _SAME_LINE_BAR if on_same_line else _WORDING_ALONE_BAR
+    if likeness >= bar:
+        return likeness
+    return _NO_FIT
+
+
+def _have_same_quote(first: _Traits, second: _Traits) -> bool:
+    """One quote may be a part of the other. A short part counts only if the places agree as well."""
+    shorter, longer = sorted((first.quote, second.quote), key=len)
+    if shorter not in longer:
+        return False
+    if len(shorter) >= _DISTINCTIVE_CHARS or len(shorter) * 2 >= len(longer):
+        return True
+    if first.line and second.line and _distance(first, second) <= NEARBY_LINES:
+        return True
+    return not first.scope.isdisjoint(second.scope)
+
+
+def _is_edited_line(first: _Traits, second: _Traits) -> bool:
+    if not _same_known_spot(first, second):
+        return False
+    in_both = first.quoted_terms & second.quoted_terms
+    in_either = first.quoted_terms | second.quoted_terms
+    return len(in_both) >= _EDITED_SHARE * len(in_either)
+
+
+def _distance(first: _Traits, second: _Traits) -> int:
+    """In lines. Where there are none, another page or clause counts as one."""
+    if first.line and second.line:
+        return abs(first.line - second.line)
+    return int(first.place != second.place)
+
+
+def _same_spot(first: _Traits, second: _Traits) -> bool:
+    return first.line == second.line and first.place == second.place
+
+
+def _same_known_spot(first: _Traits, second: _Traits) -> bool:
+    return _same_spot(first, second) and bool(first.line or first.place)

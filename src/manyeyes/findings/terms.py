@@ -1,95 +1,104 @@
-"""A finding's wording as weighted terms."""
+"""Turns text into terms: the stems of its words, its identifiers, and the kinds of defect that it names."""
 
-import math
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from manyeyes.core.patterns import lazy
 from manyeyes.findings.vocabulary import COMMONPLACE, FILLER, KINDS, PHRASES, SYNONYMS
 
-Vector = dict[str, float]
+# A term that is not a stem starts with one of these marks.
+KIND_MARK = "#"  # "#null" stands for null, nil and None
+SYNONYM_MARK = "~"  # "~crash" stands for crash, panic and throw
+_IDENTIFIER_MARK = "="  # "=maxretries" stands for maxRetries and max_retries
 
-LONGEST = 1500  # characters of one field; a problem is named well before that
-COMMONPLACE_WEIGHT = 0.7
-KIND_WEIGHT = 1.2
-QUOTED_KIND_WEIGHT = 2.0  # where a quote says which place is meant, the wording has only to say which defect
-QUOTED_WEIGHT = 0.4
-PRIOR = 10  # imagined other findings, so that a word is not cheap just because a small round agrees on it
+_LONGEST_TEXT = 1500  # characters of one field; a problem is named well before that
+_LONGEST_STEM = 7
 
+# Thai, Japanese, Chinese and Korean, which we cannot split into words.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u9fff\uac00-\ud7af"
+_UNSPACED_CHARACTER = lazy(f"[{_UNSPACED}]")
 _TOKEN = lazy(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+")
 _ASCII_TOKEN = lazy(r"\w+")  # the ranges above take milliseconds to compile
-_PART = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+
+# One word of an identifier: "parseHTTPHeader2" has "parse", "HTTP", "Header" and "2".
+_IDENTIFIER_WORD = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+
+# English endings, after at least three letters. The first also takes those that make one word from another.
 _ENDING = lazy(r"(?<=...)(?:(?:at|iz|is)?(?:ions?|ings?|ed|es?)|ments?|ly|ies|ied|y|(?<!s)s)$")
 _INFLECTION = lazy(r"(?<=...)(?:ing|ed|es?|ly|(?<!s)s)$")
+
 _OFF_BY_ONE = lazy(r"off.by.one", re.IGNORECASE)
 _PHRASES = {word: lazy(pattern, re.IGNORECASE) for word, pattern in PHRASES.items()}
 _FILLER = frozenset(FILLER.split())
 
 
 def _stem(word: str) -> str:
+    if not word.isalpha():
+        return word
     stem = _ENDING.sub("", word)
-    return (stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem)[:7] if word.isalpha() else word
+    ends_in_double_letter = len(stem) > 3 and stem[-1] == stem[-2]  # as "skipp" from "skipped"
+    if ends_in_double_letter:
+        stem = stem[:-1]
+    return stem[:_LONGEST_STEM]
 
 
 def _uninflected(word: str) -> str:
     """Gentler than a stem, which would take "parameter" for "parameterize"."""
-    return _INFLECTION.sub("", word).replace("pp", "p").replace("tt", "t")
+    word = _INFLECTION.sub("", word)
+    return word.replace("pp", "p").replace("tt", "t")
 
 
-_COMMONPLACE = frozenset(map(_stem, COMMONPLACE.split()))
-_KIND_OF = {
-    _uninflected(word): mark + line.split()[0]
-    for mark, table in (("#", KINDS), ("~", SYNONYMS))
-    for line in table.split("\n")
-    for word in line.split()
-}
+def _group_terms(table: str, mark: str) -> dict[str, str]:
+    """From each word of a table in the vocabulary to the term for its line."""
+    group_terms = {}
+    for line in table.strip().split("\n"):
+        words = line.split()
+        for word in words:
+            group_terms[_uninflected(word)] = mark + words[0]
+    return group_terms
 
 
-@lru_cache(maxsize=1 << 16)
-def _terms_of(token: str) -> tuple[str, ...]:
-    """A name such as `maxRetries` stands for itself (=) and for its words; a word also for its kind (# or ~)."""
-    if not token.isascii() and re.match(f"[{_UNSPACED}]", token):
-        return tuple(token[at : at + 2] for at in range(max(1, len(token) - 1)))
-    parts = [part.casefold() for part in (_PART.findall(token) if token.isascii() else token.split("_")) if part]
-    stems = [_stem(part) for part in parts if part not in _FILLER]
-    kinds = filter(None, (_KIND_OF.get(_uninflected(part)) for part in parts))
-    return (*stems, *kinds, *(["=" + "".join(parts)] if len(parts) > 1 else []))
+_GROUP_TERMS = _group_terms(KINDS, KIND_MARK) | _group_terms(SYNONYMS, SYNONYM_MARK)
+COMMONPLACE_TERMS = frozenset(map(_stem, COMMONPLACE.split()))
 
 
 def terms(text: str) -> list[str]:
-    tokens = (_ASCII_TOKEN if text.isascii() else _TOKEN).findall(_OFF_BY_ONE.sub("offbyone", text[:LONGEST]))
-    kinds = [_KIND_OF[word] for word, phrase in _PHRASES.items() if phrase.search(text[:LONGEST])]
-    return [term for token in tokens for term in _terms_of(token)] + kinds
+    """A term is listed as often as it occurs."""
+    token_pattern = _ASCII_TOKEN if text.isascii() else _TOKEN
+    text = text[:_LONGEST_TEXT]
+
+    found: list[str] = []
+    for token in token_pattern.findall(_OFF_BY_ONE.sub("offbyone", text)):
+        found += _terms_of_token(token)
+    for word, phrase in _PHRASES.items():
+        if phrase.search(text):
+            found.append(_GROUP_TERMS[word])
+    return found
 
 
-def weighted(title: str, why: str, fix: str, quote: str, where: str = "") -> Vector:
-    """Words of the quote and the Where count for less: every problem on that line uses them."""
-    counts = Counter(terms(title) * 2 + terms(why) * 2 + terms(fix))
-    quoted = {*terms(quote), *terms(where)} if quote else set()
-    marked = {"#": QUOTED_KIND_WEIGHT if quote else KIND_WEIGHT, "~": KIND_WEIGHT}
-    return {
-        term: math.sqrt(times)
-        * (COMMONPLACE_WEIGHT if term in _COMMONPLACE else marked.get(term[0], 1))
-        * (QUOTED_WEIGHT if term in quoted else 1)
-        for term, times in counts.items()
-    }
+@lru_cache(maxsize=65_536)
+def _terms_of_token(token: str) -> tuple[str, ...]:
+    """An identifier such as `maxRetries` stands for itself and for its words, and a word also for its group."""
+    if not token.isascii() and _UNSPACED_CHARACTER.match(token):
+        return _character_pairs(token)
+
+    words = _words_of(token)
+    found = [_stem(word) for word in words if word not in _FILLER]
+    for word in words:
+        group_term = _GROUP_TERMS.get(_uninflected(word))
+        if group_term:
+            found.append(group_term)
+    if len(words) > 1:
+        found.append(_IDENTIFIER_MARK + "".join(words))
+    return tuple(found)
 
 
-def by_rarity(vectors: Sequence[Vector]) -> list[Vector]:
-    """TF-IDF within the round, at unit length."""
-    holders = Counter(term for vector in vectors for term in vector)
-    rarity = {term: math.log(1 + (len(vectors) + PRIOR) / count) for term, count in holders.items()}
-    return [unit((term, weight * rarity[term]) for term, weight in vector.items()) for vector in vectors]
+def _words_of(token: str) -> list[str]:
+    words = _IDENTIFIER_WORD.findall(token) if token.isascii() else token.split("_")
+    return [word.casefold() for word in words if word]
 
 
-def unit(weights: Iterable[tuple[str, float]]) -> Vector:
-    vector = dict(weights)
-    length = math.hypot(*vector.values())
-    return {term: weight / length for term, weight in vector.items()}
-
-
-def dot(a: Vector, b: Vector) -> float:
-    return math.fsum([a[term] * b[term] for term in a.keys() & b.keys()])  # exact, so the set's order cannot matter
+def _character_pairs(token: str) -> tuple[str, ...]:
+    if len(token) == 1:
+        return (token,)
+    return tuple(token[start : start + 2] for start in range(len(token) - 1))

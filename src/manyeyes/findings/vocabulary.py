@@ -1,5 +1,6 @@
 """General English and the usual names for kinds of defect. No word here belongs to a project."""
 
+# Words that say nothing about a problem, and are dropped.
 FILLER = """
 a about above after again all also although always am an and another any are as at be because been before being below
 between both but by can cannot could did do does doing done due during e each eg either else etc even every for from g
@@ -10,7 +11,7 @@ until up upon us very via was we were what when where whether which while who wh
 yet you your doesn don isn aren won didn wasn instead
 """
 
-# What any review says, whatever it is about.
+# Words that any review uses, whatever it is about. They count for less.
 COMMONPLACE = """
 actual add allow already appear avoid bad behavior behaviour break bug call case cause change check code consider
 contain correct create critical current data defect different directly ensure error exist expect explicit fail failure
@@ -20,7 +21,7 @@ proper properly provide remove replace require result return risk run runtime se
 update use user value variable want way work wrong
 """
 
-# One kind of defect a line.
+# Each line holds the words for one kind of defect, and its first word names the kind.
 KINDS = """
 null nil none undefined nullable npe nullpointerexception nullptr dereference nonetype
 race racy concurrent concurrency concurrently atomic atomically simultaneous toctou unsynchronized interleave
@@ -45,14 +46,19 @@ unlimited unbounded uncapped cap limit
 mutate mutable mutation
 """
 
-# Phrases that name a kind of defect although none of their words does, under a word of that kind.
+# Phrases that name a kind of defect although none of their words does. The key is a word of that kind.
 PHRASES = {
-    "sqli": r"\b(?:bound|bind) param(?:eter)?s?\b|\bprepared statement"
-    r"|\b(?:alters?|changes?|rewrites?|breaks? out of|into) the (?:query|sql)\b",
+    # "a bound parameter", "a prepared statement", "changes the query"
+    "sqli": (
+        r"\b(?:bound|bind) param(?:eter)?s?\b"
+        r"|\bprepared statement"
+        r"|\b(?:alters?|changes?|rewrites?|breaks? out of|into) the (?:query|sql)\b"
+    ),
+    # "the count is 0", "len(rows) == 0"
     "division": r"\b(?:len(?:gth)?|count|size|divisor|denominator)(?:\(\w{1,40}\))? (?:is|of|==) 0\b(?!\.\d)",
 }
 
-# Words that stand for one another, but that different defects share.
+# Each line holds words that stand for one another. Unlike a kind, they turn up in different defects.
 SYNONYMS = """
 crash panic throw raise exception
 duplicate twice repeat double

@@ -1,0 +1,66 @@
+"""Reads a claim from a finding that was written in Markdown, which is the form that we ask for."""
+
+import re
+from textwrap import dedent
+
+from manyeyes.answers.claim import Claim
+from manyeyes.answers.fields import is_fence, read_fields
+from manyeyes.answers.outline import Block
+from manyeyes.core.patterns import lazy
+
+# What reviewers write when they have no quote, such as "N/A", "(none)" or a dash.
+_NO_QUOTE = lazy(r"[(\[]?(?:n/a|none|missing|not applicable|[-–—])[)\]]?\.?", re.IGNORECASE)
+
+_QUOTE_MARKS = (("```", "```"), ("``", "``"), ("`", "`"), ('"', '"'), ("“", "”"), ("„", "“"), ("«", "»"), ("「", "」"))
+_BLOCK_QUOTE = "> "
+
+
+def read_claim(finding: Block, channel: str, index: int) -> Claim:
+    text = finding.text
+    fields = read_fields(text)
+    why = (fields.why or fields.unlabelled).strip()
+    first_line_of_why, _, _ = why.partition("\n")
+    return Claim(
+        channel=channel,
+        index=index,
+        severity=finding.severity,
+        title=finding.title or first_line_of_why,
+        where=fields.where.replace("`", "").strip(),
+        quote=_bare_quote(fields.quote),
+        why=why,
+        fix=fields.fix.strip(),
+        text=text,
+    )
+
+
+def _bare_quote(written: str) -> str:
+    """The quote without the fence, block quote or quotation marks around it."""
+    lines = written.split("\n")
+    if is_fence(lines[0]):
+        return _inside_fence(lines)
+
+    if all(line.lstrip().startswith(_BLOCK_QUOTE) for line in lines):
+        lines = [line.lstrip().removeprefix(_BLOCK_QUOTE) for line in lines]
+    quote = dedent("\n".join(lines)).strip()
+
+    for opening, closing in _QUOTE_MARKS:
+        if not quote.startswith(opening) or not quote.endswith(closing):
+            continue
+        inner = quote[len(opening) : -len(closing)]
+        if inner and closing not in inner:  # in `"a" + "b"`, the marks belong to the quote
+            return inner.strip()
+
+    if _NO_QUOTE.fullmatch(quote):
+        return ""
+    return quote
+
+
+def _inside_fence(lines: list[str]) -> str:
+    """The quote may hold fences of its own, so the last fence closes it."""
+    mark = lines[0].strip()[:3]
+    end = len(lines)
+    for position in range(1, len(lines)):
+        if lines[position].strip().startswith(mark):
+            end = position
+    inside = "\n".join(lines[1:end])
+    return dedent(inside).strip("\n")
