@@ -4,6 +4,7 @@ import ssl
 import sys
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from manyeyes import __version__
@@ -11,6 +12,9 @@ from manyeyes.core.channel import is_loopback
 
 # httpx loads its own command line, and with it click, rich and pygments, unless that import fails.
 sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+# httpcore tries to import sniffio several times a request. If it is missing, each try would search the whole path.
+if "sniffio" not in sys.modules and not find_spec("sniffio"):
+    sys.modules["sniffio"] = None  # type: ignore[assignment]
 import httpx  # noqa: E402
 
 CONNECT_SECONDS = 20

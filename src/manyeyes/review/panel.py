@@ -15,6 +15,7 @@ from manyeyes.report.html import preload_html
 from manyeyes.review.round import Round
 
 TICK_SECONDS = 0.25
+ON_TIME_SECONDS = 0.01
 STATUS_SECONDS = 30  # between plain lines about a call that is still running
 PAUSE_FOR_WORK = 10  # a tick is followed by a pause at least this many times as long
 
@@ -33,12 +34,24 @@ async def ask_panel(round_: Round, on_change: Callable[[], object]) -> None:
     on_change()
     watcher = PanelWatcher(round_, on_change)
     ticker = asyncio.create_task(watcher.keep_current())
+    preloader = asyncio.create_task(_preload_html_when_idle())
     try:
         with round_.console.live(lambda: list(progress.rows(assignments))):
             await round_.engine.ask_all(assignments, watcher, enough=round_.tally.has_quorum)
     finally:
         ticker.cancel()
+        preloader.cancel()
         round_.log.note_versions(round_.engine.probes.versions)
+
+
+async def _preload_html_when_idle() -> None:
+    """A sleep that ends on time shows that the requests are out, so the loading then costs the round no time."""
+    while True:
+        due = time.monotonic() + TICK_SECONDS
+        await asyncio.sleep(TICK_SECONDS)
+        if time.monotonic() - due < ON_TIME_SECONDS:
+            break
+    preload_html(template_cache())
 
 
 class PanelWatcher(Watcher):
@@ -81,7 +94,6 @@ class PanelWatcher(Watcher):
     async def keep_current(self) -> None:
         """Many answers landing at once cost one rewrite, and large ones are rewritten less often."""
         await asyncio.sleep(TICK_SECONDS)
-        preload_html(template_cache())  # the requests are out by now, so this costs the round no time
         while True:
             began = time.monotonic()
             self._tick()
@@ -101,7 +113,12 @@ class PanelWatcher(Watcher):
 
     def _write_partial_answer(self, label: str, call: LiveCall) -> None:
         reply = call.reply
-        if reply.chars <= self._chars_written.get(label, 0):
+        if not reply.chars:
+            return
+        if label not in self._chars_written:  # it gets one tick in which to end, and is then written only once
+            self._chars_written[label] = 0
+            return
+        if reply.chars <= self._chars_written[label]:
             return
         self._chars_written[label] = reply.chars
         text = without_half_a_key(without_thinking(reply.text))
