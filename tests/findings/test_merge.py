@@ -1,11 +1,10 @@
 import re
-from dataclasses import replace
 from itertools import combinations
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from msgspec import structs
+from msgspec.structs import replace
 from same_line import LINES
 
 from manyeyes.answers.claim import Claim, ParsedAnswer
@@ -208,7 +207,7 @@ def test_a_short_fragment_is_recalled_only_in_its_place():
 
 def test_a_long_list_is_recalled():
     before = [stored(said(f"Unchecked result {n}", quote=f"step_{n}()"), n + 1) for n in range(300)]
-    moved = [structs.replace(each, line=each.line + 20) for each in before]
+    moved = [replace(each, line=each.line + 20) for each in before]
     assert match_earlier(moved, before) == {n: n for n in range(300)}
 
 

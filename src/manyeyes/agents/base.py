@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from manyeyes.agents.faults import exit_fault
 from manyeyes.core.channel import Channel
@@ -14,8 +15,7 @@ _SEARCH_TURNS = 12
 _WORD_JOINER = "\u2060"
 
 
-@dataclass(frozen=True)
-class AgentRequest:
+class AgentRequest(Struct, frozen=True):
     channel: Channel
     system: str
     user: str
@@ -49,8 +49,7 @@ class AgentRequest:
         return self.channel.max_turns
 
 
-@dataclass(frozen=True)
-class Launch:
+class Launch(Struct, frozen=True):
     """How to start the program."""
 
     args: Sequence[str]
@@ -93,23 +92,20 @@ class AgentDecoder:
         yield exit_fault(exit_code, stderr)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Adapter:
+class Adapter(Struct, frozen=True, kw_only=True):
     launch: Callable[[AgentRequest], Launch]
     decoder: Callable[[], AgentDecoder]
     pass_env: tuple[str, ...] = ()  # beyond the common list; a trailing * matches a prefix
 
 
-@dataclass(frozen=True)
-class Permissions:
+class Permissions(Struct, frozen=True):
     """A settings file of the user's, for a CLI that no flag confines."""
 
     file: str  # below the home folder
     fault: Callable[[str, str], Fault | None]  # given the version and the file's text
 
 
-@dataclass(frozen=True, kw_only=True)
-class Agent(Adapter):
+class Agent(Adapter, frozen=True, kw_only=True):
     """A vendor's CLI."""
 
     name: str

@@ -1,12 +1,11 @@
 """The types of a review that has been taken apart."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from manyeyes.core.severity import Severity
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(Struct, frozen=True):
     """One problem as one reviewer reported it. Claims about the same problem are later merged into a finding."""
 
     channel: str
@@ -20,8 +19,7 @@ class Claim:
     text: str = ""  # the whole block, as written
 
 
-@dataclass(frozen=True)
-class ParsedAnswer:
+class ParsedAnswer(Struct, frozen=True):
     channel: str
     claims: tuple[Claim, ...] = ()
     unasked: str = ""  # what the reviewer thinks matters, although the request did not cover it

@@ -1,10 +1,9 @@
 """An amount of money that may not be known."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Cost:
+class Cost(Struct, frozen=True):
     """An unknown cost still counts against a limit, at what was set aside for it, but is never shown as a figure."""
 
     counted: float = 0

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from msgspec import Struct
+
 from manyeyes.channels.plan import Seat
 from manyeyes.core.channel import Channel
 from manyeyes.core.cost import Cost
@@ -48,8 +50,7 @@ class Assignment:
         return channel if part.of == 1 else f"{channel}.part{part.number}"
 
 
-@dataclass(frozen=True)
-class Asked:
+class Asked(Struct, frozen=True):
     """What came of asking one seat."""
 
     outcomes: tuple[Outcome, ...]  # one for each route that was tried

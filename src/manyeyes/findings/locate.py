@@ -1,8 +1,10 @@
 """Finds a quote in the material, and computes its file, line, page or clause from where it stands."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from manyeyes.core.result import QuoteSpan, QuoteStatus
 from manyeyes.documents.material import Material, Place
@@ -20,8 +22,7 @@ _NEAR_READINGS = 4  # near search is slow, so it tries only the most literal rea
 _Matcher = Callable[[str, Stretch], list[QuoteMatch]]
 
 
-@dataclass(frozen=True)
-class Location:
+class Location(Struct, frozen=True):
     status: QuoteStatus = "none"
     path: str | None = None
     line: int | None = None

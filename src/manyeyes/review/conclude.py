@@ -1,10 +1,10 @@
 """Answers become a result: they are merged, each step is applied, and the verdict is given."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from manyeyes.answers.claim import ParsedAnswer
@@ -30,8 +30,7 @@ class Review(NamedTuple):
     answer: ParsedAnswer | None  # None if it was not read
 
 
-@dataclass(frozen=True, kw_only=True)
-class RoundFacts:
+class RoundFacts(Struct, frozen=True, kw_only=True):
     """What a result is made from. A round gathers it from its calls, and `merge` from files."""
 
     reviews: Sequence[Review]

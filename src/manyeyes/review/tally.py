@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from manyeyes.answers.claim import ParsedAnswer
 from manyeyes.answers.parse import has_findings_or_all_clear, parse_answer
@@ -20,8 +21,7 @@ WEAK_PANEL = (
 _NOT_A_REVIEW = ("echo", "refused", "overflow")
 
 
-@dataclass(frozen=True)
-class ReadOutcome:
+class ReadOutcome(Struct, frozen=True):
     """One call, and what could be read from its answer."""
 
     assignment: Assignment
