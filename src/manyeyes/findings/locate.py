@@ -39,7 +39,7 @@ class _SearchArea(NamedTuple):
     anchor: Anchor | None  # chooses among several matches in this area
 
 
-class _Drawbacks(NamedTuple):
+class _MatchDrawbacks(NamedTuple):
     """What speaks against a match, the weightiest first. Matches are compared by it."""
 
     is_approximate: bool
@@ -144,10 +144,10 @@ def _first_matches(matcher: _Matcher, tried_readings: list[str], area: _SearchAr
 def _choose(matches: list[QuoteMatch], quote: str, anchor: Anchor | None) -> Location:
     """Of the matches with the least drawbacks, the one nearest to the anchor, or else the first."""
     quotes_removed_line = quote.lstrip().startswith("-")
-    by_drawbacks: dict[_Drawbacks, list[tuple[QuoteMatch, Location]]] = {}
+    by_drawbacks: dict[_MatchDrawbacks, list[tuple[QuoteMatch, Location]]] = {}
     for match in matches:
         location = _location_of(match)
-        drawbacks = _Drawbacks(
+        drawbacks = _MatchDrawbacks(
             is_approximate=not match.is_exact,
             is_in_header=location.line is None and location.place is None,
             is_on_other_side_of_diff=location.removed != quotes_removed_line,
