@@ -52,7 +52,7 @@ def run(
     *,
     targets: Targets,
     hunt: HuntFlags,
-    who: PanelFlags,
+    panel_flags: PanelFlags,
     privacy: PrivacyFlags,
     dry_run: flags.DryRun = False,
     as_json: flags.JsonFlag = False,
@@ -74,7 +74,7 @@ def run(
     options = HuntOptions(
         targets=targets,
         since=hunt.since,
-        round_options=round_flags.options(who, privacy),
+        round_options=round_flags.options(panel_flags, privacy),
         lanes=hunt.lanes,
         exclude=hunt.exclude or (),
         queue_fixes=hunt.queue_fixes,
@@ -119,7 +119,7 @@ def schedule(
     at: Annotated[str, flag("--at", "The time of day (09:00): local, or UTC for Actions.", "HH:MM")] = "09:00",
     install_from: Annotated[str | None, flag("--install-from", "For Actions: manyeyes's git URL.", "URL")] = None,
     hunt: HuntFlags,
-    who: PanelFlags,
+    panel_flags: PanelFlags,
     privacy: PrivacyFlags,
     parsed: typer.Context,
     console: Console,
@@ -137,8 +137,8 @@ def schedule(
         flags=_forwarded_flags(parsed),
         since=hunt.since,
         out=hunt.out,
-        channels=who.channels,
-        selection=who.selection(),
+        channels=panel_flags.channels,
+        selection=panel_flags.selection(),
     )
     text = run_interruptible(definition(options, console))
     console.print_text(text, redacted=True)
