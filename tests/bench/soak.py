@@ -129,7 +129,9 @@ class Trial:
         places |= {f"a request to {name}": "".join(member.requests()) for name, member in self.panel.items()}
         for folder in (self.rig.work / "reviews", self.rig.home, self.rig.folder / "tmp"):
             files = (path for path in folder.rglob("*") if path.is_file())
-            places |= {str(path.relative_to(self.rig.folder)): path.read_text("utf-8") for path in files}
+            for path in files:
+                # The cache of compiled templates is binary, and is searched like any other file.
+                places[str(path.relative_to(self.rig.folder))] = path.read_text("utf-8", errors="replace")
         for kind, secret in self.secrets.items():
             pieces = [secret[at : at + TELLING_CHARS] for at in range(len(secret) - TELLING_CHARS + 1)]
             for place, text in places.items():

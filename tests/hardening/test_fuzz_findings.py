@@ -26,7 +26,7 @@ answers = damaged_text(GOOD_REVIEW, CLEAN_REVIEW, LOOSE, PROMPT, dumps([ITEM]), 
 def merged(texts, material=MATERIAL, cut_off=False):
     parsed = [parse_answer(text, f"c{number}", cut_off=cut_off) for number, text in enumerate(texts)]
     findings = merged_findings([(answer, answer.channel) for answer in parsed], material)
-    assert_writable([parsed, to_builtins(findings)])
+    assert_writable(to_builtins([parsed, findings]))
     assert not any(answer.clean and answer.claims for answer in parsed)
     assert bool(findings) == any(answer.claims for answer in parsed)
     assert len({finding.id for finding in findings}) == len(findings)
